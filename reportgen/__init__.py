@@ -1,0 +1,1 @@
+"""Reports that tell the truth about a classifier."""

@@ -1,0 +1,54 @@
+"""Validated rows, as the statistics receive them."""
+
+from dataclasses import dataclass, field
+
+from reportgen.results import Source
+from reportgen.stats.arrays import FloatArray, HashArray, IntArray
+from reportgen.workers import Handle
+
+CHUNK_ROWS = 1 << 19
+"""Readers aim at chunks of this size: large enough to hide each pass's overhead, small enough to stay quick."""
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Consecutive rows of one dataset, with nothing missing. Every array has the rows on its last axis."""
+
+    # Index into `Inputs.classes`, so with two classes 1 is positive.
+    label: IntArray
+    # By model, as written, in float32 or float64: one type for all chunks. Multi-class: (classes, rows).
+    scores: dict[str, FloatArray] = field(default_factory=dict)
+    # By model, coded like `label`. A multi-class model with scores has its winning class here too.
+    predictions: dict[str, IntArray] = field(default_factory=dict)
+    weight: FloatArray | None = None
+    # A hash of the cluster's value that is the same in every chunk, process and file format.
+    cluster: HashArray | None = None
+    # By column as the spec spells it: index into `Table.slice_values`.
+    slices: dict[str, IntArray] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.label)
+
+
+@dataclass(frozen=True)
+class Table:
+    """One dataset's rows, in file order."""
+
+    chunks: list[Handle]
+    dropped: int
+    sources: list[Source]
+    # By column, every value in natural order, before small slices are pooled.
+    slice_values: dict[str, list[str]]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Everything that was read for a spec. Published tables have no entry in `tables`."""
+
+    tables: dict[str, Table]
+    # Names to show. Two classes: [negative, positive], where negative may stand for several.
+    classes: list[str]
+    # The classes that count as negative, as spelt in the spec or the data.
+    negative_classes: list[str]
+    # The models whose scores are probabilities in every dataset. Multi-class: each row also sums to about 1.
+    probability_models: frozenset[str]

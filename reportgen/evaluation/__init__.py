@@ -1,0 +1,1 @@
+"""Which statistics a spec asks for, computed in passes over chunks of rows."""

@@ -1,0 +1,1 @@
+"""Results to words, charts, HTML and PDF. Computes no statistics."""

@@ -1,0 +1,1 @@
+"""Statistics: NumPy in, NumPy out. No files, no spec, no wording."""

@@ -1,0 +1,140 @@
+"""Metrics of three or more classes. Counts are each class against the rest, along the last axis."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from reportgen.stats import counts as binary
+from reportgen.stats.arrays import FloatArray, ratio
+from reportgen.stats.classical import Inference, clopper_pearson
+from reportgen.stats.counts import ONE_CLASS, Counts
+from reportgen.stats.registry import BINARY, MULTICLASS, NON_NEGATIVE
+
+
+@dataclass(frozen=True)
+class ClassAucs:
+    """Each class's AUC along the last axis: against the rest as they occur, and equally weighted."""
+
+    against_rest: FloatArray
+    against_each: FloatArray
+
+
+metric = partial(MULTICLASS.declare, "threshold", better="higher")
+ranking = partial(MULTICLASS.declare, "ranking", better="higher", undefined_when=ONE_CLASS)
+
+
+def one_against_rest(right: FloatArray, missed: FloatArray, wrongly_given: FloatArray) -> Counts:
+    total = (right + missed).sum(axis=-1, keepdims=True)
+    rest = total - right - missed - wrongly_given
+    # Fractional weights leave rounding residue where the true count is zero.
+    return Counts(tp=right, fp=wrongly_given, fn=missed, tn=np.where(rest > total * 1e-13, rest, 0))
+
+
+def mean_of_defined(values: FloatArray, at_least: int = 1) -> FloatArray:
+    defined = np.isfinite(values).sum(axis=-1)
+    return ratio(np.nansum(values, axis=-1), np.where(defined >= at_least, defined, 0))
+
+
+@metric(label="Accuracy", formula="right / n", display="percent")
+def accuracy(counts: Counts) -> FloatArray:
+    """Share of all cases that get their own class."""
+    return ratio(counts.tp.sum(axis=-1), counts.positives.sum(axis=-1))
+
+
+@metric(label="Balanced accuracy", formula="mean of the classes' sensitivities", undefined_when=ONE_CLASS)
+def balanced_accuracy(counts: Counts) -> FloatArray:
+    """Accuracy if the K classes that occur were equally common. Any rule that ignores the case gets 1/K."""
+    return mean_of_defined(binary.sensitivity(counts), at_least=2)
+
+
+def _agreement(counts: Counts) -> FloatArray:
+    return (counts.tp * counts.tn - counts.fp * counts.fn).sum(axis=-1)
+
+
+@metric(
+    label="Kappa",
+    formula="(accuracy − chance) / (1 − chance)",
+    bounds=(-1, 1),
+    undefined_when=BINARY["kappa"].undefined_when,
+    other_names=("Cohen's kappa",),
+)
+def kappa(counts: Counts) -> FloatArray:
+    """Accuracy beyond what the same mix of answers would get by chance: 0 is chance, 1 is perfect."""
+    return ratio(_agreement(counts), np.vecdot(counts.flagged, counts.negatives))
+
+
+@metric(
+    label="MCC",
+    formula="Gorodkin's R_K",
+    bounds=(-1, 1),
+    undefined_when=BINARY["mcc"].undefined_when,
+    other_names=("Matthews correlation",),
+)
+def mcc(counts: Counts) -> FloatArray:
+    """Correlation between the predicted and the actual class."""
+    spreads = np.vecdot(counts.flagged, counts.cleared) * np.vecdot(counts.positives, counts.negatives)
+    return ratio(_agreement(counts), np.sqrt(spreads))
+
+
+@metric(
+    label="No-information rate",
+    formula="share of the commonest class",
+    better=None,
+    display="percent",
+    of_labels=True,
+    other_names=("NIR",),
+)
+def no_information_rate(counts: Counts) -> FloatArray:
+    """Accuracy of always answering with the commonest class."""
+    return ratio(counts.positives.max(axis=-1), counts.positives.sum(axis=-1))
+
+
+@metric(label="Macro F1", formula="mean of the classes' F1", display="percent")
+def f1_macro(counts: Counts) -> FloatArray:
+    """F1 averaged over the classes that occur or are predicted, each counting the same."""
+    return mean_of_defined(binary.f1(counts))
+
+
+@metric(label="Weighted F1", formula="Σ class share × class F1", display="percent")
+def f1_weighted(counts: Counts) -> FloatArray:
+    """F1 averaged over the classes, each counting as often as it occurs."""
+    return ratio(np.nansum(binary.f1(counts) * counts.positives, axis=-1), counts.positives.sum(axis=-1))
+
+
+@ranking(label="Macro AUC", formula="mean of the classes' AUC against the rest")
+def roc_auc_macro(aucs: ClassAucs) -> FloatArray:
+    """One-against-the-rest AUC, averaged over the classes that occur."""
+    return mean_of_defined(aucs.against_rest)
+
+
+@ranking(label="Hand and Till's AUC", formula="mean AUC over all ordered pairs of classes")
+def roc_auc_hand_till(aucs: ClassAucs) -> FloatArray:
+    """AUC between two classes, averaged over every pair, so that class sizes do not matter."""
+    return mean_of_defined(aucs.against_each)
+
+
+@MULTICLASS.declare(
+    "probability",
+    label="Log loss",
+    formula="mean of −ln(p given to the actual class)",
+    better="lower",
+    bounds=NON_NEGATIVE,
+    undefined_when="an actual class was given a probability of exactly 0",
+    other_names=("cross-entropy",),
+)
+def log_loss(surprise: FloatArray, cases: FloatArray) -> FloatArray:
+    """Mean surprise at the actual class. It punishes confident mistakes hardest."""
+    return ratio(surprise, cases)
+
+
+@MULTICLASS.declare(
+    "classical",
+    label="Accuracy, exact interval",
+    formula="Clopper-Pearson",
+    better="higher",
+    display="percent",
+)
+def accuracy_exact(counts: Counts, confidence: float) -> Inference:
+    """Accuracy with the exact binomial interval that caret prints."""
+    return clopper_pearson(float(counts.tp.sum()), float(counts.positives.sum()), confidence)

@@ -1,0 +1,79 @@
+"""Metrics of scores that are probabilities."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from reportgen.stats.arrays import FloatArray, ratio
+from reportgen.stats.registry import BINARY, NON_NEGATIVE, UNBOUNDED
+
+
+@dataclass(frozen=True)
+class Forecasts:
+    """Weighted sums over the cases, and the calibration fits, of any one shape."""
+
+    cases: FloatArray
+    observed: FloatArray
+    expected: FloatArray
+    squared_error: FloatArray
+    surprise: FloatArray
+    slope: FloatArray
+    intercept: FloatArray
+
+
+metric = partial(BINARY.declare, "probability")
+
+CERTAIN_AND_WRONG = "a prediction of exactly 0 or 1 was wrong"
+
+
+@metric(label="Brier score", formula="mean of (p − outcome)²", better="lower")
+def brier(forecasts: Forecasts) -> FloatArray:
+    """Mean squared error of the probabilities."""
+    return ratio(forecasts.squared_error, forecasts.cases)
+
+
+@metric(
+    label="Log loss",
+    formula="mean of −ln(p given to the actual class)",
+    better="lower",
+    bounds=NON_NEGATIVE,
+    undefined_when=CERTAIN_AND_WRONG,
+    other_names=("cross-entropy",),
+)
+def log_loss(forecasts: Forecasts) -> FloatArray:
+    """Mean surprise at the actual class. It punishes confident mistakes hardest."""
+    return ratio(forecasts.surprise, forecasts.cases)
+
+
+@metric(
+    label="Calibration slope",
+    formula="b in logit P(positive) = a + b · logit p",
+    bounds=UNBOUNDED,
+    undefined_when=f"the classes' probabilities do not overlap or do not vary, or {CERTAIN_AND_WRONG}",
+)
+def calibration_slope(forecasts: Forecasts) -> FloatArray:
+    """1 is ideal. Below 1 the probabilities are too extreme; above 1, too timid."""
+    return forecasts.slope
+
+
+@metric(
+    label="Calibration intercept",
+    formula="a in logit P(positive) = a + logit p",
+    bounds=UNBOUNDED,
+    undefined_when=f"only one class has probabilities between 0 and 1, or {CERTAIN_AND_WRONG}",
+    other_names=("calibration in the large",),
+)
+def calibration_intercept(forecasts: Forecasts) -> FloatArray:
+    """0 is ideal. Below 0 the probabilities are too high; above 0, too low."""
+    return forecasts.intercept
+
+
+@metric(
+    label="Observed / expected",
+    formula="positives / Σ p",
+    bounds=NON_NEGATIVE,
+    undefined_when="every probability is 0",
+    other_names=("O/E ratio",),
+)
+def observed_expected(forecasts: Forecasts) -> FloatArray:
+    """Positive cases that occurred for each one that the probabilities expect. 1 is ideal."""
+    return ratio(forecasts.observed, forecasts.expected)

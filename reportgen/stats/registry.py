@@ -1,0 +1,59 @@
+"""What is known about each metric. Tables, glossary, checks, schema and tests all read this."""
+
+import inspect
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+Kind = Literal["count", "threshold", "ranking", "probability", "classical"]
+Display = Literal["percent", "number", "count", "p_value", "score"]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+UNBOUNDED = (-math.inf, math.inf)
+NON_NEGATIVE = (0, math.inf)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metric:
+    """One metric. `kind` says what `compute` receives."""
+
+    id: str
+    kind: Kind
+    compute: Callable[..., Any]
+    description: str
+    label: str
+    formula: str
+    undefined_when: str = "there are no cases"
+    better: Literal["higher", "lower"] | None = None
+    bounds: tuple[float, float] = (0, 1)
+    display: Display = "number"
+    other_names: tuple[str, ...] = ()
+    has_interval: bool = True
+    # True if it describes the labels alone, so that it is the same for every model.
+    of_labels: bool = False
+    # How the values from separate stretches of the score scale make the whole (ranking metrics).
+    combine: Callable[..., Any] = sum
+
+
+class Registry(dict[str, Metric]):
+    """Metrics by id, in the order in which they are declared and reported."""
+
+    def declare(self, kind: Kind, **facts: Any) -> Callable[[Function], Function]:
+        """Register a function as a metric: its name is the id and its docstring the glossary entry."""
+
+        def register(function: Function) -> Function:
+            description = " ".join(inspect.cleandoc(function.__doc__ or "").split())
+            self[function.__name__] = Metric(
+                id=function.__name__, kind=kind, compute=function, description=description, **facts
+            )
+            return function
+
+        return register
+
+    def of_kind(self, *kinds: Kind) -> list[Metric]:
+        return [metric for metric in self.values() if metric.kind in kinds]
+
+
+BINARY = Registry()
+MULTICLASS = Registry()

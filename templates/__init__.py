@@ -1,0 +1,1 @@
+"""Jinja2 pages and sections, with their styles, script and fonts."""
