@@ -1,1 +1,1 @@
-"""Results to words, charts, HTML and PDF. Computes no statistics."""
+"""Results to pages: findings in words, tables, charts, HTML, PDF and Markdown. Computes no statistics."""

@@ -1,0 +1,163 @@
+"""The one place where figures become text. Rounding never makes a figure look like 0, 100% or a bound."""
+
+import math
+from collections.abc import Collection
+from datetime import datetime
+
+from reportgen.results import Row
+from reportgen.stats.metrics import BINARY, MULTICLASS, Metric
+
+UNDEFINED = "undefined"
+MOST_DECIMALS = 9
+# Anything smaller is what floating-point arithmetic leaves of a zero.
+RESIDUE = 1e-12
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def declared(metric: str) -> Metric:
+    """The declaration of a metric. Those in both registries share a label and a way of display."""
+    return BINARY.get(metric) or MULTICLASS[metric]
+
+
+def figure(row: Row, apart_from: Collection[float] = ()) -> str:
+    """A row's estimate: `96.0%`, `0.931`, or with `versus` a difference, `+1.2 points`."""
+    if row.value is None:
+        return UNDEFINED
+    return value_of(row.metric, row.value, row.versus is not None, apart_from)
+
+
+def interval(row: Row, apart_from: Collection[float] = ()) -> str:
+    """A row's limits, `92.1 to 98.0`, to the decimals of its estimate. Empty if it has none."""
+    if row.value is None or (row.lower is None and row.upper is None):
+        return ""
+    scale = 100 if declared(row.metric).display == "percent" else 1
+    places = _places(row.value * scale, scale)
+    marks = [mark * scale for mark in (0, 1, *apart_from)]
+    lower, upper = (
+        endless if limit is None else _fixed(limit * scale, places, marks, row.versus is not None)
+        for limit, endless in ((row.lower, "−∞"), (row.upper, "∞"))
+    )
+    return f"{lower} to {upper}"
+
+
+def with_interval(row: Row, apart_from: Collection[float] = ()) -> str:
+    """`96.0% (92.1 to 98.0)`."""
+    limits = interval(row, apart_from)
+    return f"{figure(row, apart_from)} ({limits})" if limits else figure(row, apart_from)
+
+
+def value_of(
+    metric: str, value: float | None, signed: bool = False, apart_from: Collection[float] = ()
+) -> str:
+    """Any value in a metric's own form."""
+    if value is None:
+        return UNDEFINED
+    match declared(metric).display:
+        case "percent":
+            return percent(value, signed, apart_from)
+        case "count":
+            return ("+" if signed and value > 0 else "") + count(value)
+        case "p_value":
+            return p_value(value)
+        case "score":
+            return score(value)
+        case _:
+            return number(value, signed, apart_from)
+
+
+def percent(share: float, signed: bool = False, apart_from: Collection[float] = ()) -> str:
+    marks = [100 * mark for mark in (0, 1, *apart_from)]
+    digits = _fixed(100 * share, _places(100 * share, 100), marks, signed)
+    return f"{digits} points" if signed else f"{digits}%"
+
+
+def number(value: float, signed: bool = False, apart_from: Collection[float] = ()) -> str:
+    return _fixed(value, _places(value, 1), (0, 1, *apart_from), signed)
+
+
+def count(value: float) -> str:
+    """Cases. Weighted ones may be fractional, which shows only where it matters."""
+    if abs(value) >= 100 or abs(value - round(value)) < 1e-9:
+        return f"{round(value):,}".replace("-", "−")
+    return score(value, 3)
+
+
+def score(value: float, digits: int = 4) -> str:
+    """A cut or any other figure of unknown scale, to significant digits."""
+    if value and not 1e-6 <= abs(value) < 1e12:
+        return _scientific(value, digits)
+    places = max(digits - 1 - math.floor(math.log10(abs(value))), 0) if value else 0
+    text = _fixed(value, places, (0, 1))
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def stated(value: float, as_percent: bool = False) -> str:
+    """A number from the spec, with all the digits that it was given."""
+    return score(100 * value, 10) + "%" if as_percent else score(value, 10)
+
+
+def bound(row: Row, value: float) -> str:
+    """A check's bound, in the unit of the row that it judges."""
+    text = stated(value, declared(row.metric).display == "percent")
+    return text.replace("%", " points") if row.versus is not None else text
+
+
+def p_value(value: float) -> str:
+    if value < 1e-300:
+        return "< 10⁻³⁰⁰"
+    if value < 1e-4:
+        return _scientific(value, 2)
+    return _fixed(value, max(2, 1 - math.floor(math.log10(value))), (0.05, 1))
+
+
+def p_equals(value: float) -> str:
+    text = p_value(value)
+    return f"p {text}" if text.startswith("<") else f"p = {text}"
+
+
+def as_caret(value: float | None, is_p_value: bool = False) -> str:
+    """Four decimals, or for a p-value four digits, so that the block can be read beside R's."""
+    if value is None:
+        return "NA"
+    if is_p_value:
+        return "< 2.2e-16" if value < 2.2e-16 else f"{value:.4g}"
+    return _fixed(value, 4, (0, 1))
+
+
+def day(timestamp: str) -> str:
+    """`2 January 2027`, whatever the locale."""
+    moment = datetime.fromisoformat(timestamp)
+    return f"{moment.day} {MONTHS[moment.month - 1]} {moment.year}"
+
+
+MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+
+
+def _places(value: float, scale: float) -> int:
+    """The usual decimals for a percentage or a number, and more to keep two digits of a small one."""
+    size = abs(value)
+    usual = 1 if scale == 100 else 3 if size < 2 else 2 if size < 10 else 1 if size < 100 else 0
+    if size < RESIDUE:
+        return usual
+    return min(max(usual, 1 - math.floor(math.log10(size) + 1e-9)), MOST_DECIMALS)
+
+
+def _fixed(value: float, places: int, marks: Collection[float], signed: bool = False) -> str:
+    """Round, with further decimals as long as the result would land on or cross a mark that the value misses."""
+    if abs(value) < RESIDUE:
+        return f"{0:.{places}f}"
+    if abs(value) >= 1e15:
+        return _scientific(value, 3)
+    missed = [mark for mark in marks if abs(value - mark) > RESIDUE]
+    while places < 12 and any((round(value, places) - mark) / (value - mark) < 1e-3 for mark in missed):
+        places += 1
+    return f"{value:{'+' if signed else '-'},.{places}f}".replace("-", "−")
+
+
+def _scientific(value: float, digits: int) -> str:
+    mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+    mantissa = mantissa.rstrip("0").rstrip(".").replace("-", "−") if "." in mantissa else mantissa
+    return f"{mantissa}\u00a0×\u00a010{str(int(exponent)).translate(SUPERSCRIPTS)}"

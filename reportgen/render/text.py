@@ -1,0 +1,89 @@
+"""Users' text inside our sentences, and how a sentence becomes HTML, Markdown or plain text.
+
+A sentence is an ordinary string in which each name stands between Unicode's isolate marks.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from markupsafe import Markup, escape
+
+OPEN, CLOSE = "\u2068", "\u2069"
+NAME = re.compile(f"{OPEN}(.*?){CLOSE}", re.DOTALL)
+# What XML forbids, and the marks that could reverse the sentence around a name.
+CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+# Punctuation that Markdown or GitHub would act on. An underscore inside a word is harmless.
+MARKDOWN = re.compile(r"[\\`*\[\]<>|~$&#!]|(?<![^\W_])_|_(?![^\W_])")
+# GitHub links addresses, and notifies whoever is mentioned, even when they are escaped.
+LINKED = re.compile(r"(?<=@)(?=\w)|(?<=:)(?=//)|(?<=www)(?=\.)", re.IGNORECASE)
+
+
+def plain(text: str) -> str:
+    return unicodedata.normalize("NFC", CONTROLS.sub("", text))
+
+
+def named(name: str) -> str:
+    """A model, dataset, threshold or slice. Pages set it in italics."""
+    return f"{OPEN}{' '.join(plain(' '.join(name.split())).split())}{CLOSE}"
+
+
+def quoted(class_name: str) -> str:
+    """A class. Any text can be one, so sentences use it as an adjective and never inflect it."""
+    return named(f"“{class_name}”")
+
+
+def prose(sentence: str) -> Markup:
+    """A sentence as HTML."""
+    pieces = NAME.split(sentence)
+    for position, piece in enumerate(pieces):
+        text = escape(plain(piece))
+        if position % 2:
+            text = Markup("<bdi>{}</bdi>" if piece.startswith("“") else "<i><bdi>{}</bdi></i>").format(text)
+        pieces[position] = text
+    return Markup("".join(pieces))
+
+
+def markdown(sentence: str) -> str:
+    """A sentence as one line of Markdown."""
+    pieces = NAME.split(" ".join(sentence.split()))
+    for position, piece in enumerate(pieces):
+        text = LINKED.sub("\u2060", MARKDOWN.sub(r"\\\g<0>", plain(piece)))
+        pieces[position] = f"*{text}*" if position % 2 and not piece.startswith("“") else text
+    return "".join(pieces)
+
+
+def description_html(source: str) -> Markup:
+    """The spec's Markdown, without raw HTML or images, and with headings below the report's own."""
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+    tokens = parser.parse(plain(source))
+    for token in tokens:
+        if token.type in ("heading_open", "heading_close"):
+            token.tag, token.attrs = "p", {"class": "heading"} if token.nesting == 1 else {}
+    return Markup(parser.renderer.render(tokens, parser.options, {}))
+
+
+def listed(items: Iterable[str], most: int = 4) -> str:
+    """`a, b and c`; past `most`, `a, b, c and 7 others`."""
+    names = list(items)
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} others"]
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
+
+
+def sentences(*parts: str | None) -> str:
+    return " ".join(filter(None, parts))
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def shortened(text: str, most: int) -> str:
+    """Cut from the middle, since long names often differ only at the end."""
+    if len(text) <= most:
+        return text
+    tail = most // 3
+    return f"{text[: most - tail - 1]}…{text[-tail:]}"
