@@ -1,1 +1,1 @@
-"""Files and frames to validated arrays."""
+"""From files and DataFrames to validated arrays."""

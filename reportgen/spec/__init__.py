@@ -1,1 +1,1 @@
-"""The YAML spec: its keys, and how it is read and checked."""
+"""From YAML or a dict to a checked spec that remembers its lines."""

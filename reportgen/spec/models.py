@@ -1,42 +1,112 @@
-"""The keys of a spec, with every shorthand written out."""
+"""The keys of a spec, with every shorthand written out. Their docstrings are an editor's help texts."""
 
-from typing import Literal
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
+
+from reportgen.spec import limits
+from reportgen.spec.fields import (
+    KEYWORD,
+    READ_NUMBER,
+    READ_WHOLE_NUMBER,
+    Colour,
+    Cost,
+    Count,
+    Encoding,
+    Flag,
+    Mistake,
+    Name,
+    Number,
+    OpenShare,
+    PathText,
+    Share,
+    Text,
+    to_flag,
+    to_list,
+    to_number,
+)
 
 
 class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", defer_build=True, use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _skip_empty_keys(cls, given: Any) -> Any:
+        """A key with nothing after it is as good as absent."""
+        if not isinstance(given, dict):
+            return given
+        return {key: value for key, value in given.items() if value is not None or key not in cls.key_names()}
+
+    @classmethod
+    def key_names(cls) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items()]
+
+
+def _short_for(key: str) -> Any:
+    return lambda given: {key: given} if isinstance(given, str) else given
+
+
+Names = Annotated[list[Name], BeforeValidator(to_list, Name | list[Name])]
 
 
 class Model(Section):
-    """Exactly one of score, prediction and scores; none for the model of published tables."""
+    """A model's output: one of score, prediction and scores."""
 
-    score: str | None = None
-    prediction: str | None = None
-    scores: dict[str, str] | None = None
-    direction: Literal["higher", "lower"] = "higher"
-    probability: bool | None = None
+    score: Name | None = None
+    """The column of scores, where higher means positive."""
+    prediction: Name | None = None
+    """The column of predicted classes."""
+    scores: Annotated[dict[Name, Name], Field(max_length=limits.CLASSES)] | None = None
+    """Multi-class: each class's column of scores. The highest wins, and the first listed on a tie."""
+    direction: Annotated[Literal["higher", "lower"], KEYWORD] = "higher"
+    """Which scores mean positive."""
+    probability: Flag | None = None
+    """Whether the scores are probabilities. By default they are if all lie from 0 to 1."""
+
+    @property
+    def score_columns(self) -> list[str]:
+        return [self.score] if self.score else list((self.scores or {}).values())
 
 
 class Table(Section):
-    tp: int
-    fp: int
-    fn: int
-    tn: int
+    """A published confusion matrix."""
+
+    tp: Count
+    """Positive cases called positive."""
+    fp: Count
+    """Negative cases called positive."""
+    fn: Count
+    """Positive cases called negative."""
+    tn: Count
+    """Negative cases called negative."""
 
 
 class Dataset(Section):
-    path: str | None = None
+    """Rows to evaluate, or a published table."""
+
+    path: PathText | None = None
+    """A file, a glob or a folder of Parquet files, relative to the spec."""
     counts: Table | None = None
-    role: Literal["train", "validation", "test"] = "test"
-    label: str | None = None
-    weight: str | None = None
-    cluster: str | None = None
-    sheet: str | None = None
-    encoding: str | None = None
-    join: list[str] = []
-    key: str | None = None
+    """A published table, in place of a file."""
+    role: Annotated[Literal["train", "validation", "test"], KEYWORD] = "test"
+    """What the rows were used for. Figures on training rows are optimistic."""
+    label: Name | None = None
+    """This dataset's column of actual classes, if it differs from the spec's."""
+    weight: Name | None = None
+    """This dataset's column of weights."""
+    cluster: Name | None = None
+    """This dataset's column of clusters."""
+    sheet: Name | None = None
+    """The sheet of a workbook. Needed only if several have the columns."""
+    encoding: Encoding | None = None
+    """The encoding of a text file that is not UTF-8, such as cp1252 or utf-16."""
+    decimal: Annotated[Literal["point", "comma"], KEYWORD] | None = None
+    """The decimal mark. Needed only if numbers such as 1,234 leave it open."""
+    join: Annotated[list[PathText], BeforeValidator(to_list, str | list[str])] = []
+    """Files with further columns for the same rows."""
+    key: Name | None = None
+    """The column that matches rows, one to one, across joined files."""
 
 
 Rule = Literal[
@@ -44,104 +114,220 @@ Rule = Literal[
 ]
 
 
+def _read_cuts(given: Any) -> float | dict[str, float]:
+    cuts = given.values() if isinstance(given, dict) else [given]
+    if not all(isinstance(cut, str | float | int) for cut in cuts):
+        raise Mistake("a cut is one number", "Write `value: 0.5`, or `value: {model: 0.5, other: 620}`.")
+    return (
+        {name: to_number(cut) for name, cut in given.items()} if isinstance(given, dict) else to_number(given)
+    )
+
+
+def _name_bare_cut(given: Any) -> Any:
+    if isinstance(given, str):
+        to_number(given)
+        given = {"value": given}
+    if isinstance(given, dict) and isinstance(given.get("value"), str):
+        return {"name": given["value"].strip()[: limits.NAME_LENGTH], **given}
+    return given
+
+
 class Threshold(Section):
-    name: str
-    value: float | dict[str, float] | None = None
-    min_sensitivity: float | None = None
-    min_specificity: float | None = None
-    min_precision: float | None = None
-    top: int | None = None
-    top_share: float | None = None
-    maximize: Literal["youden_j", "f1", "mcc", "balanced_accuracy"] | None = None
-    minimize: Literal["cost"] | None = None
-    chosen_on: str | None = None
+    """A name, and one key that says how the cut is found."""
+
+    name: Name
+    """What the report and the checks call it. One fixed cut is named as it was typed."""
+    value: Annotated[
+        float | dict[str, float] | None, PlainValidator(_read_cuts, Number | dict[str, Number])
+    ] = None
+    """A fixed cut, or one for each model."""
+    min_sensitivity: Share | None = None
+    """Flag the fewest rows that catch this share of positives."""
+    min_specificity: Share | None = None
+    """Catch the most positives while keeping this specificity."""
+    min_precision: Share | None = None
+    """Catch the most positives while keeping this precision."""
+    top: Count | None = None
+    """Flag at most this many rows of each dataset."""
+    top_share: Share | None = None
+    """Flag at most this share of each dataset."""
+    maximize: Annotated[Literal["youden_j", "f1", "mcc", "balanced_accuracy"], KEYWORD] | None = None
+    """Take the cut at which this metric is highest."""
+    minimize: Annotated[Literal["cost"], KEYWORD] | None = None
+    """Take the cheapest cut, given `costs`."""
+    chosen_on: Name | None = None
+    """The dataset on which the cut is chosen."""
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [rule for rule in get_args(Rule) if getattr(self, rule) is not None]
 
     @property
     def rule(self) -> Rule:
         """The one key that says how the cut is found."""
-        rules: tuple[Rule, ...] = Rule.__args__  # type: ignore[attr-defined]
-        return next(rule for rule in rules if getattr(self, rule) is not None)
+        return self.rules[0]
 
 
 class Costs(Section):
-    false_positive: float
-    false_negative: float
+    """What each kind of error costs, in any one unit."""
+
+    false_positive: Cost
+    """The cost of a false alarm."""
+    false_negative: Cost
+    """The cost of a miss."""
 
 
 class Bootstrap(Section):
-    resamples: int = 2000
-    confidence: float = 0.95
-    seed: int = 0
-    method: Literal["smoothed", "percentile"] = "smoothed"
+    """How intervals are made."""
+
+    resamples: Annotated[int, Field(ge=2, le=limits.RESAMPLES), READ_WHOLE_NUMBER] = 2000
+    """How many replicates are drawn."""
+    confidence: Annotated[float, Field(gt=0, lt=1), READ_NUMBER] = 0.95
+    """The level of every interval."""
+    seed: Annotated[int, Field(ge=0, lt=2**63), READ_WHOLE_NUMBER] = 0
+    """The same seed gives the same intervals."""
+    method: Annotated[Literal["smoothed", "percentile"], KEYWORD] = "smoothed"
+    """The textbook percentile bootstrap is too narrow when errors are few."""
 
 
 class Headline(Section):
-    """Loading fills in every key; `threshold` stays None only if no binary model has scores."""
+    """What page 1 is about."""
 
-    model: str | None = None
-    dataset: str | None = None
-    threshold: str | None = None
-    metric: str | None = None
+    # Loading fills in every key; `threshold` stays None only if no binary model has scores.
+    model: Name | None = None
+    """By default the last model."""
+    dataset: Name | None = None
+    """By default the first test dataset, else validation, else train."""
+    threshold: Name | None = None
+    """By default the first threshold."""
+    metric: Name | None = None
+    """By default AUC, or balanced accuracy without scores."""
 
 
 class Check(Section):
-    """Loading turns other names into metric ids and fills in dataset, model and threshold.
+    """A bound that a figure must meet."""
 
-    `threshold` is then exactly that of the row to be judged, so None where the row has none.
-    """
-
-    metric: str
-    dataset: str | None = None
-    model: str | None = None
-    versus: str | None = None
-    threshold: str | None = None
-    slice: str | None = None
-    class_name: str | None = Field(None, alias="class")
-    min: float | None = None
-    max: float | None = None
-    judge: Literal["interval", "estimate"] = "interval"
-    allow_optimistic: bool = False
+    # Loading turns other names into metric ids and fills in dataset, model and threshold.
+    # `threshold` is then exactly that of the row to be judged, so None where the row has none.
+    metric: Name
+    """The metric to judge."""
+    dataset: Name | None = None
+    """By default the headline's."""
+    model: Name | None = None
+    """By default the headline's."""
+    versus: Name | None = None
+    """The reference model: judge the difference from it."""
+    threshold: Name | None = None
+    """By default the headline's."""
+    slice: Text | None = None
+    """Judge one slice, written column=value."""
+    class_name: Name | None = Field(None, alias="class")
+    """Multi-class: judge this class against the rest."""
+    min: Number | None = None
+    """The lowest value that passes."""
+    max: Number | None = None
+    """The highest value that passes."""
+    judge: Annotated[Literal["interval", "estimate"], KEYWORD] = "interval"
+    """Whether the whole interval must meet the bound, or only the estimate."""
+    allow_optimistic: Flag = False
+    """Allow a check on training rows, or on the rows that chose its cut."""
 
 
 class Theme(Section):
-    logo: str | None = None
-    accent: str | None = None
-    paper: Literal["a4", "letter"] = "a4"
-    templates: str | None = None
+    """The look of the report."""
+
+    logo: PathText | None = None
+    """A PNG, JPEG or SVG file, relative to the spec."""
+    accent: Colour | None = None
+    """A colour in quotes, such as "#0b5394"."""
+    paper: Annotated[Literal["a4", "letter"], KEYWORD] = "a4"
+    """The PDF's page size."""
+    templates: PathText | None = None
+    """A folder of templates that replace the built-in ones of the same name."""
+
+
+def _read_history(given: Any) -> bool | str:
+    if not isinstance(given, str | bool) or given == "" or "\0" in str(given):
+        raise Mistake("this must be true, false or a folder", "Write `history: true`.")
+    return to_flag(given)
+
+
+ModelAsTyped = Annotated[Model, BeforeValidator(_short_for("score"), Name | Model)]
+DatasetAsTyped = Annotated[Dataset, BeforeValidator(_short_for("path"), str | Dataset)]
+ThresholdAsTyped = Annotated[Threshold, BeforeValidator(_name_bare_cut, Number | Threshold)]
 
 
 class Spec(Section):
-    """Loading fills in `reference`, and `models` and `thresholds` as the comments say."""
+    """One report on one or more classifiers."""
 
-    name: str | None = None
-    title: str | None = None
-    description: str = ""
-    about: dict[str, str] = {}
-    label: str | None = None
-    positive_class: str | None = None
-    negative_class: list[str] = []
-    one_vs_rest: bool = False
-    classes: list[str] = []
-    # A spec of published tables gets {"model": Model()}.
-    models: dict[str, Model] = {}
-    reference: str | None = None
-    headline: Headline = Headline()
-    datasets: dict[str, Dataset] = {}
-    # [0.5] if none is stated and a binary model has scores; empty if none has.
-    thresholds: list[Threshold] = []
-    at_threshold: Literal["negative", "positive"] = "negative"
+    name: Name | None = None
+    """The output folder. By default the spec file's name."""
+    title: Annotated[Text, Field(max_length=1000)] | None = None
+    """The report's title."""
+    description: Text = ""
+    """Markdown text for page 1."""
+    about: dict[Name, Annotated[Text, BeforeValidator(lambda given: given or "")]] = {}
+    """Facts for page 1 under any keys, such as Version and Owner."""
+    label: Name | None = None
+    """The column of actual classes."""
+    positive_class: Name | None = None
+    """The class that the models look for. Leave it out for a multi-class report."""
+    negative_class: Annotated[Names, Field(max_length=limits.CLASSES)] = []
+    """The class or classes that count as negative."""
+    one_vs_rest: Flag = False
+    """Count every class but the positive one as negative."""
+    classes: Annotated[list[Name], Field(max_length=limits.CLASSES)] = []
+    """Multi-class: every class, in the order to show."""
+    # Loading gives a spec of published tables {"model": Model()}.
+    models: Annotated[dict[Name, ModelAsTyped], Field(max_length=limits.MODELS)] = {}
+    """Each model by name. A bare column is short for {score: column}."""
+    # Loading fills it in.
+    reference: Name | None = None
+    """The model that the others are compared with. By default the first."""
+    headline: Headline = Field(default_factory=Headline)
+    """What page 1 is about."""
+    datasets: Annotated[dict[Name, DatasetAsTyped], Field(max_length=limits.DATASETS)] = {}
+    """Each dataset by name. A bare path is short for {path: path}."""
+    # Loading makes it [0.5] if none is stated and a binary model has scores. It is empty if none has.
+    thresholds: Annotated[
+        list[ThresholdAsTyped],
+        Field(max_length=limits.THRESHOLDS),
+        BeforeValidator(to_list, ThresholdAsTyped | list[ThresholdAsTyped]),
+    ] = []
+    """Where scores are cut. By default 0.5, for probabilities only."""
+    at_threshold: Annotated[Literal["negative", "positive"], KEYWORD] = "negative"
+    """What a score exactly on the cut counts as."""
     costs: Costs | None = None
-    deployment_prevalence: float | None = None
-    weight: str | None = None
-    cluster: str | None = None
-    slices: list[str] = []
-    min_slice_rows: int = 10
-    missing: Literal["refuse", "drop"] = "refuse"
-    bootstrap: Bootstrap = Bootstrap()
-    checks: list[Check] = []
-    history: bool | str = False
-    theme: Theme = Theme()
+    """What each kind of error costs."""
+    deployment_prevalence: OpenShare | None = None
+    """The share of positives where the model will be used, if the data's differs."""
+    weight: Name | None = None
+    """The column of sampling weights."""
+    cluster: Name | None = None
+    """Rows that share a value in this column are resampled together."""
+    slices: Annotated[Names, Field(max_length=limits.SLICE_COLUMNS)] = []
+    """Columns by whose values the metrics are broken down."""
+    min_slice_rows: Count = 10
+    """Smaller slices are pooled as (small), so that none shows one person."""
+    missing: Annotated[Literal["refuse", "drop"], KEYWORD] = "refuse"
+    """What to do with rows that lack a label, score, weight or cluster."""
+    bootstrap: Bootstrap = Field(default_factory=Bootstrap)
+    """How intervals are made."""
+    checks: Annotated[
+        list[Check], Field(max_length=limits.CHECKS), BeforeValidator(to_list, Check | list[Check])
+    ] = []
+    """Bounds that decide the verdict and the exit status."""
+    history: Annotated[bool | str, PlainValidator(_read_history, bool | str)] = False
+    """Keep each run's results, in history/NAME beside the spec or, given a folder, in FOLDER/NAME."""
+    theme: Theme = Field(default_factory=Theme)
+    """The look of the report."""
 
     @property
     def is_multiclass(self) -> bool:
         return self.positive_class is None and any(d.counts is None for d in self.datasets.values())
+
+    @property
+    def named_classes(self) -> list[str]:
+        """Every class that the spec spells out; for multi-class, in the order to show."""
+        scored = [name for model in self.models.values() for name in model.scores or {}]
+        return [*filter(None, [self.positive_class]), *self.negative_class, *self.classes, *scored]

@@ -1,0 +1,60 @@
+"""Between Arrow, NumPy and lists. pyarrow's own conversions import pandas, which takes a third of a second."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from reportgen.stats.arrays import BoolArray
+
+
+def _bits(buffer: pa.Buffer, values: pa.Array) -> BoolArray:
+    bits = np.unpackbits(
+        np.frombuffer(buffer, np.uint8), count=values.offset + len(values), bitorder="little"
+    )
+    return bits[values.offset :].view(bool)
+
+
+def to_numpy(values: pa.Array, null: float = 0) -> NDArray[Any]:
+    """Numbers or booleans, with `null` for nulls. Numbers without nulls are a view."""
+    kind = values.type
+    if pa.types.is_boolean(kind):
+        plain: NDArray[Any] = _bits(values.buffers()[1] or b"", values)
+    else:
+        letter = "f" if pa.types.is_floating(kind) else "i" if pa.types.is_signed_integer(kind) else "u"
+        content = values.buffers()[1] or b""
+        plain = np.frombuffer(
+            content, f"{letter}{kind.byte_width}", len(values), values.offset * kind.byte_width
+        )
+    return np.where(is_null(values), plain.dtype.type(null), plain) if values.null_count else plain
+
+
+def is_null(values: pa.Array) -> BoolArray:
+    return ~_bits(values.buffers()[0], values) if values.null_count else np.zeros(len(values), bool)
+
+
+def from_numpy(values: NDArray[Any]) -> pa.Array:
+    """Numbers, as a view."""
+    content = pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, content])
+
+
+def from_texts(texts: Sequence[str]) -> pa.Array:
+    encoded = [text.encode(errors="replace") for text in texts]
+    ends = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
+    buffers = [None, pa.py_buffer(ends), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.large_string(), len(texts), buffers)
+
+
+def in_one_piece(values: pa.Array | pa.ChunkedArray) -> pa.Array:
+    if isinstance(values, pa.Array):
+        return values
+    if values.num_chunks == 0:
+        return pa.nulls(0)
+    return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
+
+
+def is_text(values: pa.Array) -> bool:
+    return values.type in (pa.string(), pa.large_string(), pa.string_view())

@@ -1,0 +1,50 @@
+"""Which reader takes which file."""
+
+from pathlib import Path
+from typing import Literal
+
+from reportgen.data.files import PARQUET_SUFFIXES
+from reportgen.data.pieces import Opened, Request
+from reportgen.problems import InputError, Problem
+from reportgen.spec.document import shown_path
+
+Format = Literal["delimited", "json_lines", "parquet", "workbook"]
+
+_UNSUPPORTED = (
+    *(".zip", ".bz2", ".xz", ".zst", ".tar", ".pkl", ".pickle", ".npy", ".npz", ".feather", ".arrow"),
+    *(".orc", ".avro", ".h5", ".rds", ".rdata", ".sav", ".dta", ".sas7bdat", ".db", ".sqlite", ".numbers"),
+)
+
+
+def format_of(path: Path) -> Format:
+    """By the name's ending. Text goes by many, so any other is taken as delimited."""
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in _UNSUPPORTED:
+        mend = "Save the data as CSV or TSV (plain or gzipped), Parquet, JSON Lines or Excel."
+        raise InputError(Problem(f"{suffix} files cannot be read", mend, shown_path(path)))
+    if suffix in PARQUET_SUFFIXES:
+        return "parquet"
+    if suffix in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"):
+        return "workbook"
+    return "json_lines" if suffix in (".jsonl", ".ndjson", ".json") else "delimited"
+
+
+def open_file(path: Path, request: Request) -> Opened:
+    # Each reader's library is imported only if it is needed.
+    match format_of(path):
+        case "parquet":
+            from reportgen.data.parquet import ParquetFile
+
+            return ParquetFile(path, request)
+        case "workbook":
+            from reportgen.data.workbook import WorkbookFile
+
+            return WorkbookFile.at(path, request)
+        case "json_lines":
+            from reportgen.data.json_lines import JsonLinesFile
+
+            return JsonLinesFile(path, request)
+        case "delimited":
+            from reportgen.data.delimited import DelimitedFile
+
+            return DelimitedFile(path, request)

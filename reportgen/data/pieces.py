@@ -1,0 +1,125 @@
+"""What every reader provides: a source splits into pieces, and a piece is read as blocks of named columns."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal, NamedTuple, Protocol
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.problems import Problem
+from reportgen.spec.names import others
+from reportgen.stats.arrays import BoolArray
+
+DecimalMark = Literal["point", "comma"]
+
+
+@dataclass(frozen=True)
+class Request:
+    """The columns to read, as the spec spells them, and the dataset's reading options."""
+
+    # Text with few values, text with many, and numbers. A column may be wanted in several ways.
+    categories: tuple[str, ...] = ()
+    identifiers: tuple[str, ...] = ()
+    numbers: tuple[str, ...] = ()
+    # For messages: where the spec names each column.
+    named_at: dict[str, str] = field(default_factory=dict)
+    # In a join, the one column that every file must have.
+    key: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    decimal: DecimalMark | None = None
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys((*self.categories, *self.identifiers, *self.numbers)))
+
+
+class Place(NamedTuple):
+    """Where a user finds a row: by its line if there are lines, else as `row` says."""
+
+    file: str
+    line: int | None = None
+    row: str = ""
+
+
+@dataclass(frozen=True)
+class Fault:
+    """The first of `count` like faults in one column. Its line is only looked up if it gets reported."""
+
+    kind: str
+    column: str
+    # Counted from the start of the block, and once surveyed from that of the piece.
+    row: int
+    count: int
+    message: str
+    mend: str
+    place: Place | None = None
+
+    def problem(self, place: Place) -> Problem:
+        message = f"{place.row}: {self.message}" if place.row else self.message
+        return Problem(message + others(self.count), self.mend, place.file, place.line)
+
+
+def first_and_count(rows: BoolArray) -> tuple[int, int]:
+    return int(rows.argmax()), int(np.count_nonzero(rows))
+
+
+@dataclass(frozen=True)
+class Block:
+    """Consecutive rows, each column in whatever type the source has it."""
+
+    columns: dict[str, pa.Array]
+    # How many of the rows each file gave.
+    rows_from: dict[Path, int] = field(default_factory=dict)
+    # What the source suggests for numbers that are text. None if it leaves 1.234 open.
+    decimal: DecimalMark | None = "point"
+    # About lines that could not be made into rows.
+    faults: Sequence[Fault] = ()
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+
+class Piece(Protocol):
+    """A part of a source that can be read on its own, in any process."""
+
+    def blocks(self) -> Iterator[Block]: ...
+
+    def locate(self, faults: Sequence[Fault]) -> list[Place]: ...
+
+
+class Opened(Protocol):
+    """A file whose header has been found."""
+
+    @property
+    def rows(self) -> int:
+        """About how many rows it has."""
+
+    def pieces(self) -> Sequence[Piece]: ...
+
+
+def places_by_line(file: str, lines: Iterable[int], faults: Sequence[Fault]) -> list[Place]:
+    """Locate faults, given the line of every row in turn."""
+    found = dict.fromkeys((fault.row for fault in faults), Place(file))
+    for row, line in zip(range(max(found) + 1), lines, strict=False):
+        if row in found:
+            found[row] = Place(file, line)
+    return [found[fault.row] for fault in faults]
+
+
+def merge_faults(faults: Iterable[tuple[int, Fault]]) -> list[tuple[int, Fault]]:
+    """The first fault of each kind and column, counting all the others. Each comes with its piece's number."""
+    firsts: dict[tuple[str, str], tuple[int, Fault]] = {}
+    for piece, fault in faults:
+        key = (fault.kind, fault.column)
+        first_piece, first = firsts.get(key, (piece, replace(fault, count=0)))
+        firsts[key] = (first_piece, replace(first, count=first.count + fault.count))
+    return list(firsts.values())
+
+
+def locate_problems(piece: Piece, faults: Sequence[Fault]) -> list[Problem]:
+    unplaced = [fault for fault in faults if fault.place is None]
+    places = iter(piece.locate(unplaced) if unplaced else [])
+    return [fault.problem(fault.place or next(places)) for fault in faults]

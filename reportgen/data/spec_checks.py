@@ -1,0 +1,56 @@
+"""The checks on a spec that have to wait for its data."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from reportgen.spec.checks import not_a_probability
+from reportgen.spec.models import Spec
+from reportgen.spec.names import choices, fold, listed, quoted
+from reportgen.spec.rules import Finding
+from reportgen.stats.metrics import BINARY
+
+
+def check_cuts(spec: Spec, probability_models: Collection[str]) -> Iterator[Finding]:
+    """0.5 means something only for probabilities, and no one number suits them and other scores too."""
+    other = [name for name, model in spec.models.items() if model.score and name not in probability_models]
+    if not other:
+        return
+    if "thresholds" not in spec.model_fields_set:
+        message = (
+            f"the scores of {listed(other)} are not probabilities, so the default cut of 0.5 does not apply"
+        )
+        mend = (
+            "State `thresholds`: a cut on the scores' own scale, or a rule such as"
+            " [{name: best, maximize: youden_j, chosen_on: DATASET}]."
+        )
+        yield Finding(("models", other[0]), message, mend)
+    elif probable := [name for name in spec.models if name in probability_models]:
+        for position, threshold in enumerate(spec.thresholds):
+            if isinstance(threshold.value, float):
+                message = f"one cut cannot serve probabilities ({listed(probable)}) and other scores ({listed(other)})"
+                mend = "Give each model its own: {name: live, value: {model: cut, ...}}."
+                yield Finding(("thresholds", position), message, mend)
+
+
+def check_probability_metrics(spec: Spec, probability_models: Collection[str]) -> Iterator[Finding]:
+    asked = [(("headline", "metric"), spec.headline.metric, spec.headline.model)]
+    for position, check in enumerate(spec.checks):
+        here = ("checks", position, "metric")
+        asked += [(here, check.metric, model) for model in (check.model, check.versus)]  # type: ignore[misc]
+    needing = {metric.id for metric in BINARY.of_kind("probability")}
+    for location, metric, model in asked:
+        if metric in needing and model and model not in probability_models:
+            yield not_a_probability(location, metric, model)
+
+
+def settle_check_classes(spec: Spec, classes: Sequence[str]) -> Iterator[Finding]:
+    """Spell each check's class as the report does."""
+    names = {fold(name): name for name in classes}
+    for position, check in enumerate(spec.checks):
+        if (name := check.class_name) is None:
+            continue
+        if fold(name) in names:
+            check.class_name = names[fold(name)]
+        else:
+            yield Finding(
+                ("checks", position, "class"), f"unknown class {quoted(name)}", choices(name, classes)
+            )

@@ -1,0 +1,130 @@
+"""Excel and OpenDocument workbooks."""
+
+import itertools
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from reportgen.data.cells import as_text, from_cells
+from reportgen.data.header import Candidate, count_named, likeliest_header, match_columns
+from reportgen.data.pieces import Block, Fault, Place, Request, places_by_line
+from reportgen.problems import InputError, Problem
+from reportgen.spec import limits
+from reportgen.spec.document import shown_path
+from reportgen.spec.names import choices, fold, listed, printable, quoted
+
+
+@contextmanager
+def open_workbook(path: Path, name: str) -> Iterator[CalamineWorkbook]:
+    try:
+        _check_size(path, name)
+        with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
+            yield workbook
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError) as error:
+        message = f"this is not a workbook, or it is damaged or has a password ({printable(error, 120)})"
+        raise InputError(Problem(message, "Open it and save it again, as .xlsx or CSV.", name)) from None
+
+
+def _check_size(path: Path, name: str) -> None:
+    """A sheet is held in memory as one rectangle, so a stray cell in a far corner could take gigabytes."""
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        if sum(part.file_size for part in archive.infolist()) > limits.WORKBOOK_BYTES:
+            message = f"unpacked, the workbook is larger than the limit of {limits.WORKBOOK_BYTES:,} bytes"
+            raise InputError(Problem(message, "Save the data as CSV or Parquet.", name))
+        for part in archive.namelist():
+            with archive.open(part) as stream:
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', stream.read(4096))
+            width = sum((c - ord("@")) * 26**p for p, c in enumerate(corner[1][::-1])) if corner else 0
+            if corner and width * int(corner[2]) > limits.SHEET_CELLS:
+                cell = (corner[1] + corner[2]).decode()
+                message = (
+                    f"a sheet reaches to {cell}, which is more than the limit of {limits.SHEET_CELLS:,} cells"
+                )
+                raise InputError(Problem(message, "Delete the stray cells, or save the data as CSV.", name))
+
+
+def numbered_rows(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
+    """The rows that hold anything, with the numbers that the spreadsheet shows."""
+    rows = enumerate(sheet.iter_rows(), 1) if sheet.start else ()
+    return ((n, row) for n, row in rows if any(not isinstance(cell, str) or cell.strip() for cell in row))
+
+
+def sheet_names(workbook: CalamineWorkbook) -> list[str]:
+    return [
+        sheet.name
+        for sheet in workbook.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+    ]
+
+
+@dataclass(frozen=True)
+class WorkbookFile:
+    """A workbook can only be read whole, so it is its own single piece, and its header is found as it is read."""
+
+    path: Path
+    request: Request
+    name: str
+    # A sheet's rows are too few to matter to the memory that a build needs.
+    rows: int = 0
+
+    @classmethod
+    def at(cls, path: Path, request: Request) -> "WorkbookFile":
+        return cls(path, request, shown_path(path))
+
+    def pieces(self) -> list["WorkbookFile"]:
+        return [self]
+
+    def blocks(self) -> Iterator[Block]:
+        positions, rows = self._read()
+        cells: dict[str, list[Any]] = {name: [] for name in positions}
+        for _, row in rows:
+            for name, position in positions.items():
+                cells[name].append(row[position])
+        columns = {name: from_cells(column) for name, column in cells.items()}
+        yield Block(columns, {self.path: len(next(iter(cells.values())))})
+
+    def locate(self, faults: Sequence[Fault]) -> list[Place]:
+        return places_by_line(self.name, (number for number, _ in self._read()[1]), faults)
+
+    def _read(self) -> tuple[dict[str, int], Iterator[tuple[int, list[Any]]]]:
+        with open_workbook(self.path, self.name) as workbook:
+            header = self._find_header(workbook)
+        positions = match_columns(header.cells, self.request, self.name, header.line)
+        return positions, (row for row in numbered_rows(header.context) if row[0] > header.line)
+
+    def _find_header(self, workbook: CalamineWorkbook) -> Candidate:
+        """The header of the one sheet that has the columns. Its context is that sheet."""
+        best: list[Candidate] = []
+        most = 0
+        for sheet in map(workbook.get_sheet_by_name, self._sheets_to_try(workbook)):
+            rows = itertools.islice(numbered_rows(sheet), limits.HEADER_LINES)
+            candidates = (Candidate(list(map(as_text, row)), number, sheet) for number, row in rows)
+            header = likeliest_header(candidates, self.request)
+            if header and (named := count_named(header.cells, self.request)) >= most:
+                best, most = [*best, header] if named == most else [header], named
+        if not best:
+            empty = f"the sheet {quoted(self.request.sheet)}" if self.request.sheet else "the workbook"
+            raise InputError(Problem(f"{empty} is empty", "Check the step that wrote it.", self.name))
+        if len(best) > 1 and most >= (2 if self.request.key else len(self.request.columns)):
+            message = f"several sheets have the columns: {listed(header.context.name for header in best)}"
+            raise InputError(Problem(message, "Say which in the dataset's `sheet`.", self.name))
+        return best[0]
+
+    def _sheets_to_try(self, workbook: CalamineWorkbook) -> list[str]:
+        wanted = self.request.sheet
+        if wanted is None:
+            return sheet_names(workbook)
+        matches = [name for name in workbook.sheet_names if fold(name) == fold(wanted)]
+        if not matches:
+            mend = choices(wanted, workbook.sheet_names)
+            raise InputError(Problem(f"there is no sheet {quoted(wanted)}", mend, self.name))
+        return matches

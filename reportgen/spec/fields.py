@@ -1,0 +1,114 @@
+"""Kinds of value in a spec. Each reads the text that was typed, and tells the JSON Schema what it takes."""
+
+import codecs
+import math
+import re
+from decimal import Decimal
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from reportgen.spec import limits
+from reportgen.spec.names import quoted, tidy
+
+NUMBER_PATTERN = r"^([+-]?(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?) ?(%?)$"
+TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+SCALAR = str | float | bool
+"""What an editor's YAML parser may make of something that we take as text."""
+
+
+class Mistake(ValueError):
+    """A validator's own words for what is wrong and how to mend it."""
+
+    def __init__(self, message: str, mend: str = "") -> None:
+        super().__init__(message)
+        self.mend = mend
+
+
+def _decimal(text: str) -> Decimal:
+    match = re.fullmatch(NUMBER_PATTERN, tidy(text).replace("−", "-"))
+    if not match or math.isinf(number := Decimal(match[1].replace("_", ""))):
+        raise Mistake(f"{quoted(text)} is not a number", "Write it like 2000, 0.95, 95% or 9e-4.")
+    return number / 100 if match[2] else number
+
+
+def to_number(value: Any) -> Any:
+    return float(_decimal(value)) if isinstance(value, str) else value
+
+
+def _to_whole_number(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    number = _decimal(value)
+    if number != number.to_integral_value() or "%" in value:
+        raise Mistake(f"{quoted(value)} is not a whole number", "Write a count, such as 500.")
+    return int(number)
+
+
+def to_flag(value: Any) -> Any:
+    return TRUTH.get(value.strip().lower(), value) if isinstance(value, str) else value
+
+
+def to_list(value: Any) -> Any:
+    """One item stands for a list of one."""
+    return value if isinstance(value, list) else [value]
+
+
+def _to_keyword(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _filled(text: str) -> str:
+    if not tidy(text):
+        raise Mistake("this is blank", "Give it a value, or delete the key.")
+    return text
+
+
+def _path(text: str) -> str:
+    if "\0" in text or re.match(r"\w\w+://", text):
+        raise Mistake(
+            f"{quoted(text)} is not a path on this machine", "Copy the file here, and name the copy."
+        )
+    return text
+
+
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        mend = "Windows programs often save cp1252 or utf-16."
+        raise Mistake(f"unknown encoding {quoted(name)}", mend) from None
+    return codecs.lookup(name).name
+
+
+def _colour(text: str) -> str:
+    match = re.fullmatch(r"#?([0-9a-f]{6}|[0-9a-f]{3})", text.strip().lower())
+    if not match:
+        raise Mistake(f"{quoted(text)} is not a colour", 'Write it in quotes, like "#0b5394".')
+    return "#" + (match[1] if len(match[1]) == 6 else "".join(digit * 2 for digit in match[1]))
+
+
+def _same(value: Any) -> Any:
+    return value
+
+
+_NumberAsTyped = float | Annotated[str, Field(pattern=NUMBER_PATTERN)]
+_FlagAsTyped = bool | Annotated[str, Field(pattern="^([Yy]es|[Nn]o|[Oo]n|[Oo]ff|[Tt]rue|[Ff]alse)$")]
+
+READ_NUMBER = BeforeValidator(to_number, _NumberAsTyped)
+READ_WHOLE_NUMBER = BeforeValidator(_to_whole_number, _NumberAsTyped)
+KEYWORD = BeforeValidator(_to_keyword)
+
+Text = Annotated[str, BeforeValidator(_same, SCALAR)]
+Name = Annotated[
+    str, Field(max_length=limits.NAME_LENGTH), AfterValidator(_filled), BeforeValidator(_same, SCALAR)
+]
+PathText = Annotated[str, Field(max_length=4096), AfterValidator(_filled), AfterValidator(_path)]
+Encoding = Annotated[str, AfterValidator(_encoding)]
+Colour = Annotated[str, AfterValidator(_colour)]
+Flag = Annotated[bool, Field(strict=True), BeforeValidator(to_flag, _FlagAsTyped)]
+Number = Annotated[float, READ_NUMBER]
+Cost = Annotated[float, Field(ge=0, le=limits.COUNT), READ_NUMBER]
+Share = Annotated[float, Field(ge=0, le=1), READ_NUMBER]
+OpenShare = Annotated[float, Field(gt=0, lt=1), READ_NUMBER]
+Count = Annotated[int, Field(ge=0, le=limits.COUNT), READ_WHOLE_NUMBER]

@@ -1,0 +1,148 @@
+"""From a YAML file or a dict to a spec that has been checked and filled in."""
+
+import copy
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from reportgen.problems import InputError, Problem
+from reportgen.spec.checks import settle_checks, settle_headline
+from reportgen.spec.document import Document, Location, from_python, path_from
+from reportgen.spec.look import check_theme
+from reportgen.spec.models import Spec
+from reportgen.spec.names import printable, quoted
+from reportgen.spec.rules import Finding, settle_structure
+from reportgen.spec.shape import read_shape
+from reportgen.spec.yaml_text import read_yaml, write_yaml
+
+
+@dataclass(frozen=True)
+class LoadedSpec:
+    """A spec with where it came from. `base` is the folder that its paths start from."""
+
+    spec: Spec
+    base: Path
+    document: Document = field(repr=False)
+    # What was given for a dataset in place of the spec's own path: a Path from the working directory or a DataFrame.
+    overrides: Mapping[str, Any] = field(repr=False)
+
+    @property
+    def file(self) -> Path | None:
+        return self.document.file
+
+    @property
+    def frames(self) -> dict[str, Any]:
+        """The datasets that were given as pandas or Dask DataFrames."""
+        return {name: given for name, given in self.overrides.items() if not isinstance(given, Path)}
+
+    @cached_property
+    def public_text(self) -> str:
+        """The spec as YAML, without its comments or the folders of its paths."""
+        return write_yaml(_without_folders(self.document.content, self.spec))
+
+    def problem(self, location: Location, message: str, mend: str = "") -> Problem:
+        return self.document.problem(location, message, mend)
+
+    def path(self, written: str) -> Path:
+        """Where a path in the spec leads."""
+        return path_from(self.base, written)
+
+
+def load_spec(
+    source: str | os.PathLike[str] | Mapping[str, Any], data: Mapping[str, Any] | None = None
+) -> LoadedSpec:
+    """Read and check a spec. `data` adds or replaces datasets, each a path or a DataFrame."""
+    if not isinstance(data, Mapping | None):
+        raise InputError(Problem("`data` must name its datasets", 'Write data={"test": frame}.'))
+    problems: list[Problem] = []
+    if isinstance(source, Mapping):
+        source, inline = _take_frames(source)
+        document, data = from_python(source), {**inline, **(data or {})}
+    else:
+        document, problems = read_yaml(Path(source))
+    overrides = {str(name): _read_override(name, given) for name, given in (data or {}).items()}
+    _apply_overrides(document.content, overrides)
+
+    spec, misshapen, faulty = read_shape(document)
+    if spec.name is None and document.file:
+        spec.name = document.file.stem
+    loaded = LoadedSpec(spec, document.file.parent if document.file else Path(), document, overrides)
+    findings = [finding for finding in _settle(loaded) if not _follows_from(finding, faulty)]
+    problems += misshapen + [loaded.problem(*finding[:3]) for finding in findings]
+    if problems:
+        raise InputError(sorted(dict.fromkeys(problems), key=lambda problem: problem.line or 0))
+    return loaded
+
+
+def _settle(loaded: LoadedSpec) -> Iterator[Finding]:
+    yield from settle_structure(loaded.spec, loaded.frames)
+    if loaded.spec.models and loaded.spec.datasets:
+        yield from settle_headline(loaded.spec)
+        yield from settle_checks(loaded.spec)
+    yield from check_theme(loaded)
+
+
+def _follows_from(finding: Finding, faulty: Iterable[Location]) -> bool:
+    """Whether a finding may be a mere echo of a value that was already refused and left out."""
+    places = (finding.location, *finding.relies_on)
+    return any(place[: len(fault)] == fault[: len(place)] for place in places for fault in faulty)
+
+
+def _is_frame(given: Any) -> bool:
+    return hasattr(given, "columns") and hasattr(given, "iloc")
+
+
+def _take_frames(source: Mapping[str, Any]) -> tuple[Mapping[str, Any], dict[str, Any]]:
+    """A dict may hold DataFrames where a file would hold paths."""
+    datasets = source.get("datasets")
+    if not isinstance(datasets, Mapping):
+        return source, {}
+    frames = {name: given for name, given in datasets.items() if _is_frame(given)}
+    return {**source, "datasets": {**datasets, **dict.fromkeys(frames)}}, frames
+
+
+def _read_override(name: str, given: Any) -> Any:
+    if isinstance(given, str | os.PathLike):
+        return path_from(Path(), given)
+    if not _is_frame(given):
+        message = f"the data for {quoted(name)} is a {printable(type(given).__name__)}"
+        raise InputError(Problem(message, "Give a path, or a pandas or Dask DataFrame."))
+    return given
+
+
+def _apply_overrides(content: dict[str, Any], overrides: Mapping[str, Any]) -> None:
+    """A replaced dataset keeps its role and columns. A DataFrame is complete, so nothing is joined to it."""
+    if overrides and content.get("datasets") is None:
+        content["datasets"] = {}
+    if not isinstance(datasets := content.get("datasets"), dict):
+        return
+    for name, given in overrides.items():
+        entry = datasets[name] if isinstance(datasets.get(name), dict) else {}
+        is_path = isinstance(given, Path)
+        stale = ("path", "counts") if is_path else ("path", "counts", "join", "key", "sheet", "encoding")
+        kept = {key: value for key, value in entry.items() if key not in stale}
+        datasets[name] = {"path": os.fsencode(given).decode(errors="replace"), **kept} if is_path else kept
+
+
+def _without_folders(content: dict[str, Any], spec: Spec) -> dict[str, Any]:
+    def last_part(written: Any) -> Any:
+        if isinstance(written, list):
+            return [last_part(path) for path in written]
+        return written and (PureWindowsPath(written).name or ".")
+
+    public = copy.deepcopy(content)
+    datasets = public["datasets"]
+    for name, entry in datasets.items():
+        if isinstance(entry, str):
+            datasets[name] = last_part(entry)
+    for entry in [*datasets.values(), public.get("theme")]:
+        if isinstance(entry, dict):
+            entry |= {
+                key: last_part(entry[key]) for key in ("path", "join", "logo", "templates") if key in entry
+            }
+    if isinstance(spec.history, str):
+        public["history"] = "true"
+    return public

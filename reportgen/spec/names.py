@@ -1,0 +1,75 @@
+"""Users' names for classes, columns and values: how they match, sort and appear in messages."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Iterable
+
+_WHOLE_NUMBER = re.compile(r"([+-]?\d+)\.0+")
+# Byte-order marks and zero-width spaces arrive with pasted text and cannot be seen.
+_MARGINS = re.compile(r"^[\s\ufeff\u200b]+|(?<![\s\ufeff\u200b])[\s\ufeff\u200b]+$")
+_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
+_UNFIT_FOR_A_FOLDER = re.compile(
+    r'[/\\:*?"<>|]|^[. ]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)|^index\.html$', re.IGNORECASE
+)
+
+
+def tidy(text: str) -> str:
+    """A value as it is shown: without surrounding spaces or a whole number's `.0`."""
+    text = unicodedata.normalize("NFC", _MARGINS.sub("", text))
+    whole = _WHOLE_NUMBER.fullmatch(text)
+    return whole[1] if whole else text
+
+
+def fold(text: str) -> str:
+    """The key by which classes, slice values and column names match."""
+    return tidy(unicodedata.normalize("NFKC", text).casefold())
+
+
+def natural_order(text: str) -> tuple[object, ...]:
+    """A sort key that puts numbers first, by value, and `grade 2` before `grade 10`."""
+    if _NUMBER.fullmatch(text):
+        return (0, float(text), text)
+    parts = re.split(r"(\d+)", fold(text))
+    return (1, [float(part) if place % 2 else part for place, part in enumerate(parts)], text)
+
+
+def is_folder_name(name: str) -> bool:
+    """Whether a report can have a folder of this name, inside the output folder, on any system."""
+    return name.isprintable() and 0 < len(name.encode()) <= 200 and not _UNFIT_FOR_A_FOLDER.search(name)
+
+
+def printable(text: object, limit: int = 200) -> str:
+    """Text that is safe in a terminal: one line, of a sane length, with control characters spelt out."""
+    whole = str(text)
+    shown = "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in whole[:limit])
+    return shown + "…" * (len(whole) > limit)
+
+
+def quoted(text: object) -> str:
+    return f'"{printable(text, 60)}"'
+
+
+def listed(names: Iterable[object], limit: int = 12) -> str:
+    """The first few names, quoted, and how many more there are."""
+    everything = list(names)
+    shown = ", ".join(map(quoted, everything[:limit]))
+    return f"{shown} and {len(everything) - limit:,} more" if len(everything) > limit else shown
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A question that names the nearest known name and ends in a space, or nothing if none is near."""
+    by_key = {fold(candidate[:100]): candidate for candidate in known}
+    near = difflib.get_close_matches(fold(name[:100]), by_key, n=1, cutoff=0.65)
+    return f"Did you mean {quoted(by_key[near[0]])}? " if near else ""
+
+
+def choices(name: str, known: Iterable[str]) -> str:
+    """How to mend an unknown name: the near miss if there is one, else what there is to choose from."""
+    names = list(known)
+    return did_you_mean(name, names).strip() or (f"Choose from {listed(names, 30)}." if names else "")
+
+
+def others(count: int, noun: str = "row") -> str:
+    """The end of a message about the first of `count` like faults."""
+    return f" (and {count - 1:,} more {noun}{'s' * (count > 2)} like it)" if count > 1 else ""

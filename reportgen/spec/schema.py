@@ -1,0 +1,19 @@
+"""The spec's JSON Schema, for editors."""
+
+from typing import Any
+
+from reportgen.spec.models import Spec
+from reportgen.stats.metrics import ALIASES, BINARY, MULTICLASS
+
+
+def json_schema() -> dict[str, Any]:
+    """Describes a spec as it is typed, shorthands included."""
+    schema = Spec.model_json_schema()
+    sections = schema["$defs"]
+    for name in ("Check", "Headline"):
+        metric = sections[name]["properties"]["metric"]
+        metric.pop("anyOf", None)
+        metric["enum"] = list({**BINARY, **MULTICLASS, **ALIASES})
+    threshold = sections["Threshold"]
+    threshold["anyOf"] = [{"required": threshold.pop("required")}, {"required": ["value"]}]
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema, "title": "reportgen spec"}

@@ -1,0 +1,140 @@
+"""Checks each value on its own, and puts pydantic's findings in users' words."""
+
+import copy
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from reportgen.problems import InputError, Problem
+from reportgen.spec import models
+from reportgen.spec.document import Document, Location
+from reportgen.spec.fields import Mistake
+from reportgen.spec.names import choices, did_you_mean, quoted
+
+_SECTIONS: dict[str | int, type[models.Section]] = {
+    "models": models.Model,
+    "datasets": models.Dataset,
+    "thresholds": models.Threshold,
+    "checks": models.Check,
+    "headline": models.Headline,
+    "costs": models.Costs,
+    "bootstrap": models.Bootstrap,
+    "theme": models.Theme,
+}
+_BOUNDS = {"gt": "more than", "ge": "at least", "lt": "less than", "le": "at most"}
+_SHAPES = {
+    "string_type": "text",
+    "float_type": "a number",
+    "int_type": "a whole number",
+    "bool_type": "true or false",
+    "list_type": "a list, such as [a, b]",
+    "dict_type": "`name: value` pairs",
+    "model_type": "`key: value` pairs",
+}
+
+
+def read_shape(document: Document) -> tuple[models.Spec, list[Problem], list[Location]]:
+    """The spec without its faulty values, so that the rest can still be checked; the faults; and their places."""
+    content = copy.deepcopy(document.content)
+    problems: list[Problem] = []
+    faulty: list[Location] = []
+    while True:
+        try:
+            return models.Spec.model_validate(content), problems, faulty
+        except ValidationError as error:
+            errors = error.errors(include_url=False)
+        # Later rounds only find the gaps that the first one left.
+        problems = problems or [document.problem(*_reword(details)) for details in errors]
+        removed = [place for details in reversed(errors) for place in _remove(content, details)]
+        if not removed:
+            raise InputError(problems)
+        faulty += removed
+
+
+def _remove(content: dict[str, Any], details: ErrorDetails) -> Iterator[Location]:
+    """Take out the faulty value, and yield the places that can no longer be trusted."""
+    parent: Any = None
+    value: Any = content
+    place: Location = ()
+    for step in details["loc"]:
+        if not (
+            step in value
+            if isinstance(value, dict)
+            else isinstance(value, list) and step in range(len(value))
+        ):
+            break
+        parent, value, place = value, value[step], (*place, step)
+    if parent is None:
+        return
+    if details["type"] == "extra_forbidden":
+        meant = did_you_mean(str(place[-1]), _keys_at(place[:-1])).split('"')[1:2]
+        yield from ((*place[:-1], key) for key in meant)
+    if isinstance(parent, list):
+        # Later items keep their positions, and so their lines.
+        stand_in = {"checks": {"metric": "accuracy"}, "thresholds": "0.5"}.get(str(place[0]), "?")
+        parent[place[-1]] = stand_in  # type: ignore[index]
+    else:
+        del parent[place[-1]]
+    yield place
+
+
+def _keys_at(location: Location) -> list[str]:
+    if len(location) == 3 and location[2] == "counts":
+        return models.Table.key_names()
+    return (_SECTIONS[location[0]] if location else models.Spec).key_names()
+
+
+def _reword(details: ErrorDetails) -> tuple[Location, str, str]:
+    location = tuple(step for step in details["loc"] if step != "[key]")
+    kind, given, context = details["type"], details["input"], details.get("ctx", {})
+    if isinstance(mistake := context.get("error"), Mistake):
+        return location, str(mistake), mistake.mend
+    if kind == "extra_forbidden":
+        return location, f"unknown key {quoted(location[-1])}", _mend_key(location, given)
+    if kind == "missing":
+        return location[:-1], f"`{location[-1]}` is missing", f"Add `{location[-1]}:` and its value."
+    if kind == "literal_error":
+        return location, f"{_describe(given)} is not allowed here", choices(str(given), _options(context))
+    if kind in ("too_long", "string_too_long"):
+        unit = "entries" if kind == "too_long" else "characters"
+        message = f"{len(given):,} {unit} are more than the limit of {context['max_length']:,}"
+        return location, message, "Shorten it." if unit == "characters" else "Split them over several specs."
+    if bound := next((bound for bound in _BOUNDS if bound in context), None):
+        return location, *_out_of_range(float(given), bound, context[bound])
+    if kind in _SHAPES:
+        mend = "Put quotes around text that holds brackets or `: `." if kind == "string_type" else ""
+        return (
+            location,
+            f"this must be {_SHAPES[kind]}, not {_describe(given)}",
+            mend or "Check the indentation.",
+        )
+    return location, details["msg"], ""
+
+
+def _mend_key(location: Location, given: Any) -> str:
+    key, known = str(location[-1]), _keys_at(location[:-1])
+    if given is None and key.isdigit():
+        return "A comma separates keys: write numbers like 0.5 and 1000."
+    if given is None and ":" in key:
+        return "Put a space after the colon."
+    if len(location) > 1 and key in models.Spec.key_names():
+        return f"`{key}` belongs at the top level, without indentation."
+    return choices(key, known)
+
+
+def _out_of_range(given: float, bound: str, limit: float) -> tuple[str, str]:
+    message = f"{given:,.15g} is out of range: the limit is {_BOUNDS[bound]} {limit:,.15g}"
+    is_percentage = limit == 1 and 1 < given <= 100
+    return message, f"For {given:g}%, write {given / 100:g}." if is_percentage else "Choose a value in range."
+
+
+def _options(context: dict[str, Any]) -> list[str]:
+    return context["expected"].split("'")[1::2]
+
+
+def _describe(given: Any) -> str:
+    if isinstance(given, dict | list):
+        return "a list" if isinstance(given, list) else "`key: value` pairs"
+    return "an empty value" if given is None else quoted(given)
