@@ -43,6 +43,10 @@ class Workers:
         """Item `key` of each handle's value."""
         return [handle[key] for handle in handles]
 
+    def transpose(self, handles: Sequence[Handle], length: int) -> list[list[Handle]]:
+        """For lists of that length: all the first items, all the second items, and so on."""
+        return [self.pick(handles, index) for index in range(length)]
+
     def _in_batches(self, function: Callable[..., T], columns: Sequence[Sequence[Any]]) -> Iterable[T]:
         for start in range(0, len(columns[0]), 8):
             yield from self.collect(function, *(column[start : start + 8] for column in columns))

@@ -25,3 +25,32 @@ def scramble(values: HashArray) -> HashArray:
         mixed *= np.uint64(factor)
     mixed ^= mixed >> np.uint64(31)
     return mixed
+
+
+def remainder(total: ArrayLike, part: ArrayLike) -> FloatArray:
+    """`total - part`, without the rounding residue that fractional weights leave in place of zero."""
+    rest = np.subtract(total, part, dtype=float)
+    return np.where(rest < np.multiply(total, 1e-11), 0, rest)
+
+
+def tally(
+    groups: IntArray, group_count: int, bins: IntArray, bin_count: int, weight: FloatArray | None
+) -> FloatArray:
+    """Total weight in each (group, bin)."""
+    cells = np.multiply(groups, bin_count, dtype=np.intp)
+    cells += bins
+    sums = np.bincount(cells, weight, minlength=group_count * bin_count)
+    return sums.reshape(group_count, bin_count).astype(float, copy=False)
+
+
+def last_of_runs(ascending: NDArray[Any]) -> IntArray:
+    """Where each run of equal values ends."""
+    ends = np.ones(len(ascending), dtype=bool)
+    np.not_equal(ascending[:-1], ascending[1:], out=ends[:-1])
+    return np.flatnonzero(ends)
+
+
+def distinct(values: NDArray[Any]) -> NDArray[Any]:
+    """Like `np.unique`, whose hashing is many times slower when most values differ."""
+    ascending = np.sort(values)
+    return ascending[last_of_runs(ascending)]

@@ -1,4 +1,4 @@
-"""Textbook intervals and tests, as R's caret and pROC print them. They assume independent, unweighted rows."""
+"""Textbook intervals and tests, as R's caret and pROC print them, for independent, unweighted rows."""
 
 import math
 from functools import partial
@@ -32,15 +32,25 @@ def clopper_pearson(right: float, total: float, confidence: float) -> Inference:
     return Inference(right / total, float(lower), float(upper))
 
 
-@metric(label="Accuracy, exact interval", formula="Clopper-Pearson", better="higher", display="percent")
+@metric(
+    label="Accuracy, exact interval",
+    formula="Clopper-Pearson",
+    method="Clopper-Pearson",
+    better="higher",
+    display="percent",
+)
 def accuracy_exact(counts: Counts, confidence: float) -> Inference:
     """Accuracy with the exact binomial interval that caret prints."""
     return clopper_pearson(float(counts.tp + counts.tn), float(counts.total), confidence)
 
 
-@test(label="Accuracy above the no-information rate", formula="one-sided exact binomial test")
+@test(
+    label="Accuracy above the no-information rate",
+    formula="one-sided exact binomial test",
+    method="exact binomial",
+)
 def accuracy_vs_nir(counts: Counts, confidence: float) -> Inference:
-    """Chance of an accuracy this high from a rule that is right only as often as the commoner class occurs."""
+    """Chance of an accuracy this high from a rule that is right as often as the commoner class occurs."""
     from scipy.special import betainc
 
     right, wrong = float(counts.tp + counts.tn), float(counts.fp + counts.fn)
@@ -50,6 +60,7 @@ def accuracy_vs_nir(counts: Counts, confidence: float) -> Inference:
 
 @test(
     label="McNemar's test",
+    method="McNemar",
     formula="χ² = (|FP − FN| − 1)² / (FP + FN)",
     undefined_when="there are no errors",
 )
@@ -64,6 +75,7 @@ def mcnemar(counts: Counts, confidence: float) -> Inference:
 
 @metric(
     label="AUC, DeLong's interval",
+    method="DeLong",
     formula="AUC ± z · √(var(V₁)/P + var(V₀)/N)",
     better="higher",
     undefined_when=ONE_CLASS,

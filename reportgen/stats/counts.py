@@ -184,7 +184,7 @@ def specificity(counts: Counts) -> FloatArray:
     other_names=("positive predictive value", "PPV"),
 )
 def precision(counts: Counts) -> FloatArray:
-    """Share of flagged cases that are positive. It moves with prevalence, so resampled test data distorts it."""
+    """Share of flagged cases that are positive. It moves with prevalence: resampled data distorts it."""
     return ratio(counts.tp, counts.flagged)
 
 

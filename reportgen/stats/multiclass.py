@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from reportgen.stats import counts as binary
-from reportgen.stats.arrays import FloatArray, ratio
+from reportgen.stats.arrays import FloatArray, ratio, remainder
 from reportgen.stats.classical import Inference, clopper_pearson
 from reportgen.stats.counts import ONE_CLASS, Counts
 from reportgen.stats.registry import BINARY, MULTICLASS, NON_NEGATIVE
@@ -21,14 +21,12 @@ class ClassAucs:
 
 
 metric = partial(MULTICLASS.declare, "threshold", better="higher")
-ranking = partial(MULTICLASS.declare, "ranking", better="higher", undefined_when=ONE_CLASS)
+ranking = partial(MULTICLASS.declare, "ranking", better="higher", undefined_when=ONE_CLASS, mean_of="roc_auc")
 
 
 def one_against_rest(right: FloatArray, missed: FloatArray, wrongly_given: FloatArray) -> Counts:
     total = (right + missed).sum(axis=-1, keepdims=True)
-    rest = total - right - missed - wrongly_given
-    # Fractional weights leave rounding residue where the true count is zero.
-    return Counts(tp=right, fp=wrongly_given, fn=missed, tn=np.where(rest > total * 1e-13, rest, 0))
+    return Counts(tp=right, fp=wrongly_given, fn=missed, tn=remainder(total, right + missed + wrongly_given))
 
 
 def mean_of_defined(values: FloatArray, at_least: int = 1) -> FloatArray:
@@ -42,7 +40,12 @@ def accuracy(counts: Counts) -> FloatArray:
     return ratio(counts.tp.sum(axis=-1), counts.positives.sum(axis=-1))
 
 
-@metric(label="Balanced accuracy", formula="mean of the classes' sensitivities", undefined_when=ONE_CLASS)
+@metric(
+    label="Balanced accuracy",
+    formula="mean of the classes' sensitivities",
+    undefined_when=ONE_CLASS,
+    mean_of="sensitivity",
+)
 def balanced_accuracy(counts: Counts) -> FloatArray:
     """Accuracy if the K classes that occur were equally common. Any rule that ignores the case gets 1/K."""
     return mean_of_defined(binary.sensitivity(counts), at_least=2)
@@ -90,13 +93,13 @@ def no_information_rate(counts: Counts) -> FloatArray:
     return ratio(counts.positives.max(axis=-1), counts.positives.sum(axis=-1))
 
 
-@metric(label="Macro F1", formula="mean of the classes' F1", display="percent")
+@metric(label="Macro F1", formula="mean of the classes' F1", display="percent", mean_of="f1")
 def f1_macro(counts: Counts) -> FloatArray:
     """F1 averaged over the classes that occur or are predicted, each counting the same."""
     return mean_of_defined(binary.f1(counts))
 
 
-@metric(label="Weighted F1", formula="Σ class share × class F1", display="percent")
+@metric(label="Weighted F1", formula="Σ class share × class F1", display="percent", mean_of="f1")
 def f1_weighted(counts: Counts) -> FloatArray:
     """F1 averaged over the classes, each counting as often as it occurs."""
     return ratio(np.nansum(binary.f1(counts) * counts.positives, axis=-1), counts.positives.sum(axis=-1))
@@ -132,6 +135,7 @@ def log_loss(surprise: FloatArray, cases: FloatArray) -> FloatArray:
     "classical",
     label="Accuracy, exact interval",
     formula="Clopper-Pearson",
+    method="Clopper-Pearson",
     better="higher",
     display="percent",
 )

@@ -48,7 +48,7 @@ def roc_auc(steps: Steps) -> FloatArray:
     other_names=("area under the precision-recall curve",),
 )
 def average_precision(steps: Steps) -> FloatArray:
-    """Precision averaged over the positive cases, from the top of the ranking down. Guessing gets the prevalence."""
+    """Precision averaged over the positive cases, down the ranking. Guessing gets the prevalence."""
     tiny = np.finfo(steps.tp.dtype).tiny
     flagged = np.maximum(steps.tp + steps.fp, tiny)
     precision = steps.tp / flagged

@@ -30,8 +30,12 @@ class Metric:
     display: Display = "number"
     other_names: tuple[str, ...] = ()
     has_interval: bool = True
+    # The name of its own interval or test (classical metrics). The others use the bootstrap.
+    method: str | None = None
     # True if it describes the labels alone, so that it is the same for every model.
     of_labels: bool = False
+    # The per-class metric that it averages (multi-class metrics).
+    mean_of: str | None = None
     # How the values from separate stretches of the score scale make the whole (ranking metrics).
     combine: Callable[..., Any] = sum
 

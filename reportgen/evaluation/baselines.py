@@ -1,0 +1,78 @@
+"""Rules that ignore the case. Their figures follow exactly from the classes' shares."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from reportgen.evaluation.figures import Figure, measured
+from reportgen.evaluation.plan import Plan
+from reportgen.results import Row
+from reportgen.stats.arrays import FloatArray
+from reportgen.stats.counts import Counts
+from reportgen.stats.metrics import BINARY, MULTICLASS
+from reportgen.stats.multiclass import ClassAucs, one_against_rest
+from reportgen.stats.probability import Forecasts
+from reportgen.stats.ranking import Steps
+
+
+def baseline_rows(
+    class_weights: FloatArray, plan: Plan, only_charlatan: bool = False, **where: str | None
+) -> Iterator[Row]:
+    make = _of_many_classes if plan.spec.is_multiclass else _of_two_classes
+    for model, figures in make(class_weights, plan):
+        yield from plan.row_maker.rows(figures, model=model, **where)
+        if only_charlatan:
+            return
+
+
+def _of_two_classes(class_weights: FloatArray, plan: Plan) -> Iterator[tuple[str, list[Figure]]]:
+    negatives, positives = class_weights[:, None]
+    total = negatives + positives
+    prevalence, mostly_positive = positives / total, float(positives[0] > negatives[0])
+    one_step = Steps(*[positives[None], negatives[None]] * 2, positives, negatives)
+    ranking = measured(BINARY.of_kind("ranking"), one_step)
+    for model, rate in (
+        ("charlatan", mostly_positive),
+        ("contrarian", 1 - mostly_positive),
+        ("coin", prevalence),
+    ):
+        counts = Counts(
+            positives * rate, negatives * rate, positives * (1 - rate), negatives * (1 - rate), **plan.costs
+        )
+        yield model, [_without_residue(figure) for figure in measured(plan.call_metrics, counts)] + ranking
+    forecasts = Forecasts(
+        cases=total,
+        observed=positives,
+        expected=positives,
+        squared_error=negatives * prevalence,
+        surprise=_surprise(class_weights),
+        slope=np.array([np.nan]),
+        intercept=np.array([0 if class_weights.all() else np.nan]),
+    )
+    yield "base_rate", ranking + measured(BINARY.of_kind("probability"), forecasts)
+
+
+def _of_many_classes(class_weights: FloatArray, plan: Plan) -> Iterator[tuple[str, list[Figure]]]:
+    total, present = class_weights.sum(), class_weights > 0
+    halves = np.where(present & (present.sum() > 1), 0.5, np.nan)[None]
+    ranking = measured(MULTICLASS.of_kind("ranking"), ClassAucs(halves, halves))
+    commonest = np.arange(len(class_weights)) == class_weights.argmax()
+    for model, rates in (("charlatan", commonest * 1.0), ("coin", class_weights / total)):
+        sums = np.array([class_weights * rates, class_weights * (1 - rates), (total - class_weights) * rates])
+        figures = measured(MULTICLASS.of_kind("threshold"), one_against_rest(*sums[:, None]))
+        yield model, [_without_residue(figure) for figure in figures] + ranking
+    losses = [
+        Figure(m, float(m.compute(_surprise(class_weights), total)[0]))
+        for m in MULTICLASS.of_kind("probability")
+    ]
+    yield "base_rate", ranking + losses
+
+
+def _surprise(class_weights: FloatArray) -> FloatArray:
+    present = class_weights[class_weights > 0]
+    return np.array([present @ np.log(present.sum() / present)])
+
+
+def _without_residue(figure: Figure) -> Figure:
+    """A coin's kappa is exactly 0, not 1e-17."""
+    return figure._replace(value=0.0) if figure.metric.bounds[0] < 0 and abs(figure.value) < 1e-12 else figure

@@ -1,0 +1,184 @@
+"""A dataset or slice made ready for passes: counted, and with its units dealt into buckets."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from reportgen.data.chunk import Chunk
+from reportgen.evaluation.reshape import in_standard_order, without_weightless
+from reportgen.stats.arrays import FloatArray, HashArray, IntArray, distinct, ratio, scramble, tally
+from reportgen.workers import Handle, Workers
+
+T = TypeVar("T")
+
+STANDARD_ORDER_ROWS = 100_000
+"""Up to this many rows are put in a standard order, so that not even an interval depends on the file's."""
+
+CLUSTERS_KEPT = 1 << 16
+"""The lowest hashes kept. They count the clusters: exactly if there are fewer, else to about 0.4%."""
+
+
+@dataclass(frozen=True)
+class Detail:
+    """How finely to bucket and bin. Slices and classes are many, so they get less."""
+
+    buckets: int
+    landmarks: int
+    calibration_bins: int
+
+
+FULL = Detail(buckets=2048, landmarks=64, calibration_bins=32)
+BRIEF = Detail(buckets=1024, landmarks=16, calibration_bins=12)
+
+
+@dataclass(frozen=True)
+class Cases:
+    workers: Workers
+    chunks: list[Handle]
+    # For each chunk, the bucket of each row. A bucket is what the bootstrap weights.
+    buckets: list[Handle]
+    bucket_count: int
+    detail: Detail
+    class_rows: IntArray
+    class_weights: FloatArray
+    # By class, the sum over units (rows or clusters) of the square of their weight.
+    class_squares: FloatArray
+    weightless: int
+    is_weighted: bool
+    clusters: int | None
+
+    @property
+    def rows(self) -> int:
+        return int(self.class_rows.sum())
+
+    @property
+    def is_simple_sample(self) -> bool:
+        """Whether the classical tests' assumptions hold."""
+        return not self.is_weighted and self.clusters is None
+
+    @property
+    def unit_sizes(self) -> FloatArray:
+        return unit_sizes(self.class_weights, self.class_squares)
+
+    def total(self, function: Callable[..., T], *columns: Sequence[Handle], **options: Any) -> T:
+        """One pass: the sum of the arrays that `function(chunk, buckets, *columns, **options)` gives."""
+        return self.workers.total(partial(function, **options), add, self.chunks, self.buckets, *columns)
+
+
+def unit_sizes(weights: FloatArray, squares: FloatArray) -> FloatArray:
+    """The weight of the unit that a typical case of each class is in. An absent class takes the others'."""
+    return np.where(weights > 0, ratio(squares, weights), squares.sum() / weights.sum())
+
+
+def add(first: Any, second: Any) -> Any:
+    if isinstance(first, tuple):
+        return tuple(map(add, first, second))
+    return first + second
+
+
+def prepare(workers: Workers, chunks: list[Handle], class_count: int, seed: int, detail: Detail) -> Cases:
+    censuses = workers.collect(partial(_census, class_count=class_count), chunks)
+    class_rows, weights, squares = np.sum([census.by_class for census in censuses], axis=0)
+    weightless = sum(census.weightless for census in censuses)
+    if weightless:
+        chunks = workers.map(without_weightless, chunks)
+    sizes = [int(census.by_class[0].sum()) for census in censuses]
+    chunks, sizes = (
+        [chunk for chunk, size in zip(chunks, sizes, strict=True) if size],
+        list(filter(None, sizes)),
+    )
+    rows = sum(sizes)
+    if rows <= STANDARD_ORDER_ROWS:
+        chunks, sizes = workers.map(in_standard_order, [chunks]), [rows]
+
+    hashes, clusters = None, None
+    if censuses[0].has_clusters:
+        hashes = workers.total(_lowest_clusters, _lowest_of_both, chunks)
+        clusters = (
+            len(hashes) if len(hashes) < CLUSTERS_KEPT else round(CLUSTERS_KEPT * 2**64 / int(hashes[-1]))
+        )
+    units = clusters or rows
+    bucket_count = min(units, detail.buckets)
+    dealer = _Dealer(bucket_count, seed, units <= bucket_count, hashes if units <= bucket_count else None)
+    buckets = workers.map(dealer, chunks, np.cumsum([0, *sizes[:-1]]).tolist())
+    if clusters:
+        signed = partial(_signed_weights, bucket_count=bucket_count, class_count=class_count)
+        squares = np.maximum(squares, np.square(workers.total(signed, add, chunks, buckets)).sum(axis=0))
+    return Cases(
+        workers=workers,
+        chunks=chunks,
+        buckets=buckets,
+        bucket_count=bucket_count,
+        detail=detail,
+        class_rows=class_rows.astype(int),
+        class_weights=weights,
+        class_squares=squares,
+        weightless=weightless,
+        is_weighted=censuses[0].is_weighted,
+        clusters=clusters,
+    )
+
+
+class _Census(NamedTuple):
+    # Rows, weight and squared weight.
+    by_class: FloatArray
+    weightless: int
+    is_weighted: bool
+    has_clusters: bool
+
+
+def _census(chunk: Chunk, class_count: int) -> _Census:
+    weight = chunk.weight
+    count = partial(np.bincount, chunk.label.astype(np.intp), minlength=class_count)
+    sums = np.array(
+        [count()] * 3 if weight is None else [count(weight > 0), count(weight), count(weight**2)], float
+    )
+    return _Census(sums, len(chunk) - int(sums[0].sum()), weight is not None, chunk.cluster is not None)
+
+
+def _lowest_clusters(chunk: Chunk) -> HashArray:
+    assert chunk.cluster is not None
+    return distinct(scramble(chunk.cluster))[:CLUSTERS_KEPT].copy()
+
+
+def _lowest_of_both(first: HashArray, second: HashArray) -> HashArray:
+    return distinct(np.concatenate([first, second]))[:CLUSTERS_KEPT]
+
+
+@dataclass(frozen=True)
+class _Dealer:
+    """Deals by a hash of the row's number or cluster: at random, yet alike however the rows are chunked."""
+
+    bucket_count: int
+    seed: int
+    one_each: bool
+    every_cluster: HashArray | None
+
+    def __call__(self, chunk: Chunk, first_row: int) -> IntArray:
+        if chunk.cluster is None:
+            units = np.arange(first_row, first_row + len(chunk), dtype=np.uint64)
+        else:
+            units = scramble(chunk.cluster)
+        if self.every_cluster is not None:
+            return np.searchsorted(self.every_cluster, units).astype(np.int16)
+        if not self.one_each:
+            salt = np.random.default_rng(self.seed).integers(2**63, dtype=np.uint64)
+            # Bucket counts are powers of two.
+            units = scramble(units + salt) & np.uint64(self.bucket_count - 1)
+        return units.astype(np.int16)
+
+
+def _signed_weights(chunk: Chunk, buckets: IntArray, bucket_count: int, class_count: int) -> FloatArray:
+    """With a random sign per cluster, a bucket's square is on average the sum of its clusters' squares."""
+    assert chunk.cluster is not None
+    signs = 1.0 - 2.0 * (scramble(~chunk.cluster) >> np.uint64(63))
+    return tally(
+        buckets,
+        bucket_count,
+        chunk.label,
+        class_count,
+        signs if chunk.weight is None else signs * chunk.weight,
+    )

@@ -1,0 +1,113 @@
+"""Results before any figure is added: what was asked, of which models, and when."""
+
+import os
+import sys
+from datetime import UTC, datetime
+
+import numpy as np
+
+from reportgen.evaluation.cases import Cases
+from reportgen.evaluation.plan import Plan
+from reportgen.problems import InputError, Problem
+from reportgen.results import DatasetInfo, Headline, ModelInfo, Results, Settings, ThresholdInfo
+from reportgen.spec.load import LoadedSpec
+from reportgen.spec.look import read_look
+from reportgen.spec.models import Table, Threshold
+from reportgen.version import VERSION
+
+
+def empty_results(loaded: LoadedSpec, plan: Plan) -> Results:
+    spec, inputs = plan.spec, plan.inputs
+    models = [
+        ModelInfo(
+            name=name,
+            has_scores=name in plan.targets,
+            is_probability=name in inputs.probability_models,
+            direction=model.direction,
+            columns=[
+                column for column in (model.score, model.prediction, *(model.scores or {}).values()) if column
+            ],
+        )
+        for name, model in spec.models.items()
+    ]
+    settings = Settings(
+        at_threshold=spec.at_threshold,
+        false_positive_cost=plan.costs.get("fp_cost"),
+        false_negative_cost=plan.costs.get("fn_cost"),
+        deployment_prevalence=spec.deployment_prevalence,
+        min_slice_rows=spec.min_slice_rows,
+        **spec.bootstrap.model_dump(),
+    )
+    return Results(
+        name=spec.name,
+        title=spec.title or spec.name or "Classifier report",
+        created=_now(),
+        verdict=None,
+        description=spec.description,
+        about=spec.about,
+        task="multiclass" if spec.is_multiclass else "binary",
+        classes=inputs.classes,
+        negative_classes=inputs.negative_classes,
+        datasets=[],
+        models=models,
+        reference=plan.reference,
+        thresholds=[_threshold_info(threshold, plan) for threshold in spec.thresholds],
+        headline=Headline(**spec.headline.model_dump()),
+        settings=settings,
+        look=read_look(loaded),
+        metrics=[],
+        baselines=[],
+        spec=loaded.public_text,
+        versions={"reportgen": VERSION, "python": sys.version.split()[0], "numpy": np.__version__},
+    )
+
+
+def dataset_info(name: str, cases: Cases, plan: Plan) -> DatasetInfo:
+    dataset, table = plan.spec.datasets[name], plan.inputs.tables[name]
+    return DatasetInfo(
+        name=name,
+        role=dataset.role,
+        rows=cases.rows,
+        dropped=table.dropped,
+        weightless=cases.weightless,
+        class_rows=cases.class_rows.tolist(),
+        class_weights=cases.class_weights.tolist(),
+        weight=(dataset.weight or plan.spec.weight) if cases.is_weighted else None,
+        cluster=(dataset.cluster or plan.spec.cluster) if cases.clusters else None,
+        clusters=cases.clusters,
+        sources=table.sources,
+    )
+
+
+def published_info(name: str, table: Table, plan: Plan) -> DatasetInfo:
+    class_rows = [table.fp + table.tn, table.tp + table.fn]
+    return DatasetInfo(
+        name=name,
+        role=plan.spec.datasets[name].role,
+        is_published=True,
+        rows=sum(class_rows),
+        class_rows=class_rows,
+        class_weights=[float(rows) for rows in class_rows],
+    )
+
+
+def _threshold_info(threshold: Threshold, plan: Plan) -> ThresholdInfo:
+    stated = getattr(threshold, threshold.rule)
+    return ThresholdInfo(
+        name=threshold.name,
+        rule=threshold.rule,
+        target=stated if isinstance(stated, int | float) else None,
+        objective=stated if isinstance(stated, str) else None,
+        chosen_on=threshold.chosen_on,
+        at_deployment_prevalence=plan.prevalence_for(threshold) is not None,
+    )
+
+
+def _now() -> str:
+    epoch = os.environ.get("SOURCE_DATE_EPOCH")
+    try:
+        moment = datetime.fromtimestamp(int(epoch), UTC) if epoch else datetime.now(UTC)
+    except (ValueError, OverflowError, OSError):
+        mend = "Set it to whole seconds since 1970, as `git log -1 --format=%ct` prints, or unset it."
+        raise InputError(Problem(f"SOURCE_DATE_EPOCH is {epoch!r}, which is not a time", mend)) from None
+    return moment.isoformat(timespec="seconds")

@@ -1,0 +1,190 @@
+"""The pass that needs the scores in order: exact ranking metrics, chosen cuts and DeLong's variance.
+
+Each chunk is sorted and split into stretches of the score scale. A stretch collects its pieces from every
+chunk and becomes part of the staircase, of which only a summary returns. Few rows make one stretch.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from reportgen.data.chunk import CHUNK_ROWS, Chunk
+from reportgen.evaluation.cases import Cases, add
+from reportgen.evaluation.target import Target
+from reportgen.stats.arrays import FloatArray, IntArray
+from reportgen.stats.cuts import Rule
+from reportgen.stats.metrics import Metric
+from reportgen.stats.staircase import Piece, Points, Sorted, Staircase, delong_variance, moments
+from reportgen.workers import Handle
+
+
+@dataclass(frozen=True)
+class Order:
+    values: dict[str, float]
+    # From flagging none to flagging all. The bootstrap's bins lie between them.
+    landmarks: Points
+    # By threshold: one point, or none if the rule cannot be met.
+    best: dict[str, Points]
+    precision: np.dtype[np.floating]
+    auc_variance: float
+
+
+@dataclass(frozen=True)
+class Questions:
+    """What to ask of the staircase."""
+
+    metrics: list[Metric]
+    rules: Mapping[str, Rule]
+    landmarks: int
+    variance: bool = False
+    placements: bool = False
+
+
+def order_scores(cases: Cases, target: Target, questions: Questions) -> tuple[Order, list[Handle]]:
+    """The answers, and if asked for, each chunk's placements for a paired test."""
+    workers = cases.workers
+    pieces = workers.map(partial(_sort, target=target), cases.chunks)
+    stretches, weights = _stretches(cases, pieces)
+    before = np.cumsum([np.zeros(2), *weights], axis=0)
+    summarise = partial(_summarise, totals=before[-1], rows=target.class_rows(cases), questions=questions)
+    answers = workers.map(summarise, stretches, list(before[:-1]))
+    order = _merge(workers.gather(workers.pick(answers, 0)), before[-1], questions)
+    if not questions.placements:
+        return order, []
+    by_chunk = workers.transpose(workers.pick(answers, 1), len(pieces))
+    return order, workers.map(partial(_row_placements, target=target), cases.chunks, pieces, by_chunk)
+
+
+def paired_variance(cases: Cases, placements: list[Handle], reference: list[Handle]) -> float:
+    return delong_variance(cases.workers.total(_difference_moments, add, placements, reference))
+
+
+def _sort(chunk: Chunk, target: Target) -> Piece:
+    keys, positive, weight = target.keys(chunk), target.is_positive(chunk), target.weight(chunk)
+    return Piece(
+        *(Sorted.of(keys[rows], None if weight is None else weight[rows]) for rows in (~positive, positive))
+    )
+
+
+def _stretches(cases: Cases, pieces: list[Handle]) -> tuple[list[list[Handle]], FloatArray]:
+    """For each stretch that is not empty, its pieces and its (negative, positive) weight."""
+    workers = cases.workers
+    # There is a task for each chunk and stretch, so stretches grow before they become very many.
+    count = min(math.ceil(cases.rows / CHUNK_ROWS), max(64, cases.rows // (8 * CHUNK_ROWS)))
+    if count == 1:
+        return [pieces], workers.total(_weights, add, pieces)[None]
+    sample = np.sort(
+        np.concatenate(workers.collect(partial(_sample, every=max(cases.rows // count // 512, 1)), pieces))
+    )
+    edges = sample[len(sample) * np.arange(1, count) // count]
+    splits = workers.map(partial(_split, edges=edges), pieces)
+    weights = workers.total(_split_weights, add, splits)
+    filled = np.flatnonzero(weights.sum(axis=1))
+    stretches = workers.transpose(splits, count)
+    return [stretches[index] for index in filled], weights[filled]
+
+
+def _sample(piece: Piece, every: int) -> FloatArray:
+    return np.concatenate([part.keys[::every] for part in piece])
+
+
+def _split(piece: Piece, edges: FloatArray) -> list[Piece]:
+    return [Piece(*parts) for parts in zip(*(part.split(edges) for part in piece), strict=True)]
+
+
+def _weights(piece: Piece) -> FloatArray:
+    return np.array([part.total for part in piece], dtype=float)
+
+
+def _split_weights(pieces: list[Piece]) -> FloatArray:
+    return np.array([_weights(piece) for piece in pieces])
+
+
+class _Summary(NamedTuple):
+    values: list[float]
+    landmarks: Points
+    best: dict[str, Points]
+    # The lowest and highest key.
+    ends: FloatArray
+    moments: FloatArray
+
+
+def _summarise(
+    pieces: list[Piece], before: FloatArray, totals: FloatArray, rows: IntArray, questions: Questions
+) -> tuple[_Summary, list[tuple[FloatArray, ...]]]:
+    staircase = Staircase.of(pieces, before, totals)
+    summary = _Summary(
+        values=[float(metric.compute(staircase.steps)) for metric in questions.metrics],
+        landmarks=staircase.landmarks(rows, questions.landmarks),
+        best={
+            name: rule.best(staircase.points(rule.candidates(staircase)), totals)
+            for name, rule in questions.rules.items()
+        },
+        ends=staircase.keys[[0, -1]],
+        moments=staircase.placement_moments() if questions.variance else np.full((2, 3), np.nan),
+    )
+    return summary, [
+        tuple(
+            values[np.searchsorted(staircase.keys, part.keys)]
+            for values, part in zip(staircase.placements, piece, strict=True)
+        )
+        for piece in (pieces if questions.placements else [])
+    ]
+
+
+def _merge(summaries: list[_Summary], totals: FloatArray, questions: Questions) -> Order:
+    lasts = [-np.inf, *(float(summary.ends[1]) for summary in summaries)]
+    firsts = [*(float(summary.ends[0]) for summary in summaries), np.inf]
+
+    def join(parts: list[Points]) -> Points:
+        """A point at the edge of a stretch has a neighbour in the next one."""
+        return Points.join(
+            [
+                part._replace(
+                    last=np.where(np.isnan(part.last), lasts[index], part.last),
+                    next=np.where(np.isnan(part.next), firsts[index + 1], part.next),
+                )
+                for index, part in enumerate(parts)
+            ]
+        )
+
+    ends = Points(*np.array([[lasts[0], lasts[-1]], [firsts[0], firsts[-1]], [0, totals[1]], [0, totals[0]]]))
+    landmarks = Points.join([ends, join([summary.landmarks for summary in summaries])])
+    return Order(
+        values={
+            metric.id: float(metric.combine([summary.values[index] for summary in summaries]))
+            for index, metric in enumerate(questions.metrics)
+        },
+        landmarks=landmarks.take(np.unique(landmarks.last, return_index=True)[1]),
+        best={
+            name: rule.best(join([summary.best[name] for summary in summaries]), totals)
+            for name, rule in questions.rules.items()
+        },
+        precision=summaries[0].ends.dtype,
+        auc_variance=delong_variance(np.sum([summary.moments for summary in summaries], axis=0)),
+    )
+
+
+def _row_placements(
+    chunk: Chunk, piece: Piece, by_stretch: list[tuple[FloatArray, ...]], target: Target
+) -> list[FloatArray]:
+    """By class, each row's placement, back in the chunk's own order."""
+    keys, positive = target.keys(chunk), target.is_positive(chunk)
+    result = []
+    for rows, part, values in zip((~positive, positive), piece, zip(*by_stretch, strict=True), strict=True):
+        ascending = np.concatenate(values)
+        if part.weight is not None:
+            ascending = np.repeat(ascending, part.weight.astype(int))
+        result.append(np.empty_like(ascending))
+        result[-1][np.argsort(keys[rows])] = ascending
+    return result
+
+
+def _difference_moments(placements: list[FloatArray], reference: list[FloatArray]) -> FloatArray:
+    return np.array(
+        [moments(own - other, np.ones(len(own))) for own, other in zip(placements, reference, strict=True)]
+    )

@@ -1,0 +1,94 @@
+"""What a spec asks of the statistics, in their terms."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from reportgen.data.chunk import Inputs
+from reportgen.evaluation.figures import RowMaker
+from reportgen.evaluation.target import Target
+from reportgen.spec.models import Spec, Threshold
+from reportgen.stats.arrays import FloatArray
+from reportgen.stats.bootstrap import Resampler
+from reportgen.stats.cuts import Budget, MetricRule, MinSensitivity, Rule
+from reportgen.stats.metrics import BINARY, Metric
+from reportgen.stats.smoothing import Smoother
+
+FLOORS = {"min_specificity": "specificity", "min_precision": "precision", "min_sensitivity": "sensitivity"}
+DEPEND_ON_PREVALENCE = ("cost", "precision", "f1", "mcc")
+
+
+@dataclass(frozen=True)
+class Plan:
+    spec: Spec
+    inputs: Inputs
+
+    @cached_property
+    def resampler(self) -> Resampler:
+        bootstrap = self.spec.bootstrap
+        return Resampler(bootstrap.resamples, bootstrap.seed, smoothed=bootstrap.method == "smoothed")
+
+    @cached_property
+    def row_maker(self) -> RowMaker:
+        return RowMaker(self.confidence, f"{self.spec.bootstrap.method} bootstrap")
+
+    @property
+    def confidence(self) -> float:
+        return self.spec.bootstrap.confidence
+
+    @property
+    def reference(self) -> str:
+        return self.spec.reference or next(iter(self.spec.models))
+
+    @property
+    def inclusive(self) -> bool:
+        """Whether a score on the cut is flagged."""
+        return self.spec.at_threshold == "positive"
+
+    @cached_property
+    def costs(self) -> dict[str, float]:
+        """As keywords for `Counts`."""
+        costs = self.spec.costs
+        return {"fp_cost": costs.false_positive, "fn_cost": costs.false_negative} if costs else {}
+
+    @cached_property
+    def call_metrics(self) -> list[Metric]:
+        left_out = ("cutoff",) if self.costs else ("cutoff", "cost")
+        return [metric for metric in BINARY.of_kind("count", "threshold") if metric.id not in left_out]
+
+    @cached_property
+    def targets(self) -> dict[str, Target]:
+        """The models that have scores."""
+        return {
+            name: Target(name, sign=1 if model.direction == "lower" else -1)
+            for name, model in self.spec.models.items()
+            if model.score or model.scores
+        }
+
+    def smoother(self, model: str, unit_sizes: FloatArray, *stream: int) -> Smoother:
+        return Smoother(self.resampler, (list(self.spec.models).index(model), *stream), unit_sizes)
+
+    def rules(self, dataset: str, total_weight: float) -> dict[str, Rule]:
+        """The rules that find their cut on this dataset."""
+        rules: dict[str, Rule] = {}
+        for threshold in self.spec.thresholds:
+            if threshold.top is not None:
+                rules[threshold.name] = Budget(threshold.top)
+            elif threshold.top_share is not None:
+                rules[threshold.name] = Budget(threshold.top_share * total_weight)
+            elif threshold.chosen_on == dataset and threshold.min_sensitivity is not None:
+                rules[threshold.name] = MinSensitivity(threshold.min_sensitivity)
+            elif threshold.chosen_on == dataset and (metric := metric_of(threshold)):
+                floor = getattr(threshold, threshold.rule) if threshold.rule in FLOORS else None
+                rules[threshold.name] = MetricRule(
+                    metric, floor, self.prevalence_for(threshold), **self.costs
+                )
+        return rules
+
+    def prevalence_for(self, threshold: Threshold) -> float | None:
+        """The prevalence at which the cut is chosen, if not the sample's."""
+        return self.spec.deployment_prevalence if metric_of(threshold) in DEPEND_ON_PREVALENCE else None
+
+
+def metric_of(threshold: Threshold) -> str | None:
+    """The metric that a rule optimises or sets a floor for. Rules that look at no labels have none."""
+    return threshold.maximize or threshold.minimize or FLOORS.get(threshold.rule)

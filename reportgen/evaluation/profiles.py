@@ -1,0 +1,122 @@
+"""The tables behind the other charts: scores by class, reliability, net benefit and prevalence."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.evaluation.calls import sums_between_cuts
+from reportgen.evaluation.cases import Cases
+from reportgen.evaluation.curves import CELLS, table_of
+from reportgen.evaluation.figures import series
+from reportgen.evaluation.forecasts import CalibrationBins
+from reportgen.evaluation.measure import Measure
+from reportgen.evaluation.plan import Plan
+from reportgen.results import DecisionCurves, Histogram, PrevalenceCurves, Reliability
+from reportgen.stats.arrays import ratio, remainder
+from reportgen.stats.bootstrap import percentile_interval
+from reportgen.stats.counts import Counts, net_benefit
+from reportgen.stats.logistic import logit, probability_of
+from reportgen.stats.smoothing import CALL_MASS
+from reportgen.stats.staircase import Points
+
+HISTOGRAM_BINS = 30
+RELIABILITY_GROUPS = 10
+AT_OTHER_PREVALENCES = (
+    *("prevalence", "accuracy", "balanced_accuracy", "precision", "npv", "f1", "no_information_rate"),
+    *CELLS,
+)
+
+
+def histogram(cases: Cases, plan: Plan, model: str, landmarks: Points) -> Histogram:
+    """The end bins also hold any scores beyond the edges."""
+    target = plan.targets[model]
+    scores = np.sort(np.append(landmarks.last[1:], landmarks.next[0]) * target.sign) + 0.0
+    low, median, high = scores[0], np.median(scores), scores[-1]
+    # A rare class's probabilities crowd against zero.
+    is_log = bool(low > 0 and median - low < (high - low) / 8 and high > 20 * low and median > high / 1e5)
+    if is_log:
+        edges = np.geomspace(max(low, high / 1e6), high, HISTOGRAM_BINS + 1)
+    else:
+        margin = 0 if high > low else abs(high) / 2 or 0.5
+        edges = np.linspace(low - margin, high + margin, HISTOGRAM_BINS + 1)
+    ascending = replace(target, sign=1)
+    shares = ratio(
+        sums_between_cuts(cases, ascending, edges[1:-1], inclusive=False), cases.class_weights[:, None]
+    )
+    return Histogram(
+        scale="log" if is_log else "linear",
+        edges=edges.tolist(),
+        negative=series(shares[0]),
+        positive=series(shares[1]),
+    )
+
+
+def reliability(cases: Cases, plan: Plan, model: str, bins: CalibrationBins) -> Reliability:
+    """Groups share out both rows and expected positives, or a rare class's high scores would be one dot."""
+    filled = np.flatnonzero(bins.rows)
+    weight, expected = bins.tally.sum(axis=(0, 1))[filled], bins.expected[filled]
+    size = weight / weight.sum() + (expected / expected.sum() if expected.any() else 0)
+    count = np.clip(round(np.sqrt(min(cases.class_rows))), 3, RELIABILITY_GROUPS)
+    group = ((size.cumsum() - size / 2) / size.sum() * count).astype(int)
+    starts = np.flatnonzero(np.diff(group, prepend=-1))
+    sums = np.add.reduceat(bins.tally[..., filled], starts, axis=-1)
+    pseudo = plan.smoother(model, cases.unit_sizes).pseudo_rows(CALL_MASS)[..., :1]
+    negative, positive = np.moveaxis(
+        np.vstack([sums.sum(axis=0)[None], plan.resampler.sums(sums) + pseudo]), 0, -1
+    )
+    rates = ratio(positive, positive + negative)
+    lower, upper = percentile_interval(rates[:, 0], rates[:, 1:], plan.confidence)
+    return Reliability(
+        rows=np.add.reduceat(bins.rows[filled], starts).astype(int).tolist(),
+        predicted=(np.add.reduceat(expected, starts) / np.add.reduceat(weight, starts)).tolist(),
+        observed=rates[:, 0].tolist(),
+        lower=lower.tolist(),
+        upper=upper.tolist(),
+    )
+
+
+def decision_curves(
+    dataset: str, cases: Cases, plan: Plan, measures: Mapping[str, Measure]
+) -> DecisionCurves:
+    negatives, positives = cases.class_weights
+    # Net benefit is told at risks around the prevalence, which is where flagging everyone stops paying.
+    centre = logit(positives / (positives + negatives))
+    risks = probability_of(np.linspace(min(centre - 2.5, -1), max(centre + 3, min(centre + 6, 0)), 48))
+    benefits = {}
+    for model, measure in measures.items():
+        counts = _headline_calls(measure, plan)[1]
+        if model in plan.inputs.probability_models:
+            sums = sums_between_cuts(cases, plan.targets[model], -risks[::-1], plan.inclusive)
+            fp, tp = sums.cumsum(axis=-1)[:, -2::-1]
+            counts = Counts(tp, fp, remainder(positives, tp), remainder(negatives, fp))
+        if not np.isnan(counts.tp).any():
+            benefits[model] = net_benefit(counts, risks).tolist()
+    flag_all = net_benefit(Counts(*np.array([positives, negatives, 0, 0])), risks)
+    return DecisionCurves(dataset=dataset, risk=risks.tolist(), flag_all=flag_all.tolist(), models=benefits)
+
+
+def prevalence_curves(dataset: str, model: str, plan: Plan, measure: Measure) -> PrevalenceCurves | None:
+    threshold, counts = _headline_calls(measure, plan)
+    if not (counts.positives > 0 and counts.negatives > 0):
+        return None
+    observed, deployment = float(counts.positives / counts.total), plan.spec.deployment_prevalence
+    marked = np.array([observed] if deployment is None else [observed, deployment])
+    # Round percentages for the slider, reaching past the marked prevalences on both sides.
+    tail = np.outer(10.0 ** np.arange(-12, -1), [1, 1.5, 2, 3, 4, 5, 7]).ravel().round(14)
+    low, high = min(marked.min() / 3, 0.001), min((1 - marked.max()) / 3, 0.01)
+    grid = np.unique([*tail[tail >= low], *np.arange(10, 91, 5) / 100, *(1 - tail[tail >= high]), *marked])
+    return PrevalenceCurves(
+        dataset=dataset,
+        model=model,
+        threshold=threshold,
+        sweep=table_of(counts.at_prevalence(grid), AT_OTHER_PREVALENCES),
+        observed_position=int(np.searchsorted(grid, observed)),
+        deployment_position=None if deployment is None else int(np.searchsorted(grid, deployment)),
+    )
+
+
+def _headline_calls(measure: Measure, plan: Plan) -> tuple[str | None, Counts]:
+    threshold = None if None in measure.calls else plan.spec.headline.threshold
+    counts = measure.calls[threshold].counts
+    return threshold, Counts(*(getattr(counts, cell)[0] for cell in CELLS))

@@ -1,0 +1,96 @@
+"""Replicates as one matrix product: random weights times a tally with a row for each bucket of cases.
+
+The smoothed method is Rubin's (1981) Bayesian bootstrap with a few fractional pseudo-rows, which stand
+for the errors that a sample happened not to show. The percentile method is Efron's, with none.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reportgen.stats.arrays import FloatArray
+
+BLOCK = 2048
+"""Replicates made at a time, so that memory hardly grows with their number."""
+
+
+@dataclass(frozen=True)
+class Resampler:
+    resamples: int
+    seed: int
+    smoothed: bool
+    _weights: dict[int, FloatArray] = field(default_factory=dict, compare=False)
+
+    def map(self, tally: FloatArray, function: Callable[[FloatArray, slice], FloatArray]) -> FloatArray:
+        """`function(sums, which)` over blocks of replicates, which take the place of the tally's first axis.
+
+        The sums are in single precision, which is twice as fast, so scale the tally to be of order 1.
+        """
+        flat = tally.reshape(len(tally), -1).astype(np.float32)
+        blocks = []
+        for start in range(0, self.resamples, BLOCK):
+            which = slice(start, min(start + BLOCK, self.resamples))
+            sums = self._bucket_weights(which, len(tally)).T @ flat
+            blocks.append(function(sums.reshape(-1, *tally.shape[1:]), which))
+        return np.concatenate(blocks)
+
+    def sums(self, tally: FloatArray) -> FloatArray:
+        """Every replicate's sums, on the tally's own scale."""
+        scale = np.abs(tally).max() or 1.0
+        return self.map(tally / scale, lambda sums, _: sums.astype(float) * scale)
+
+    def pseudo_rows(self, mass: ArrayLike, *stream: int) -> FloatArray:
+        """Gamma weights with means `mass`, for each replicate. Each `stream` is independent of the others."""
+        mass = np.asarray(mass, dtype=float)
+        if not self.smoothed:
+            return np.zeros((self.resamples, *mass.shape))
+        return _gammas(tuple(mass.flat), self.resamples, (self.seed, 1, *stream)).reshape(-1, *mass.shape)
+
+    def table(self, cells: FloatArray) -> FloatArray:
+        """Replicates of a table of counts whose rows are not at hand."""
+        random = np.random.default_rng((self.seed, 2))
+        if self.smoothed:
+            return random.gamma(cells, size=(self.resamples, *cells.shape))
+        drawn = random.multinomial(int(cells.sum()), cells.ravel() / cells.sum(), self.resamples)
+        return drawn.reshape(-1, *cells.shape).astype(float)
+
+    def _bucket_weights(self, which: slice, buckets: int) -> FloatArray:
+        # Every model shares these draws. Separate draws would lose the pairing
+        # and misstate the interval on a difference between models.
+        kept = self._weights.get(which.start)
+        if kept is not None and (len(kept) >= buckets if self.smoothed else len(kept) == buckets):
+            return kept[:buckets]
+        random, size = np.random.default_rng((self.seed, 0, which.start)), which.stop - which.start
+        if self.smoothed:
+            weights = random.standard_exponential((buckets, size), dtype=np.float32)
+        else:
+            picks = random.integers(buckets, size=(buckets, size)) * size + np.arange(size)
+            weights = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape).astype(np.float32)
+        if which.start < 8 * BLOCK:
+            self._weights[which.start] = weights
+        return weights
+
+
+@lru_cache(maxsize=32)
+def _gammas(masses: tuple[float, ...], resamples: int, seed: tuple[int, ...]) -> FloatArray:
+    draws = np.random.default_rng(seed).gamma(masses, size=(resamples, len(masses)))
+    draws.flags.writeable = False
+    return draws
+
+
+def percentile_interval(
+    estimates: FloatArray, replicates: FloatArray, confidence: float
+) -> tuple[FloatArray, FloatArray]:
+    """Equal tails of the defined replicates, on the last axis, widened to hold the estimates."""
+    ascending = np.sort(replicates, axis=-1)
+    defined = np.isfinite(ascending).sum(axis=-1, keepdims=True)
+    tails = np.array([1 - confidence, 1 + confidence]) / 2
+    # The k-th of n draws has, on average, k / (n + 1) of the distribution below it.
+    places = np.clip(tails * (defined + 1) - 1, 0, np.maximum(defined - 1, 0))
+    below = np.take_along_axis(ascending, np.floor(places).astype(int), axis=-1)
+    above = np.take_along_axis(ascending, np.ceil(places).astype(int), axis=-1)
+    ends = below + (above - below) * (places % 1)
+    return np.fmin(ends[..., 0], estimates), np.fmax(ends[..., 1], estimates)

@@ -1,0 +1,110 @@
+"""Replicates of counts and of ranking metrics for two classes, with the pseudo-rows that each needs.
+
+Tallies are (bucket, class, bin), negative class first and likeliest positive bin first. Pseudo-rows are
+(class, end of the scale), likeliest positive end first. Their masses were set by the coverage study.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from reportgen.stats.arrays import BoolArray, FloatArray, ratio
+from reportgen.stats.bootstrap import Resampler
+from reportgen.stats.counts import Counts
+from reportgen.stats.ranking import Steps
+from reportgen.stats.registry import Metric
+
+# Half a row in each cell gives a proportion its Jeffreys interval.
+CALL_MASS = np.full((2, 2), 1 / 2)
+RANKING_MASS = np.full((2, 2), 1 / 4)
+FORECAST_MASS = np.full((2, 2), 1 / 4)
+
+
+@dataclass(frozen=True)
+class Smoother:
+    """One model's source of replicates."""
+
+    resampler: Resampler
+    # Models have pseudo-rows of their own, or two that happened to agree would seem certain to.
+    stream: tuple[int, ...]
+    # For each class, the weight of a typical unit: a pseudo-row stands for a whole cluster or heavy row.
+    unit_sizes: FloatArray
+
+    def pseudo_rows(self, mass: FloatArray) -> FloatArray:
+        return self.resampler.pseudo_rows(mass, *self.stream) * self.unit_sizes[:, None]
+
+
+def counts_at_cuts(observed: FloatArray, replicates: FloatArray, pseudo: FloatArray) -> FloatArray:
+    """(estimate then replicates, class, flagged or not, cut), from sums by (class, stretch between cuts).
+
+    The first cut lies before every score and the last after: they flag none and all, pseudo-rows included.
+    """
+    sums = np.concatenate([observed[None], replicates])
+    sums[1:, :, 0] += pseudo[..., 0]
+    sums[1:, :, -1] += pseudo[..., 1]
+    cells = np.zeros((len(sums), 2, 2, sums.shape[-1] + 1))
+    # Summing from both ends keeps an empty cell at exactly zero.
+    np.cumsum(sums, axis=-1, out=cells[:, :, 0, 1:])
+    np.cumsum(sums[..., ::-1], axis=-1, out=cells[:, :, 1, -2::-1])
+    return cells
+
+
+def as_counts(cells: FloatArray, **costs: Any) -> Counts:
+    """From (..., class, flagged or not)."""
+    (fp, tn), (tp, fn) = np.moveaxis(cells, (-2, -1), (0, 1)).copy()
+    return Counts(tp, fp, fn, tn, **costs)
+
+
+def binned_steps(sums: FloatArray, pseudo: FloatArray, tied: BoolArray) -> Steps:
+    """Steps from sums by (..., class, bin), with a bin of pseudo-rows at each end."""
+    pseudo = pseudo.astype(sums.dtype)
+    bins = np.concatenate([pseudo[..., :1], sums, pseudo[..., 1:]], axis=-1)
+    running = bins.cumsum(axis=-1)
+    return Steps(
+        positive=bins[..., 1, :],
+        negative=bins[..., 0, :],
+        tp=running[..., 1, :],
+        fp=running[..., 0, :],
+        positives=running[..., 1, -1],
+        negatives=running[..., 0, -1],
+        tied=np.pad(tied, 1),
+    )
+
+
+def ranking_shifts(
+    tally: FloatArray,
+    tied: BoolArray,
+    metrics: Sequence[Metric],
+    resampler: Resampler,
+    pseudo_rows: Sequence[FloatArray],
+    band_at: FloatArray | None = None,
+) -> FloatArray:
+    """How far each replicate lies from the binned estimate: (replicate, set of pseudo-rows, metric).
+
+    Adding that to the unbinned estimate removes the error of binning. With `band_at`, the metrics are
+    followed by the replicate's sensitivity at each of those false positive rates.
+    """
+    scale = tally.sum()
+    observed = binned_steps(tally.sum(axis=0) / scale, np.zeros((2, 2)), tied)
+    centre = [metric.compute(observed) for metric in metrics]
+
+    def measure(sums: FloatArray, pseudo: FloatArray) -> FloatArray:
+        steps = binned_steps(sums, pseudo / scale, tied)
+        shifts = np.stack([metric.compute(steps) for metric in metrics], axis=-1) - np.array(centre)
+        return shifts if band_at is None else np.hstack([shifts, sensitivity_at(band_at, steps)])
+
+    return resampler.map(
+        tally / scale,
+        lambda sums, which: np.stack([measure(sums, rows[which]) for rows in pseudo_rows], axis=1),
+    )
+
+
+def sensitivity_at(rates: FloatArray, steps: Steps) -> FloatArray:
+    """Each ROC curve's height at these false positive rates: (curve, rate)."""
+    across = np.nan_to_num(steps.fp * ratio(1, steps.fp[:, -1:]))
+    up = steps.tp * ratio(1, steps.tp[:, -1:])
+    # Laid side by side, all the curves take one call to interpolate.
+    offsets = 2.0 * np.arange(len(across))[:, None]
+    return np.interp(np.maximum(rates, across[:, :1]) + offsets, (across + offsets).ravel(), up.ravel())

@@ -1,0 +1,169 @@
+"""The exact ROC staircase, built one stretch of the score scale at a time. Ties are handled here.
+
+Scores arrive as *keys*: negated if need be, so that ascending order puts the likeliest positive first.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from reportgen.stats.arrays import FloatArray, IntArray, last_of_runs, ratio, remainder
+from reportgen.stats.counts import Counts
+from reportgen.stats.ranking import Steps
+
+
+class Sorted(NamedTuple):
+    """One class's keys in ascending order. Without `weight`, each counts once."""
+
+    keys: FloatArray
+    weight: FloatArray | None
+
+    @classmethod
+    def of(cls, keys: FloatArray, weight: FloatArray | None) -> Self:
+        if weight is None:
+            keys = np.sort(keys)
+        else:
+            order = np.argsort(keys)
+            keys, weight = keys[order], weight[order]
+        if 2 * np.count_nonzero(keys[1:] == keys[:-1]) <= len(keys):
+            return cls(keys, weight)
+        # Equal keys cannot be split between stretches, so many ties must be merged to bound a stretch's size.
+        ends = last_of_runs(keys)
+        starts = np.append(0, ends[:-1] + 1)
+        return cls(keys[ends], ends + 1.0 - starts if weight is None else np.add.reduceat(weight, starts))
+
+    @property
+    def total(self) -> float:
+        return len(self.keys) if self.weight is None else float(self.weight.sum())
+
+    def split(self, edges: FloatArray) -> list["Sorted"]:
+        places = np.searchsorted(self.keys, edges)
+        weights = [None] * (len(edges) + 1) if self.weight is None else np.split(self.weight, places)
+        return [Sorted(*piece) for piece in zip(np.split(self.keys, places), weights, strict=True)]
+
+
+class Piece(NamedTuple):
+    """Some rows' keys, by class."""
+
+    negative: Sorted
+    positive: Sorted
+
+
+class Points(NamedTuple):
+    """Places to cut: between the `last` key that is flagged and the `next`. Unknown neighbours are NaN."""
+
+    last: FloatArray
+    next: FloatArray
+    tp: FloatArray
+    fp: FloatArray
+
+    @classmethod
+    def join(cls, parts: Sequence["Points"]) -> Self:
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, places: IntArray) -> "Points":
+        return Points(*(values[places] for values in self))
+
+    @property
+    def midpoints(self) -> FloatArray:
+        """The cuts, as keys: -inf flags none and inf flags all."""
+        return self.last / 2 + self.next / 2
+
+    def counts(self, totals: FloatArray) -> Counts:
+        return Counts(self.tp, self.fp, fn=remainder(totals[1], self.tp), tn=remainder(totals[0], self.fp))
+
+
+@dataclass(frozen=True)
+class Staircase:
+    """One step for each distinct key in a stretch. Boundary i lies before step i, so there is one more."""
+
+    keys: FloatArray
+    steps: Steps
+    # The weight flagged at each boundary, including that of earlier stretches.
+    tp: FloatArray
+    fp: FloatArray
+    totals: FloatArray
+
+    @classmethod
+    def of(cls, pieces: Sequence[Piece], before: FloatArray, totals: FloatArray) -> Self:
+        """`before` and `totals` are the (negative, positive) weight of earlier stretches and of all."""
+        parts = [part for piece in pieces for part in piece]
+        every_key = np.sort(np.concatenate([part.keys for part in parts]))
+        ends = last_of_runs(every_key)
+        keys = every_key[ends]
+        positive = _weight_at(keys, [piece.positive for piece in pieces])
+        if all(part.weight is None for part in parts):
+            negative = np.diff(ends, prepend=-1) - positive
+        else:
+            negative = _weight_at(keys, [piece.negative for piece in pieces])
+        fp, tp = np.append(before[0], negative).cumsum(), np.append(before[1], positive).cumsum()
+        return cls(keys, Steps(positive, negative, tp[1:], fp[1:], totals[1], totals[0]), tp, fp, totals)
+
+    def points(self, boundaries: IntArray) -> Points:
+        def key_at(places: IntArray) -> FloatArray:
+            inside = (places >= 0) & (places < len(self.keys))
+            return np.where(inside, self.keys.take(places, mode="clip").astype(float), np.nan)
+
+        return Points(key_at(boundaries - 1), key_at(boundaries), self.tp[boundaries], self.fp[boundaries])
+
+    @cached_property
+    def corners(self) -> IntArray:
+        """The boundaries where a rule that trades the two errors can be at its best."""
+        keep = np.ones(len(self.tp), dtype=bool)
+        keep[2:-2] = (self.steps.positive[1:-2] > 0) & (self.steps.negative[2:-1] > 0)
+        return np.flatnonzero(keep)
+
+    def landmarks(self, class_rows: IntArray, detail: int) -> Points:
+        """Boundaries that outline the curve. They depend on the data alone, not on how it is stretched."""
+        found = []
+        for flagged, total, rows in zip((self.fp, self.tp), self.totals, class_rows, strict=True):
+            levels = total * _shares(int(rows), detail)
+            after = np.searchsorted(flagged, levels[(levels > flagged[0]) & (levels <= flagged[-1])])
+            # Both sides of each step give a small class its exact corners.
+            found += [after, after - 1] if rows <= 2 * detail else [after]
+        return self.points(np.concatenate(found))
+
+    @cached_property
+    def placements(self) -> tuple[FloatArray, FloatArray]:
+        """DeLong's components: the share of its pairs that a (negative, positive) case has in order."""
+        steps = self.steps
+        return (
+            (steps.tp - steps.positive / 2) * ratio(1, steps.positives),
+            1 - (steps.fp - steps.negative / 2) * ratio(1, steps.negatives),
+        )
+
+    def placement_moments(self) -> FloatArray:
+        weights = (self.steps.negative, self.steps.positive)
+        return np.array([moments(*pair) for pair in zip(self.placements, weights, strict=True)])
+
+
+def moments(values: FloatArray, weight: FloatArray) -> tuple[float, float, float]:
+    weighted = values * weight
+    return float(weight.sum()), float(weighted.sum()), float(np.einsum("i,i", weighted, values))
+
+
+def delong_variance(class_moments: FloatArray) -> float:
+    """Variance of an AUC, or of a difference, from each class's placements (DeLong et al. 1988)."""
+    rows, sums, squares = class_moments.T
+    spread = squares - sums * ratio(sums, rows)
+    return float(ratio(np.where(spread < squares * 1e-14, 0, spread), rows * (rows - 1)).sum())
+
+
+def _weight_at(keys: FloatArray, parts: list[Sorted]) -> FloatArray:
+    places = np.concatenate([np.searchsorted(keys, part.keys) for part in parts])
+    weight = None
+    if any(part.weight is not None for part in parts):
+        weight = np.concatenate([np.ones(len(p.keys)) if p.weight is None else p.weight for p in parts])
+    return np.bincount(places, weight, minlength=len(keys)).astype(float, copy=False)
+
+
+def _shares(rows: int, detail: int) -> FloatArray:
+    """Shares of a class: even ones, and ever finer ones at each end, where a good model's errors are."""
+    even = (np.arange(min(rows, detail)) + 0.5) / min(rows, detail)
+    if rows <= detail:
+        return even
+    tail = (np.unique(np.geomspace(1, 2 * rows / detail, detail // 4).round()) - 0.5) / rows
+    return np.concatenate([tail, even, 1 - tail])
