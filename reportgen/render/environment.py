@@ -1,7 +1,6 @@
 """The Jinja environment of every page, in which a user's templates shadow the built-in ones."""
 
 import traceback
-from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -20,13 +19,13 @@ from markupsafe import Markup
 
 from reportgen.problems import InputError, Problem
 from reportgen.render import numbers, text
+from reportgen.render.fonts import font_faces
 
 BUILT_IN = Path(str(files("reportgen.templates")))
-FONT_STYLES = {"Regular": "", "Italic": "font-style:italic", "Bold": "font-weight:600"}
 
 
 def environment(templates: Path | None = None) -> Environment:
-    """Built-in templates are also reachable as `builtin/NAME`, so that an override can extend its original."""
+    """Built-in templates are also called `builtin/NAME`, so that an override can extend its original."""
     # A user's files may change between reports, so only the built-in ones stay compiled.
     return _built_in() if templates is None else _create([templates, BUILT_IN])
 
@@ -46,6 +45,11 @@ def _create(folders: list[Path]) -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: text.plain(value) if type(value) is str else value,
     )
+    jinja.policies["json.dumps_kwargs"] = {
+        "separators": (",", ":"),
+        "ensure_ascii": False,
+        "allow_nan": False,
+    }
     jinja.filters.update(
         prose=text.prose,
         figure=numbers.figure,
@@ -53,18 +57,8 @@ def _create(folders: list[Path]) -> Environment:
         with_interval=numbers.with_interval,
         day=numbers.day,
     )
-    jinja.globals.update(font_faces=font_faces)
+    jinja.globals.update(font_faces=lambda: Markup(font_faces()))
     return jinja
-
-
-@cache
-def font_faces() -> Markup:
-    """CSS that embeds the report's fonts."""
-    return Markup("".join(
-        '@font-face{font-family:"Report Sans";src:url(data:font/woff2;base64,'
-        f"{b64encode((BUILT_IN / 'fonts' / f'ReportSans-{style}.woff2').read_bytes()).decode()});{rule}}}\n"
-        for style, rule in FONT_STYLES.items()
-    ))  # fmt: skip
 
 
 @contextmanager

@@ -146,7 +146,7 @@ def _places(value: float, scale: float) -> int:
 
 
 def _fixed(value: float, places: int, marks: Collection[float], signed: bool = False) -> str:
-    """Round, with further decimals as long as the result would land on or cross a mark that the value misses."""
+    """Round, adding decimals while the result would land on or cross a mark that the value misses."""
     if abs(value) < RESIDUE:
         return f"{0:.{places}f}"
     if abs(value) >= 1e15:

@@ -24,7 +24,7 @@ class Press:
     """Holds the processes that draw charts and set PDFs. One serves many reports, from any thread."""
 
     def __init__(self, pdf: bool) -> None:
-        self._charts = Helper("reportgen.render.drawing")
+        self._charts = Helper("reportgen.render.charts.drawing")
         self._pdf = Helper("reportgen.render.pdf") if pdf else None
 
     def __enter__(self) -> Self:
@@ -38,12 +38,27 @@ class Press:
     def render(
         self, results: "Results", templates: Path | None = None, attachments: dict[str, bytes] | None = None
     ) -> Pages:
-        from reportgen.render.summary import summary_html, summary_markdown
+        """Raises InputError if one of the user's `templates` is broken. `attachments` go into the PDF."""
+        from reportgen.render.page import Page
+        from reportgen.render.summary import summary_markdown
 
-        files = {
-            "index.html": summary_html(results).encode(),
-            "summary.md": summary_markdown(results).encode(),
-        }
+        page = Page(results, templates)
+        drawings = self._charts.submit([figure.picture.shapes for figure in page.figures])
+        pages = Pages({})
+        printing = None
         if self._pdf:
-            files["report.pdf"] = b"%PDF-1.7"
-        return Pages(files)
+            html = page.with_charts(
+                page.html(for_print=True, has_pdf=True), drawings.result(), for_print=True
+            )
+            printing = self._pdf.submit(html, attachments or {}, results.created)
+        html = page.html(for_print=False, has_pdf=printing is not None)
+        pages.files["summary.md"] = summary_markdown(results).encode()
+        if printing:
+            outcome = printing.result()
+            if isinstance(outcome, Problem):
+                pages.problems.append(outcome)
+                html = page.html(for_print=False, has_pdf=False)
+            else:
+                pages.files["report.pdf"], pages.warnings = outcome
+        pages.files["index.html"] = page.with_charts(html, drawings.result(), for_print=False).encode()
+        return pages

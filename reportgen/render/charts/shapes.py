@@ -1,0 +1,21 @@
+"""What is sent to be drawn. Places are pixels from the top left corner."""
+
+from dataclasses import dataclass, field
+
+# Two charts fill the width of a sheet of paper, and one that of a phone.
+WIDTH, HEIGHT = 330, 232
+LEFT, RIGHT, TOP, BOTTOM = 40, 316, 22, 199
+
+Point = tuple[float, float]
+Marks = list[dict[str, object]]
+
+
+@dataclass
+class Shapes:
+    x_title: str
+    y_title: str
+    x_ticks: list[tuple[float, str]]
+    y_ticks: list[tuple[float, str]]
+    bands: Marks = field(default_factory=list)
+    lines: Marks = field(default_factory=list)
+    dots: Marks = field(default_factory=list)

@@ -1,0 +1,71 @@
+"""HTML to a tagged PDF, through WeasyPrint. Runs in a helper process: see `helper.py`."""
+
+import logging
+import re
+import sys
+from datetime import datetime
+from functools import cache
+from io import BytesIO
+from logging.handlers import BufferingHandler
+from typing import Any
+
+from reportgen.problems import Problem
+
+INSTALL_PANGO = {
+    "darwin": "brew install pango",
+    "win32": "pacman -S mingw-w64-x86_64-pango (in MSYS2)",
+}.get(sys.platform, "sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0")
+
+
+def warm_up() -> None:
+    work("<h1>a</h1><p style=\"font-family:'Report Sans'\">a <b>a</b> <i>a</i>", {}, "2000-01-01")
+
+
+def work(html: str, attachments: dict[str, bytes], created: str) -> tuple[bytes, list[str]] | Problem:
+    """The PDF with any warnings, or the reason why this machine cannot make one."""
+    try:
+        import weasyprint
+    except OSError:
+        mend = f"Install it with `{INSTALL_PANGO}`, or build with --no-pdf."
+        return Problem("the PDF needs the Pango library, which is not installed", mend)
+
+    moment = datetime.fromisoformat(created)
+    fetcher, fonts, faces = _resources()
+    log = BufferingHandler(capacity=sys.maxsize)
+    logging.getLogger("weasyprint").handlers = [log]
+    pdf = weasyprint.HTML(string=html, url_fetcher=fetcher).write_pdf(
+        font_config=fonts,
+        stylesheets=[faces],
+        pdf_tags=True,
+        attachments=[
+            weasyprint.Attachment(
+                file_obj=BytesIO(content), name=name, created=moment, modified=moment, url_fetcher=fetcher
+            )
+            for name, content in attachments.items()
+        ],
+    )
+    return pdf, _font_warnings([record.getMessage() for record in log.buffer])
+
+
+@cache
+def _resources() -> tuple[Any, Any, Any]:
+    from weasyprint import CSS
+    from weasyprint.text.fonts import FontConfiguration
+    from weasyprint.urls import URLFetcher
+
+    from reportgen.render.fonts import font_faces
+
+    # Everything that a report needs is inside it. Nothing may come from a file or the network.
+    fetcher = URLFetcher(allowed_protocols=["data"])
+    fonts = FontConfiguration()
+    return fetcher, fonts, CSS(string=font_faces(), font_config=fonts, url_fetcher=fetcher)
+
+
+def _font_warnings(messages: list[str]) -> list[str]:
+    missing = sorted(set(re.findall(r"\.notdef glyph.*?(U\+[0-9A-F]+)", "\n".join(messages))))
+    if not missing:
+        return []
+    return [
+        f"no installed font has {', '.join(missing[:5])}{'...' if len(missing) > 5 else ''}, so the PDF shows boxes. "
+        "Install a font for that script, such as Noto (`sudo apt install fonts-noto-core fonts-noto-cjk`)."
+    ]

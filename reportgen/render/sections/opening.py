@@ -1,0 +1,143 @@
+"""Page 1, which stands alone: what was judged, the verdict, and plain answers."""
+
+from dataclasses import dataclass
+
+from reportgen.render import cells, numbers, phrases
+from reportgen.render.facts import Facts
+from reportgen.render.parts import Answer, Cell, Column, Line, Table
+from reportgen.render.phrases import counted
+from reportgen.render.sections import (
+    calibration,
+    checks,
+    classes,
+    comparison,
+    datasets,
+    imbalance,
+    ranking,
+    slices,
+    thresholds,
+    trend,
+)
+from reportgen.render.text import capital, named, sentences
+
+MOST_MODELS = 6
+BINARY_METRICS = ("balanced_accuracy", "accuracy", "sensitivity", "precision")
+MULTICLASS_METRICS = ("balanced_accuracy", "accuracy", "f1_macro", "kappa")
+
+
+@dataclass
+class Opening:
+    scope: str
+    caution: str
+    tally: str
+    checks: Table | None
+    answers: list[Answer]
+    models: Table
+
+
+def opening(facts: Facts) -> Opening:
+    answers = [
+        thresholds.answer(facts) if facts.is_binary else classes.answer(facts),
+        imbalance.answer(facts),
+        ranking.answer(facts),
+        comparison.answer(facts),
+        datasets.answer(facts),
+        None if facts.is_binary else classes.weakest_answer(facts),
+        slices.answer(facts),
+        calibration.answer(facts),
+        trend.answer(facts),
+    ]
+    tally = checks.tally(facts) if facts.results.checks else ""
+    return Opening(
+        _scope(facts),
+        _caution(facts),
+        tally,
+        checks.worst(facts),
+        list(filter(None, answers)),
+        _models(facts),
+    )
+
+
+def _scope(facts: Facts) -> str:
+    dataset = facts.dataset
+    size = (
+        f"a table of {counted(dataset.rows, 'case')}"
+        if dataset.is_published
+        else counted(dataset.rows, "row")
+    )
+    if not facts.is_binary:
+        mix = f" in {counted(facts.classes_present, 'class', 'classes')}"
+    else:
+        positives = dataset.class_rows[1]
+        share = f" ({numbers.percent(positives / dataset.rows)})" if positives else ""
+        which = "" if facts.positive == "positive" else ", the positive class"
+        mix = f", of which {numbers.count(positives) if positives else 'none'}{share} {'is' if positives < 2 else 'are'} {facts.positive}{which}"
+    dropped = counted(dataset.dropped, "row with a missing value was", "rows with missing values were")
+    elsewhere = sum(other.dropped for other in facts.results.datasets) - dataset.dropped
+    clusters = dataset.clusters or 0
+    return sentences(
+        f"{'The model' if facts.model.name == 'model' else 'Model ' + named(facts.model.name)} is judged on {named(dataset.name)}: {size}{mix}.",
+        f"A further {dropped} dropped." if dataset.dropped else "",
+        f"Other datasets lost {counted(elsewhere, 'row')} to missing values." if elsewhere else "",
+        f"{capital(counted(dataset.weightless, 'row has', 'rows have'))} weight 0 and no part in it."
+        if dataset.weightless
+        else "",
+        dataset.weight and f"From here on, cases are weighted by {named(dataset.weight)}.",
+        dataset.cluster
+        and f"Intervals allow for {'about ' * (clusters > 65_535)}{counted(clusters, 'cluster')} of {named(dataset.cluster)}.",
+        f"Ranges in brackets are {phrases.level(facts)} intervals.",
+    )
+
+
+def _caution(facts: Facts) -> str:
+    cut = facts.cut(facts.headline.threshold)
+    if facts.dataset.role == "train":
+        return "These figures are optimistic: they come from the data that trained the model."
+    if cut and cut.optimistic:
+        return "Figures at the threshold are optimistic: these same rows chose the cut."
+    return ""
+
+
+def _models(facts: Facts) -> Table:
+    first, *others = list(
+        dict.fromkeys((facts.headline.metric, *(BINARY_METRICS if facts.is_binary else MULTICLASS_METRICS)))
+    )
+    names = [model.name for model in facts.models]
+    kept = sorted(names, key=lambda name: name not in (facts.model.name, facts.results.reference))[
+        :MOST_MODELS
+    ]
+    rows = [facts.row(first, model=name) for name in names if name in kept]
+    rule = "base_rate" if facts.metrics[first].kind == "probability" else "charlatan"
+    charlatan = facts.baseline(rule, first)
+    forest = cells.Forest([*rows, charlatan], charlatan.value)
+    lines = [
+        Line(
+            [
+                Cell(
+                    named(row.model),
+                    "reference" if len(names) > 1 and row.model == facts.results.reference else "",
+                ),
+                cells.with_interval(row),
+                forest.cell(row, facts.colours[row.model]),
+                *(cells.estimate(facts.row(metric, model=row.model)) for metric in others),
+            ]
+        )
+        for row in rows
+    ]
+    figures = (cells.estimate(facts.baseline("charlatan", metric)) for metric in others)
+    lines.append(
+        Line([Cell("Charlatan"), cells.estimate(charlatan), forest.cell(charlatan), *figures], "muted")
+    )
+    columns = [
+        Column("Model", 1.9, ""),
+        Column(facts.metrics[first].label, 2),
+        forest.column(1.7),
+        *(Column(facts.metrics[metric].label) for metric in others),
+    ]
+    subject = "The models" if len(rows) > 1 else "The model"
+    where = phrases.at_threshold(facts) if facts.curves else ""
+    remark = (
+        f"{capital(counted(len(names) - len(rows), 'more model is', 'more models are'))} in the comparison."
+        * (len(rows) < len(names))
+    )
+    return Table(f"{subject} beside the charlatan{where}", columns, lines, remark)

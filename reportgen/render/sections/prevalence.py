@@ -1,0 +1,130 @@
+"""The second half of class imbalance: the same model where the positive class is rarer or commoner."""
+
+import math
+
+from reportgen.render import cells, numbers
+from reportgen.render.charts import axes
+from reportgen.render.charts.layout import Plot
+from reportgen.render.colours import GREY
+from reportgen.render.facts import Facts
+from reportgen.render.parts import Cell, Column, Figure, Line, Section, Slider, Table
+from reportgen.render.phrases import term
+from reportgen.results import PrevalenceCurves
+
+READINGS = ("accuracy", "precision", "f1", "balanced_accuracy")
+# Dash, width, and where along the line its label should go.
+LINES = {
+    "balanced_accuracy": ("solid", 2.6, 0.5),
+    "accuracy": ("solid", 1.2, 0.1),
+    "precision": ("dashed", 1.4, 0.75),
+    "f1": ("dotted", 1.6, 0.55),
+}
+
+
+def add_to(section: Section, facts: Facts) -> None:
+    key = (facts.dataset.name, facts.model.name)
+    curves = next(
+        (found for found in facts.results.prevalence_curves if (found.dataset, found.model) == key), None
+    )
+    if curves is None or curves.sweep["balanced_accuracy"][curves.observed_position] is None:
+        return
+    shares = [share or 0 for share in curves.sweep["prevalence"]]
+    plot = Plot(axes.odds("Prevalence", shares[0], shares[-1]), axes.shares("Value of the metric"))
+    section.add("prevalence", _figure(facts, curves, plot), _outcome(facts, curves))
+    section.add("prevalence_slider", _slider(curves, plot))
+
+
+def _figure(facts: Facts, curves: PrevalenceCurves, plot: Plot) -> Figure:
+    sweep, shares = curves.sweep, curves.sweep["prevalence"]
+    for metric, (dash, width, label_at) in LINES.items():
+        plot.line(shares, sweep[metric], facts.colour, term(metric), dash, width, label_at)
+        for share, value in zip(shares[::3], sweep[metric][::3], strict=True):
+            reading = f"{numbers.declared(metric).label} {numbers.value_of(metric, value)}"
+            plot.tip(share, value, f"{reading} at a prevalence of {numbers.percent(share or 0)}")
+    plot.line(shares, sweep["no_information_rate"], GREY, "charlatan’s accuracy", width=0.9, label_at=0.6)
+    for name, position in (
+        ("observed", curves.observed_position),
+        ("deployment", curves.deployment_position),
+    ):
+        if position is not None:
+            plot.upright(shares[position] or 0, name, 0.05 if name == "observed" else 0.35)
+
+    moving = []
+    for metric in ("precision", "accuracy"):
+        values = [value for value in sweep[metric] if value is not None]
+        if values and max(values) - min(values) > 0.01:
+            moving.append(
+                f"{term(metric)} anywhere from {numbers.percent(min(values))} to {numbers.percent(max(values))}"
+            )
+    steady = f"balanced accuracy stays at {numbers.figure(facts.row('balanced_accuracy'))}"
+    title = f"Prevalence alone can put {moving[0]}; {steady}" if moving else f"At any prevalence, {steady}"
+    remark = f"The same sensitivity and specificity, were {facts.positive} cases rarer or commoner."
+    return Figure("prevalence", title, remark, plot.picture())
+
+
+def _outcome(facts: Facts, curves: PrevalenceCurves) -> Table:
+    places = {"As observed": curves.observed_position}
+    if curves.deployment_position is not None:
+        places["Deployed"] = curves.deployment_position
+    shares = [curves.sweep["prevalence"][position] or 0 for position in places.values()]
+    rarest = min(min(share, 1 - share) for share in shares)
+    crowd = 10 ** max(math.ceil(math.log10(20 / rarest)), 3)
+
+    outcomes = []
+    for position, share in zip(places.values(), shares, strict=True):
+        positives = round(share * crowd)
+        caught, alarms = (round((curves.sweep[cell][position] or 0) * crowd) for cell in ("tp", "fp"))
+        outcomes.append((positives, min(caught, positives), min(alarms, crowd - positives)))
+    positives, flags_all = outcomes[0][0], facts.charlatan_says == facts.positive
+    outcomes.insert(1, (positives, positives * flags_all, (crowd - positives) * flags_all))
+    people = [
+        (positives, caught, positives - caught, crowd - positives, alarms, crowd - positives - alarms)
+        for positives, caught, alarms in outcomes
+    ]
+    names = (
+        f"Are {facts.positive}",
+        "caught",
+        "missed",
+        f"Are {facts.negative}",
+        "false alarms",
+        "left alone",
+    )
+    lines = [
+        Line(
+            [Cell(name), *(Cell(numbers.count(column[place])) for column in people)],
+            "inner" if place % 3 else "strong",
+        )
+        for place, name in enumerate(names)
+    ]
+    for metric in ("precision", "cost") if facts.row("cost").value is not None else ("precision",):
+        rows = [facts.row(metric), facts.baseline("charlatan", metric), facts.deployed(metric)][: len(people)]
+        lines.append(
+            Line([cells.label(metric), *map(cells.estimate, rows)], "ruled" * (metric == "precision"))
+        )
+    titles = ["Model", "Charlatan", "Model, deployed"][: len(people)]
+    remark = "Scaled and rounded to whole cases."
+    if len(shares) > 1:
+        remark += f" Deployed, the prevalence is {numbers.stated(shares[1], as_percent=True)}."
+    return Table(
+        f"What happens to {crowd:,} cases", [Column("Cases", 1.4, ""), *map(Column, titles)], lines, remark
+    )
+
+
+def _slider(curves: PrevalenceCurves, plot: Plot) -> Slider:
+    sweep = curves.sweep
+    frames = [
+        [numbers.value_of(metric, sweep[metric][position]) for metric in ("prevalence", *READINGS)]
+        for position in range(len(sweep["prevalence"]))
+    ]
+    markers = [
+        plot.place(*point) for point in zip(sweep["prevalence"], sweep["balanced_accuracy"], strict=True)
+    ]
+    labels = [numbers.declared(metric).label for metric in READINGS]
+    return Slider(
+        "prevalence",
+        "Try another prevalence",
+        labels,
+        frames,
+        curves.observed_position,
+        {"prevalence": markers},
+    )

@@ -1,0 +1,189 @@
+"""Where the model is weak: each slice of the data beside the rest."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+from reportgen.render import cells, numbers, phrases
+from reportgen.render.facts import Facts
+from reportgen.render.parts import Answer, Cell, Column, Line, Section, Table
+from reportgen.render.phrases import counted
+from reportgen.render.text import capital, listed, named, sentences
+from reportgen.results import Row, SliceInfo, SliceTest
+
+MOST_LINES = 40
+
+
+@dataclass
+class Slice:
+    info: SliceInfo
+    balanced: Row
+    test: SliceTest | None
+
+    @property
+    def name(self) -> str:
+        return named(f"{self.info.column} = {self.info.value}")
+
+    @property
+    def is_weaker(self) -> bool:
+        return self.test is not None and self.test.weaker
+
+
+def answer(facts: Facts) -> Answer | None:
+    slices = _slices(facts)
+    if not slices:
+        return None
+    question = "Where is it weakest?"
+    judged = _lowest_first(slices)
+    if not judged:
+        return Answer(
+            question, "Cannot be judged.", _unjudged(facts, slices) or "No slice can be set against the rest."
+        )
+    lowest, weaker = judged[0], [found.name for found in judged if found.is_weaker]
+    counts = facts.counts(slice=lowest.info.key)
+    figures = f"a balanced accuracy of {numbers.with_interval(lowest.balanced)}"
+    if lowest.test:
+        figures += f" against {numbers.number(lowest.test.rest)} elsewhere"
+    if counts:
+        figures += f" and {phrases.out_of(counts[0], counts[0] + counts[2], 'case')} caught"
+    if not weaker:
+        verdict, text = "No slice is clearly weaker.", f"The lowest is {lowest.name}, with {figures}."
+    else:
+        verdict = f"{capital(counted(len(weaker), 'slice is', 'slices are'))} clearly weaker."
+        text = f"{'It' if len(weaker) == 1 else 'The lowest of them'} is {lowest.name}, with {figures}."
+        if len(weaker) > 1:
+            text += f" The {'other is' if len(weaker) == 2 else 'others are'} {listed(weaker[1:], 3)}."
+    return Answer(question, verdict, sentences(text, _unjudged(facts, slices)))
+
+
+def section(facts: Facts) -> Section:
+    section = Section("slices", "Slices")
+    slices = _slices(facts)
+    if not slices:
+        return section
+    tested = sum(found.test is not None for found in slices)
+    section.say(
+        "lead",
+        sentences(
+            "Cut the data many ways and some part will look bad by chance. A slice is therefore called weaker only "
+            "when its balanced accuracy is below that of all the other rows after Holm’s adjustment"
+            + (f" for the {tested:,} slices tested." if tested > 1 else "."),
+            "A wide interval means too few cases to tell, not a clean bill of health.",
+            _unjudged(facts, slices),
+        ),
+    )
+    section.add("forest", _forest(facts, slices))
+    return section
+
+
+def _slices(facts: Facts) -> list[Slice]:
+    tests = {
+        test.slice: test
+        for test in facts.results.slice_tests
+        if (test.dataset, test.model) == (facts.dataset.name, facts.model.name)
+        and test.threshold in (None, facts.headline.threshold)
+    }
+    return [
+        Slice(info, facts.row("balanced_accuracy", slice=info.key), tests.get(info.key))
+        for info in facts.results.slices
+        if info.dataset == facts.dataset.name
+    ]
+
+
+def _lowest_first(slices: list[Slice]) -> list[Slice]:
+    """Those that were tested, the clearly weaker ones ahead."""
+    return sorted(
+        (found for found in slices if found.test),
+        key=lambda found: (not found.is_weaker, found.balanced.value or 0),
+    )
+
+
+def _unjudged(facts: Facts, slices: list[Slice]) -> str:
+    lone = [found for found in slices if sum(map(bool, found.info.class_rows)) == 1]
+    if not lone:
+        return ""
+    lack = "only one class"
+    if facts.is_binary and len({found.info.class_rows.index(0) for found in lone}) == 1:
+        lack = f"no {facts.positive if lone[0].info.class_rows[0] else facts.negative} cases"
+    names = listed(found.name for found in lone) if len(lone) <= 2 else ""
+    subject = (
+        f"Slice {names} has"
+        if len(lone) == 1
+        else f"Slices {names} have"
+        if names
+        else f"{len(lone):,} slices have"
+    )
+    return f"{subject} {lack} and cannot be judged."
+
+
+def _shown(slices: list[Slice]) -> list[Slice]:
+    """All of them, or the weakest and the largest."""
+    weakest = _lowest_first(slices)[: MOST_LINES // 2]
+    largest = sorted(slices, key=lambda found: -found.info.rows)
+    keys = list(dict.fromkeys(found.info.key for found in (*weakest, *largest)))[:MOST_LINES]
+    return [found for found in slices if found.info.key in keys]
+
+
+def _forest(facts: Facts, slices: list[Slice]) -> Table:
+    shown, overall = _shown(slices), facts.row("balanced_accuracy")
+    forest = cells.Forest([overall, *(found.balanced for found in shown)], overall.value)
+    lines = [
+        Line(
+            [
+                Cell("All rows"),
+                *_figures(facts, facts.dataset.rows, None),
+                forest.cell(overall, facts.colour),
+            ],
+            "strong",
+        )
+    ]
+    for column, group in groupby(shown, lambda found: found.info.column):
+        lines.append(Line([Cell(named(column))]))
+        for found in group:
+            pooled = f"Pools the values with fewer than {facts.results.settings.min_slice_rows:,} rows each."
+            name = Cell(found.info.value, "weaker" * found.is_weaker, pooled if found.info.pooled else None)
+            bar = forest.cell(found.balanced, "#b3261e" if found.is_weaker else facts.colour)
+            lines.append(
+                Line(
+                    [name, *_figures(facts, found.info.rows, found.info.key), bar], "weaker" * found.is_weaker
+                )
+            )
+    counts = [Column("Caught", 1.1), Column("False alarms", 1.4)] if facts.is_binary else []
+    columns = [
+        Column("Slice", 2.1, ""),
+        Column("Rows", 0.9),
+        *counts,
+        Column("Accuracy", 1.05),
+        Column("Its charlatan", 1.05),
+        Column("Balanced accuracy", 2.25),
+        forest.column(2.1),
+    ]
+    weaker = sum(found.is_weaker for found in slices)
+    caption = (
+        f"{capital(counted(weaker, 'slice is', 'slices are'))} clearly weaker than the rest"
+        if weaker
+        else "No slice is clearly weaker than the rest"
+    )
+    remark = sentences(
+        f"Shown are the weakest and the largest, {len(shown)} of {len(slices):,} slices."
+        if len(shown) < len(slices)
+        else "",
+        "A slice’s charlatan always gives that slice’s commonest class; its accuracy is shown. The line marks all rows.",
+        "metrics.csv has every metric of every slice.",
+    )
+    return Table(
+        caption + phrases.at_threshold(facts) * facts.model.has_scores, columns, lines, remark, "small"
+    )
+
+
+def _figures(facts: Facts, rows: int, key: str | None) -> list[Cell]:
+    errors = [Cell("–"), Cell("–")] if facts.is_binary else []
+    if counts := facts.counts(slice=key):
+        tp, fp, fn, tn = counts
+        errors = [Cell(cells.fraction(tp, tp + fn)), Cell(cells.fraction(fp, fp + tn))]
+    return [
+        Cell(numbers.count(rows)),
+        *errors,
+        cells.estimate(facts.row("accuracy", slice=key)),
+        cells.estimate(facts.baseline("charlatan", "accuracy", key), "muted"),
+        cells.with_interval(facts.row("balanced_accuracy", slice=key)),
+    ]
