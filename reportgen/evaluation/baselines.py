@@ -29,7 +29,7 @@ def _of_two_classes(class_weights: FloatArray, plan: Plan) -> Iterator[tuple[str
     negatives, positives = class_weights[:, None]
     total = negatives + positives
     prevalence, mostly_positive = positives / total, float(positives[0] > negatives[0])
-    one_step = Steps(*[positives[None], negatives[None]] * 2, positives, negatives)
+    one_step = Steps(positives[None], negatives[None], positives[None], negatives[None], positives, negatives)
     ranking = measured(BINARY.of_kind("ranking"), one_step)
     for model, rate in (
         ("charlatan", mostly_positive),

@@ -136,8 +136,10 @@ def _measure_scores(
         :, 0
     ]
     for metric in BINARY.of_kind("ranking"):
-        value = order.values[metric.id]
-        replicates = value + shifts[:, resampled.index(metric)].astype(float) if metric.has_interval else None
+        value, centre = order.values[metric.id], order.centres[metric.id]
+        replicates = (
+            centre + shifts[:, resampled.index(metric)].astype(float) if metric.has_interval else None
+        )
         measure.overall.append(Figure(metric, value, replicates))
     measure.band = shifts[:, len(resampled) :] if with_band else None
 

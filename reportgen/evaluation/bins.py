@@ -20,8 +20,8 @@ class RankingBins(NamedTuple):
 
 def bin_ranking(cases: Cases, target: Target, landmarks: Points) -> RankingBins:
     edges = landmarks.last[1:]
-    sums, rows = cases.total(_tally, target=target, edges=edges, bucket_count=cases.bucket_count)
-    return RankingBins(sums, tied=(landmarks.next[:-1] == edges) & (rows > 1))
+    sums = cases.total(_tally, target=target, edges=edges, bucket_count=cases.bucket_count)
+    return RankingBins(sums, tied=(landmarks.next[:-1] == edges) & (sums.sum(axis=(0, 1)) > cases.tie_weight))
 
 
 def bins_of(chunk: Chunk, target: Target, edges: FloatArray) -> IntArray:
@@ -32,7 +32,7 @@ def bins_of(chunk: Chunk, target: Target, edges: FloatArray) -> IntArray:
 
 def _tally(
     chunk: Chunk, buckets: IntArray, target: Target, edges: FloatArray, bucket_count: int
-) -> tuple[FloatArray, IntArray]:
+) -> FloatArray:
     bins = bins_of(chunk, target, edges)
     sums = tally(target.groups(chunk, buckets), 2 * bucket_count, bins, len(edges), target.weight(chunk))
-    return sums.reshape(bucket_count, 2, -1), np.bincount(bins, minlength=len(edges))
+    return sums.reshape(bucket_count, 2, -1)

@@ -8,10 +8,8 @@ from reportgen.data.chunk import Chunk
 from reportgen.evaluation.cases import Cases
 from reportgen.evaluation.target import Target
 from reportgen.spec.models import Table
-from reportgen.stats.arrays import FloatArray, IntArray, tally
+from reportgen.stats.arrays import FloatArray, IntArray, cache_sized, tally
 from reportgen.stats.smoothing import CALL_MASS, Smoother, counts_at_cuts
-
-CACHED_ROWS = 1 << 16
 
 # Cells are by (estimate then replicates, class, flagged or not).
 
@@ -67,9 +65,9 @@ def _in_precision_of(keys: FloatArray, cuts: FloatArray) -> FloatArray:
 def _stretch(keys: FloatArray, cuts: FloatArray, inclusive: bool) -> IntArray:
     """How many of the cuts leave each row unflagged. For up to a hundred, comparing beats searching."""
     stretch = np.zeros(len(keys), dtype=np.min_scalar_type(len(cuts)))
-    for start in range(0, len(keys), CACHED_ROWS):
-        rows = slice(start, start + CACHED_ROWS)
-        for cut in _in_precision_of(keys, cuts):
+    cuts = _in_precision_of(keys, cuts)
+    for rows in cache_sized(len(keys)):
+        for cut in cuts:
             stretch[rows] += (keys[rows] > cut if inclusive else keys[rows] >= cut).view(np.uint8)
     return stretch
 

@@ -46,6 +46,7 @@ class Cases:
     class_weights: FloatArray
     # By class, the sum over units (rows or clusters) of the square of their weight.
     class_squares: FloatArray
+    heaviest_row: float
     weightless: int
     is_weighted: bool
     clusters: int | None
@@ -58,6 +59,11 @@ class Cases:
     def is_simple_sample(self) -> bool:
         """Whether the classical tests' assumptions hold."""
         return not self.is_weighted and self.clusters is None
+
+    @property
+    def tie_weight(self) -> float:
+        """A score with more weight than this is repeated."""
+        return 1.5 * self.heaviest_row
 
     @property
     def unit_sizes(self) -> FloatArray:
@@ -116,6 +122,7 @@ def prepare(workers: Workers, chunks: list[Handle], class_count: int, seed: int,
         class_rows=class_rows.astype(int),
         class_weights=weights,
         class_squares=squares,
+        heaviest_row=max(census.heaviest_row for census in censuses),
         weightless=weightless,
         is_weighted=censuses[0].is_weighted,
         clusters=clusters,
@@ -125,6 +132,7 @@ def prepare(workers: Workers, chunks: list[Handle], class_count: int, seed: int,
 class _Census(NamedTuple):
     # Rows, weight and squared weight.
     by_class: FloatArray
+    heaviest_row: float
     weightless: int
     is_weighted: bool
     has_clusters: bool
@@ -136,7 +144,10 @@ def _census(chunk: Chunk, class_count: int) -> _Census:
     sums = np.array(
         [count()] * 3 if weight is None else [count(weight > 0), count(weight), count(weight**2)], float
     )
-    return _Census(sums, len(chunk) - int(sums[0].sum()), weight is not None, chunk.cluster is not None)
+    heaviest = 1 if weight is None else float(weight.max(initial=0))
+    return _Census(
+        sums, heaviest, len(chunk) - int(sums[0].sum()), weight is not None, chunk.cluster is not None
+    )
 
 
 def _lowest_clusters(chunk: Chunk) -> HashArray:

@@ -1,9 +1,9 @@
 """Judging the spec's checks against the rows."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
-from reportgen.results import CheckResult, Key, Results, Row, Verdict
+from reportgen.results import CheckResult, Key, Results, Row, SliceInfo, Verdict
 from reportgen.spec.models import Check
 from reportgen.spec.names import fold
 from reportgen.stats.metrics import BINARY, MULTICLASS
@@ -19,19 +19,18 @@ def judge_checks(checks: Iterable[Check], results: Results) -> list[CheckResult]
     return [_judge(check, results) for check in checks]
 
 
-def slice_key(text: str) -> tuple[str, str]:
-    """`column=value` as it matches: regardless of case and spaces."""
-    column, _, value = text.partition("=")
-    return fold(column), fold(value)
+def is_about(check: Check, info: SliceInfo) -> bool:
+    """Whether the check names this slice. Values match as classes do."""
+    column, named = f"{info.column}=", check.slice or ""
+    is_here = check.dataset == info.dataset and named.startswith(column)
+    return is_here and fold(named.removeprefix(column)) == fold(info.value)
 
 
 def _judge(check: Check, results: Results) -> CheckResult:
     assert check.dataset is not None
     assert check.model is not None
     dataset = next(info for info in results.datasets if info.name == check.dataset)
-    slices = {slice_key(info.key): info for info in results.slices if info.dataset == dataset.name}
-    part = slices.get(slice_key(check.slice)) if check.slice else None
-    classes: Mapping[str, str] = {fold(name): name for name in results.classes}
+    part = next((info for info in results.slices if is_about(check, info)), None)
     key = Key(
         metric=check.metric,
         dataset=dataset.name,
@@ -39,7 +38,7 @@ def _judge(check: Check, results: Results) -> CheckResult:
         threshold=check.threshold,
         versus=check.versus,
         slice=part.key if part else check.slice,
-        class_name=check.class_name and classes.get(fold(check.class_name), check.class_name),
+        class_name=check.class_name,
     )
     absent = (
         "the slice is absent from this run, or too small to show" if check.slice else "it was not measured"

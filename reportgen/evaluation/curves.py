@@ -1,7 +1,6 @@
 """The tables behind the charts of a ranking: ROC, its band, and the sweep over cuts."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 
@@ -46,7 +45,7 @@ def ranking_curves(
     keys, tp, fp = np.array([*stated, *zip(landmarks.midpoints, landmarks.tp, landmarks.fp, strict=True)]).T
     # A stated cut takes the place of a landmark with the same key.
     keys, first = np.unique(keys, return_index=True)
-    counts = replace(Points(keys, keys, tp[first], fp[first]).counts(totals), **plan.costs)
+    counts = Points(keys, keys, tp[first], fp[first]).counts(totals, **plan.costs)
     sweep = {"cutoff": series(keys * plan.targets[model].sign + 0.0)}
     return Curves(
         dataset=dataset,

@@ -24,9 +24,7 @@ def empty_results(loaded: LoadedSpec, plan: Plan) -> Results:
             has_scores=name in plan.targets,
             is_probability=name in inputs.probability_models,
             direction=model.direction,
-            columns=[
-                column for column in (model.score, model.prediction, *(model.scores or {}).values()) if column
-            ],
+            columns=[model.prediction] if model.prediction else list(model.score_columns),
         )
         for name, model in spec.models.items()
     ]

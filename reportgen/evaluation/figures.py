@@ -30,7 +30,7 @@ def measured(metrics: Iterable[Metric], evidence: Any, note: str | None = None) 
     """Each metric of evidence whose first axis holds the estimate and then any replicates."""
     figures = []
     for metric in metrics:
-        values = metric.compute(evidence)
+        values = (metric.compute_resampled or metric.compute)(evidence)
         replicates = values[1:] if metric.has_interval and len(values) > 1 else None
         figures.append(Figure(metric, float(values[0]), replicates, note))
     return figures

@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.data.chunk import Chunk
 from reportgen.evaluation.cases import Cases, add
-from reportgen.stats.arrays import FloatArray, IntArray, tally
+from reportgen.stats.arrays import FloatArray, IntArray, cache_sized, tally
 from reportgen.stats.logistic import Line, logit, probability_of
 from reportgen.stats.probability import Forecasts
 from reportgen.stats.smoothing import FORECAST_MASS, Smoother
@@ -165,7 +165,7 @@ def _fit(cases: Cases, logits: list[Handle], bins: _BinnedLogits, slope_is_free:
         line.fit(terms_of(np.hstack([observed, typical]), places), np.array([level, 0]), 1e-6)
     )
     binning_error = line.step(exact_terms(*start) + terms_of(typical, bins.pseudo_logits)(start))
-    estimate = line.fit(lambda coefficients: exact_terms(*coefficients), start, 1e-6)
+    estimate = line.fit(lambda coefficients: exact_terms(*coefficients), start, 1e-5)
 
     def refit(sums: FloatArray, which: slice) -> FloatArray:
         sums = np.concatenate([sums, bins.pseudo[which] / scale], axis=-1, dtype=np.float32)
@@ -175,6 +175,11 @@ def _fit(cases: Cases, logits: list[Handle], bins: _BinnedLogits, slope_is_free:
 
 
 def _row_terms(chunk: Chunk, logits: FloatArray, line: Line, coefficients: FloatArray) -> FloatArray:
-    finite = np.isfinite(logits)
-    weight = finite * (1.0 if chunk.weight is None else chunk.weight)
-    return line.terms(coefficients, np.where(finite, logits, 0), weight * chunk.label, weight)
+    terms = []
+    for rows in cache_sized(len(chunk)):
+        finite = np.isfinite(logits[rows])
+        weight = finite * (1.0 if chunk.weight is None else chunk.weight[rows])
+        terms.append(
+            line.terms(coefficients, np.where(finite, logits[rows], 0), weight * chunk.label[rows], weight)
+        )
+    return np.sum(terms, axis=0)

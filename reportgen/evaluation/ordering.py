@@ -6,7 +6,7 @@ chunk and becomes part of the staircase, of which only a summary returns. Few ro
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -25,6 +25,8 @@ from reportgen.workers import Handle
 @dataclass(frozen=True)
 class Order:
     values: dict[str, float]
+    # The same by the replicates' formula, which for average precision is not the estimate's.
+    centres: dict[str, float]
     # From flagging none to flagging all. The bootstrap's bins lie between them.
     landmarks: Points
     # By threshold: one point, or none if the rule cannot be met.
@@ -50,7 +52,13 @@ def order_scores(cases: Cases, target: Target, questions: Questions) -> tuple[Or
     pieces = workers.map(partial(_sort, target=target), cases.chunks)
     stretches, weights = _stretches(cases, pieces)
     before = np.cumsum([np.zeros(2), *weights], axis=0)
-    summarise = partial(_summarise, totals=before[-1], rows=target.class_rows(cases), questions=questions)
+    summarise = partial(
+        _summarise,
+        totals=before[-1],
+        rows=target.class_rows(cases),
+        tie_weight=cases.tie_weight,
+        questions=questions,
+    )
     answers = workers.map(summarise, stretches, list(before[:-1]))
     order = _merge(workers.gather(workers.pick(answers, 0)), before[-1], questions)
     if not questions.placements:
@@ -105,7 +113,8 @@ def _split_weights(pieces: list[Piece]) -> FloatArray:
 
 
 class _Summary(NamedTuple):
-    values: list[float]
+    # (metric, value or centre)
+    values: list[tuple[float, float]]
     landmarks: Points
     best: dict[str, Points]
     # The lowest and highest key.
@@ -114,11 +123,21 @@ class _Summary(NamedTuple):
 
 
 def _summarise(
-    pieces: list[Piece], before: FloatArray, totals: FloatArray, rows: IntArray, questions: Questions
+    pieces: list[Piece],
+    before: FloatArray,
+    totals: FloatArray,
+    rows: IntArray,
+    tie_weight: float,
+    questions: Questions,
 ) -> tuple[_Summary, list[tuple[FloatArray, ...]]]:
     staircase = Staircase.of(pieces, before, totals)
+    steps = staircase.steps
+    as_bins = replace(steps, tied=steps.positive + steps.negative > tie_weight)
     summary = _Summary(
-        values=[float(metric.compute(staircase.steps)) for metric in questions.metrics],
+        values=[
+            (float(metric.compute(steps)), float(metric.compute(as_bins)) if metric.has_interval else np.nan)
+            for metric in questions.metrics
+        ],
         landmarks=staircase.landmarks(rows, questions.landmarks),
         best={
             name: rule.best(staircase.points(rule.candidates(staircase)), totals)
@@ -154,11 +173,16 @@ def _merge(summaries: list[_Summary], totals: FloatArray, questions: Questions) 
 
     ends = Points(*np.array([[lasts[0], lasts[-1]], [firsts[0], firsts[-1]], [0, totals[1]], [0, totals[0]]]))
     landmarks = Points.join([ends, join([summary.landmarks for summary in summaries])])
+    values, centres = (
+        {
+            metric.id: float(metric.combine(parts))
+            for metric, parts in zip(questions.metrics, kind, strict=True)
+        }
+        for kind in np.transpose([summary.values for summary in summaries])
+    )
     return Order(
-        values={
-            metric.id: float(metric.combine([summary.values[index] for summary in summaries]))
-            for index, metric in enumerate(questions.metrics)
-        },
+        values=values,
+        centres=centres,
         landmarks=landmarks.take(np.unique(landmarks.last, return_index=True)[1]),
         best={
             name: rule.best(join([summary.best[name] for summary in summaries]), totals)

@@ -61,7 +61,7 @@ class Plan:
         return {
             name: Target(name, sign=1 if model.direction == "lower" else -1)
             for name, model in self.spec.models.items()
-            if model.score or model.scores
+            if model.score_columns
         }
 
     def smoother(self, model: str, unit_sizes: FloatArray, *stream: int) -> Smoother:

@@ -81,7 +81,7 @@ def decision_curves(
 ) -> DecisionCurves:
     negatives, positives = cases.class_weights
     # Net benefit is told at risks around the prevalence, which is where flagging everyone stops paying.
-    centre = logit(positives / (positives + negatives))
+    centre = float(logit(positives / (positives + negatives)))
     risks = probability_of(np.linspace(min(centre - 2.5, -1), max(centre + 3, min(centre + 6, 0)), 48))
     benefits = {}
     for model, measure in measures.items():

@@ -17,7 +17,7 @@ from reportgen.evaluation.binary import (
     rank_models,
 )
 from reportgen.evaluation.cases import FULL, Cases, prepare
-from reportgen.evaluation.checks import judge_checks, slice_key, worst
+from reportgen.evaluation.checks import is_about, judge_checks, worst
 from reportgen.evaluation.describe import dataset_info, empty_results, published_info
 from reportgen.evaluation.measure import Measure, rows_of, rows_of_difference
 from reportgen.evaluation.multiclass import measure_classes
@@ -46,7 +46,7 @@ def evaluate_inputs(
             rules = plan.rules(name, cases[name].class_weights.sum())
             ranked[name] = rank_models(cases[name], plan, rules, compare=True)
 
-    measures = {}
+    measures: dict[str, Mapping[str, Measure]] = {}
     for name, dataset in plan.spec.datasets.items():
         report(f"Measuring {name}")
         if dataset.counts is not None:
@@ -164,8 +164,6 @@ class _Run:
 
     def _add_slices(self, name: str, cases: Cases, whole: Mapping[str, Measure], cuts: Cuts) -> None:
         plan, results = self.plan, self.results
-        # Comparing models within every slice would double the rows, so it is done where a check asks.
-        compared = {slice_key(check.slice) for check in plan.spec.checks if check.slice and check.versus}
         standings = {}
         for column in plan.inputs.tables[name].slice_values:
             self.report(f"Measuring {name} by {column}")
@@ -173,7 +171,8 @@ class _Run:
                 results.slices.append(info)
                 if part is None:
                     continue
-                compare = slice_key(info.key) in compared
+                # Comparing models within every slice would double the rows, so it is done where a check asks.
+                compare = any(check.versus and is_about(check, info) for check in plan.spec.checks)
                 measures: dict[str, Measure]
                 if plan.spec.is_multiclass:
                     measures = {model: measure_classes(part, plan, model) for model in plan.spec.models}

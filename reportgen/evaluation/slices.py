@@ -100,7 +100,7 @@ def weakness_tests(
         right = with_rest([part.right[model, threshold] for part in slices], total)
         rates = np.where(shared, ratio(right, weights), np.nan)
         p_values = holm(p_of_weakness(np.nan_to_num(rates * sizes)[judged], (sizes * shared)[judged]))
-        for index, p_value in zip(judged, p_values.tolist(), strict=True):
+        for index, p_value in zip(judged.tolist(), p_values.tolist(), strict=True):
             yield SliceTest(
                 dataset=dataset,
                 model=model,

@@ -11,6 +11,11 @@ BoolArray = NDArray[np.bool_]
 HashArray = NDArray[np.uint64]
 
 
+def cache_sized(length: int) -> list[slice]:
+    """Blocks of rows. A long chain of operations is several times faster while its arrays stay in cache."""
+    return [slice(start, start + (1 << 15)) for start in range(0, length, 1 << 15)]
+
+
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> FloatArray:
     """The quotient, or NaN where the denominator is zero: undefined is never zero or infinity."""
     with np.errstate(all="ignore"):

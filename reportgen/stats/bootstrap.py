@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reportgen.stats.arrays import FloatArray
+from reportgen.stats.arrays import FloatArray, ratio
 
 BLOCK = 2048
 """Replicates made at a time, so that memory hardly grows with their number."""
@@ -94,3 +94,17 @@ def percentile_interval(
     above = np.take_along_axis(ascending, np.ceil(places).astype(int), axis=-1)
     ends = below + (above - below) * (places % 1)
     return np.fmin(ends[..., 0], estimates), np.fmax(ends[..., 1], estimates)
+
+
+def largest_share(class_totals: FloatArray) -> FloatArray:
+    """The commonest class's share, from (estimate then replicates, class).
+
+    Each replicate's own maximum would never reach down to the truth when classes are about equally common,
+    since the one that leads does so by luck. So the lower tail is that of whichever close rival falls most.
+    """
+    shares = ratio(class_totals, class_totals.sum(axis=-1, keepdims=True))
+    leader, moves = shares[0].argmax(), shares - shares[0]
+    spread = moves.std(axis=0)
+    sure_lead = np.maximum(shares[0, leader] - shares[0] - 2 * (spread + spread[leader]), 0)
+    is_upper_tail = moves[:, leader] > spread[leader]
+    return shares[0, leader] + np.where(is_upper_tail, moves[:, leader], (moves + sure_lead).min(axis=-1))

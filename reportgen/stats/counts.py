@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from reportgen.stats.arrays import FloatArray, ratio
+from reportgen.stats.bootstrap import largest_share
 from reportgen.stats.registry import BINARY, NON_NEGATIVE, UNBOUNDED
 
 
@@ -299,6 +300,7 @@ def detection_prevalence(counts: Counts) -> FloatArray:
     bounds=(0.5, 1),
     of_labels=True,
     other_names=("NIR",),
+    compute_resampled=lambda counts: largest_share(np.column_stack([counts.negatives, counts.positives])),
 )
 def no_information_rate(counts: Counts) -> FloatArray:
     """Accuracy of always answering with the commoner class."""

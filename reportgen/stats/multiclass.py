@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.stats import counts as binary
 from reportgen.stats.arrays import FloatArray, ratio, remainder
+from reportgen.stats.bootstrap import largest_share
 from reportgen.stats.classical import Inference, clopper_pearson
 from reportgen.stats.counts import ONE_CLASS, Counts
 from reportgen.stats.registry import BINARY, MULTICLASS, NON_NEGATIVE
@@ -87,6 +88,7 @@ def mcc(counts: Counts) -> FloatArray:
     display="percent",
     of_labels=True,
     other_names=("NIR",),
+    compute_resampled=lambda counts: largest_share(counts.positives),
 )
 def no_information_rate(counts: Counts) -> FloatArray:
     """Accuracy of always answering with the commonest class."""

@@ -34,6 +34,8 @@ class Metric:
     method: str | None = None
     # True if it describes the labels alone, so that it is the same for every model.
     of_labels: bool = False
+    # Stands in for `compute` on an estimate followed by its replicates, where plain replicates would mislead.
+    compute_resampled: Callable[..., Any] | None = None
     # The per-class metric that it averages (multi-class metrics).
     mean_of: str | None = None
     # How the values from separate stretches of the score scale make the whole (ranking metrics).

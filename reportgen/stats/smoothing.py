@@ -83,7 +83,7 @@ def ranking_shifts(
 ) -> FloatArray:
     """How far each replicate lies from the binned estimate: (replicate, set of pseudo-rows, metric).
 
-    Adding that to the unbinned estimate removes the error of binning. With `band_at`, the metrics are
+    Adding that to the unbinned value by the same formula removes the error of binning. With `band_at`, the metrics are
     followed by the replicate's sensitivity at each of those false positive rates.
     """
     scale = tally.sum()

@@ -72,8 +72,8 @@ class Points(NamedTuple):
         """The cuts, as keys: -inf flags none and inf flags all."""
         return self.last / 2 + self.next / 2
 
-    def counts(self, totals: FloatArray) -> Counts:
-        return Counts(self.tp, self.fp, fn=remainder(totals[1], self.tp), tn=remainder(totals[0], self.fp))
+    def counts(self, totals: FloatArray, **costs: float) -> Counts:
+        return Counts(self.tp, self.fp, remainder(totals[1], self.tp), remainder(totals[0], self.fp), **costs)
 
 
 @dataclass(frozen=True)
