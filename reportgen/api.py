@@ -1,18 +1,94 @@
 """The Python interface."""
 
+import os
+import warnings
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import Any, Self
 
-from reportgen import pipeline
-from reportgen.results import Results
+from reportgen import pipeline, results
+from reportgen.problems import InputError, Problem
+from reportgen.site.fingerprint import Recipe
+from reportgen.site.history import reopen
+from reportgen.site.index import refresh_index
 
-
-def evaluate(spec, data=None, *, scheduler=None):
-    return pipeline.evaluate(spec, data, scheduler)[1]
-
-
-def build(spec, out="out", data=None, *, pdf=True, scheduler=None):
-    return pipeline.build(spec, Path(out), data, pdf, scheduler)
+AnyPath = str | os.PathLike[str]
 
 
-def load(path):
-    return Results.model_validate_json(Path(path).read_bytes())
+class Results(results.Results):
+    """The evaluation of one spec. `metrics` is a DataFrame of its figures; a notebook shows its summary."""
+
+    @classmethod
+    def _of(cls, plain: results.Results) -> Self:
+        return cls.model_construct(**{name: getattr(plain, name) for name in cls.model_fields})
+
+    def __eq__(self, other: object) -> bool:
+        """The same evaluation, whenever it was made and whatever ran before it."""
+        if not isinstance(other, results.Results):
+            return NotImplemented
+        names = type(self).model_fields.keys() - {"created", "history"}
+        return all(getattr(self, name) == getattr(other, name) for name in names)
+
+    def _repr_html_(self) -> str:
+        from reportgen.render.summary import summary_html
+
+        return summary_html(self)
+
+    def _repr_markdown_(self) -> str:
+        from reportgen.render.summary import summary_markdown
+
+        return summary_markdown(self)
+
+
+def evaluate(
+    spec: AnyPath | Mapping[str, Any], data: Mapping[str, Any] | None = None, *, scheduler: str | None = None
+) -> Results:
+    """Evaluate a spec, and write nothing.
+
+    `spec` is a YAML file or a dict. `data` adds or replaces datasets, each a path or a pandas or Dask
+    DataFrame. `scheduler` is "local" or a Dask scheduler's address. Bad input raises `InputError`.
+    """
+    from reportgen.spec.load import load_spec
+
+    loaded = load_spec(spec, data)
+    with pipeline.connect(scheduler, loaded) as workers:
+        return Results._of(pipeline.evaluate(loaded, workers))
+
+
+def build(
+    spec: AnyPath | Mapping[str, Any],
+    out: AnyPath = "out",
+    data: Mapping[str, Any] | None = None,
+    *,
+    pdf: bool = True,
+    force: bool = False,
+    scheduler: str | None = None,
+) -> Results:
+    """Evaluate a spec, and write its report to `out`/NAME and the index to `out`, as `reportgen build` does.
+
+    A failed check raises nothing: look at the `verdict` of what is returned.
+    """
+    if not isinstance(data, Mapping | None):
+        raise InputError(Problem("`data` must name its datasets", 'Write data={"test": frame}.'))
+    source = spec if isinstance(spec, Mapping) else Path(spec)
+    builder = pipeline.Builder(Path(out).expanduser(), pdf=pdf, force=force, scheduler=scheduler)
+    try:
+        with builder:
+            report = builder.build(Recipe.read(source, data or {}))
+    except BaseException:
+        # The index shows the failure. If it cannot be written either, the first cause is the one to tell.
+        with suppress(InputError):
+            refresh_index(builder.output)
+        raise
+    refresh_index(builder.output)
+    for warning in report.warnings:
+        warnings.warn(warning, stacklevel=2)
+    if report.problems:
+        raise InputError(report.problems)
+    return Results._of(report.results or reopen(report.folder / "results.json"))
+
+
+def load(path: AnyPath) -> Results:
+    """Open a report's `results.json` or a run in its history. A damaged or newer file raises `InputError`."""
+    return Results._of(reopen(Path(path).expanduser()))

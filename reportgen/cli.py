@@ -1,35 +1,292 @@
-"""The command line."""
+"""The command line: arguments and exit statuses."""
 
+import gc
+import io
+import json
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from enum import IntEnum
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from reportgen import pipeline
-from reportgen.problems import InputError
+from reportgen.problems import InputError, Problem
+from reportgen.version import VERSION
 
-app = typer.Typer(pretty_exceptions_enable=False)
+if TYPE_CHECKING:
+    from reportgen.pipeline import Report
+    from reportgen.terminal import Terminal
+
+
+class Status(IntEnum):
+    PASSED = 0
+    CHECK_NOT_PASSED = 1
+    NOT_BUILT = 2
+    INTERRUPTED = 130
+
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    # Plain help: Rich is slow to import, and would read brackets in a mistyped argument as markup.
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Data = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=PATH", help="Today's file for one of the spec's datasets. May be repeated."),
+]
+NoPdf = Annotated[bool, typer.Option("--no-pdf", help="Write no PDF, and remove an earlier one.")]
+Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print only problems and warnings.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Evaluate on Dask: `local`, or a scheduler's address.")
+]
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"reportgen {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def reportgen(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """HTML and PDF reports that tell the truth about a classifier.
+
+    \b
+    Examples:
+      reportgen init predictions.csv      write a spec for your file
+      reportgen build predictions.yaml    build it into out/predictions/
+      reportgen build                     build every spec in specs/
+
+    \b
+    Exit status:
+      0  built, and every check passed
+      1  built, but a check failed or is inconclusive
+      2  something could not be built
+    """
 
 
 @app.command()
 def build(
-    specs: list[Path], out: Path = Path("out"), pdf: bool = True, force: bool = False, scheduler: str = ""
+    specs: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[SPEC or FOLDER]...", help="Specs, or folders of them. Default: specs/."),
+    ] = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the site is written.")] = Path("out"),
+    data: Data = None,
+    no_pdf: NoPdf = False,
+    force: Annotated[bool, typer.Option("--force", help="Also build reports that are up to date.")] = False,
+    quiet: Quiet = False,
+    scheduler: Scheduler = None,
 ) -> None:
-    status = 0
-    for spec in specs:
+    """Build each spec's report, and the site's index.
+
+    \b
+    Examples:
+      reportgen build
+      reportgen build fraud.yaml --out public --no-pdf
+      reportgen build fraud.yaml --data test=today.parquet --quiet
+      reportgen build huge.yaml --scheduler local
+    """
+    from reportgen import batch
+    from reportgen.pipeline import Builder
+    from reportgen.site.index import refresh_index
+    from reportgen.site.output import INDEX
+
+    with _terminal(quiet) as terminal:
+        if not specs and not Path("specs").is_dir():
+            mend = "Name a spec, as in `reportgen build my_spec.yaml`. `reportgen init DATA` writes one."
+            raise InputError(Problem("there is no specs/ folder here", mend))
+        files, problems = batch.find_specs(specs or [Path("specs")])
+        recipes = batch.read_recipes(files, batch.parse_data(data or []))
+        builder = Builder(out, pdf=not no_pdf, force=force, scheduler=scheduler)
+        clashes = batch.name_clashes(recipes, builder.output)
+        terminal.problems([*problems, *clashes.values()])
+        statuses = [Status.NOT_BUILT] * (len(problems) + len(clashes))
+
+        def attempt(file: Path) -> "tuple[Path, Report | Exception]":
+            try:
+                return file, builder.build(recipes[file], partial(terminal.progress, file))
+            except Exception as error:
+                return file, error
+
         try:
-            results = pipeline.build(spec, out, None, pdf, scheduler)
-            status = max(status, int(results.verdict in ("fail", "inconclusive")))
-        except InputError as error:
-            print(error, file=sys.stderr)
-            status = 2
+            with builder:
+                for file, outcome in batch.side_by_side(attempt, [f for f in files if f not in clashes]):
+                    statuses.append(_tell(terminal, file, outcome))
+        finally:
+            has_index = refresh_index(builder.output)
+        if has_index:
+            terminal.say(f"Index: {out / INDEX}")
+    raise typer.Exit(max(statuses))
+
+
+@app.command()
+def validate(
+    specs: Annotated[list[Path], typer.Argument(metavar="SPEC...", help="Specs, or folders of them.")],
+    data: Data = None,
+    quiet: Quiet = False,
+    scheduler: Scheduler = None,
+) -> None:
+    """Check specs and their data, and write nothing.
+
+    \b
+    Examples:
+      reportgen validate fraud.yaml
+      reportgen validate specs --data test=today.csv
+    """
+    from reportgen import batch, pipeline
+
+    with _terminal(quiet) as terminal:
+        files, problems = batch.find_specs(specs)
+        recipes = batch.read_recipes(files, batch.parse_data(data or []))
+        clashes = batch.name_clashes(recipes)
+        terminal.problems([*problems, *clashes.values()])
+        is_valid = not (problems or clashes)
+        for file, recipe in recipes.items():
+            try:
+                pipeline.validate(file, recipe.data, scheduler, partial(terminal.progress, file))
+            except Exception as error:
+                terminal.failure(file, error)
+                is_valid = False
+            else:
+                if file not in clashes:
+                    terminal.say(f"{file}: the spec and its data are valid")
+    raise typer.Exit(Status.PASSED if is_valid else Status.NOT_BUILT)
+
+
+@app.command()
+def init(
+    data: Annotated[
+        Path | None, typer.Argument(metavar="[DATA]", help="A file of labels and scores.")
+    ] = None,
+) -> None:
+    """Write a commented spec for a data file, or an example.
+
+    It goes in the working directory, and never overwrites a file.
+
+    \b
+    Examples:
+      reportgen init predictions.csv
+      reportgen init
+    """
+    import shlex
+
+    from reportgen.starter import write_starter
+
+    with _terminal() as terminal:
+        starter = write_starter(data, Path())
+        for line in [*(f"Wrote {path}" for path in starter.paths), *starter.notes]:
+            terminal.say(line)
+        spec = next(path for path in starter.paths if path.suffix == ".yaml")
+        terminal.say(f"Next: reportgen build {shlex.quote(str(spec))}")
+
+
+@app.command()
+def render(
+    results: Annotated[
+        Path, typer.Argument(metavar="RESULTS.json", help="A report's results.json, or a run in its history.")
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Default: the site that holds the file, if one does, or else out."),
+    ] = None,
+    templates: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Templates that override the built-in ones.")
+    ] = None,
+    no_pdf: NoPdf = False,
+    quiet: Quiet = False,
+) -> None:
+    """Draw the pages again from stored results, without the data.
+
+    A report that shows another run is never replaced: the pages then go in NAME-DATE-TIME.
+
+    \b
+    Examples:
+      reportgen render out/fraud/results.json
+      reportgen render history/fraud/00012-2026-03-01.json --out march
+    """
+    from reportgen.pipeline import Builder
+    from reportgen.site.index import refresh_index
+    from reportgen.site.output import site_holding
+
+    with _terminal(quiet) as terminal:
+        if templates and not templates.is_dir():
+            raise InputError(Problem("there is no such folder", "Check --templates.", str(templates)))
+        terminal.progress(results, "drawing the pages")
+        with Builder(out or site_holding(results) or Path("out"), pdf=not no_pdf) as builder:
+            status = _tell(terminal, results, builder.redraw(results, templates))
+        refresh_index(builder.output)
     raise typer.Exit(status)
 
 
-@app.callback()
-def options() -> None:
-    """Reports that tell the truth about a classifier."""
+@app.command()
+def schema() -> None:
+    """Print the spec's JSON Schema, for completion in editors.
+
+    \b
+    Example:
+      reportgen schema > reportgen.schema.json
+    Then begin a spec with:
+      # yaml-language-server: $schema=reportgen.schema.json
+    """
+    from reportgen.spec.schema import json_schema
+
+    print(json.dumps(json_schema(), indent=2))
+
+
+@contextmanager
+def _terminal(quiet: bool = False) -> Iterator["Terminal"]:
+    """A terminal, which also reports whatever stops the command."""
+    from reportgen.terminal import Terminal
+
+    with Terminal(quiet) as terminal:
+        try:
+            yield terminal
+        except KeyboardInterrupt:
+            terminal.complain("Interrupted. Each report is whole, old or new.")
+            raise typer.Exit(Status.INTERRUPTED) from None
+        except Exception as error:
+            terminal.failure("reportgen", error)
+            raise typer.Exit(Status.NOT_BUILT) from None
+
+
+def _tell(terminal: "Terminal", subject: Path, outcome: "Report | Exception") -> Status:
+    if isinstance(outcome, Exception):
+        terminal.failure(subject, outcome)
+        if isinstance(outcome, InputError):
+            count = len(outcome.problems)
+            terminal.complain(f"{count} problem{'s' * (count > 1)}. No report was written for {subject}.\n")
+        return Status.NOT_BUILT
+    terminal.report(outcome)
+    if outcome.problems:
+        return Status.NOT_BUILT
+    return Status.PASSED if outcome.manifest.card["verdict"] in (None, "pass") else Status.CHECK_NOT_PASSED
 
 
 def main() -> None:
-    app()
+    """Run the command, and end the process."""
+    # Imports make many objects and little garbage; collecting every 700 of them wastes a tenth of a build.
+    gc.set_threshold(200_000)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        app(prog_name="reportgen")
+    except SystemExit as ending:
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError):
+                stream.flush()
+        # Everything is written and closed. Unloading the libraries would only take time.
+        os._exit(ending.code if isinstance(ending.code, int) else Status.NOT_BUILT)

@@ -1,39 +1,243 @@
-"""From a spec to a report's files."""
+"""From a spec to a published report: read, evaluate, draw, write.
 
-from contextlib import nullcontext
+Whatever is slow to import is imported where it is used, so that skipping a report takes almost no time.
+"""
 
-from reportgen.problems import InputError
-from reportgen.workers import Workers
+import os
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from reportgen.problems import InputError, Problem
+from reportgen.site.fingerprint import Recipe
+from reportgen.site.output import Failure, Manifest, NameTakenError, Output
+from reportgen.site.owner import Owner, route_to
+from reportgen.spec.names import is_folder_name
+
+if TYPE_CHECKING:
+    from reportgen.render.press import Press
+    from reportgen.results import Results
+    from reportgen.spec.load import LoadedSpec
+    from reportgen.workers import Workers
+
+Progress = Callable[[str], None]
 
 
-def evaluate(spec, data, scheduler):
+@dataclass(frozen=True)
+class Report:
+    """A report as it stands in the output folder. A problem means that it lacks its PDF."""
+
+    folder: Path
+    manifest: Manifest
+    # None if the report was up to date, and so was skipped.
+    results: "Results | None" = None
+    problems: list[Problem] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def connect(scheduler: str | None, loaded: "LoadedSpec") -> AbstractContextManager["Workers"]:
+    """This process's threads, unless there is a scheduler or the data is already in Dask."""
+    from reportgen.workers import Workers
+
+    if not scheduler and not any(hasattr(frame, "__dask_graph__") for frame in loaded.frames.values()):
+        return nullcontext(Workers())
+    from reportgen import cluster
+
+    return cluster.connect(scheduler or None)
+
+
+def evaluate(
+    loaded: "LoadedSpec",
+    workers: "Workers",
+    progress: Progress | None = None,
+    digests: Mapping[Path, str] | None = None,
+) -> "Results":
     from reportgen.data.load import load_inputs
     from reportgen.evaluation.run import evaluate_inputs
+
+    return evaluate_inputs(loaded, load_inputs(loaded, workers, progress, digests), workers, progress)
+
+
+def validate(file: Path, data: Mapping[str, Any], scheduler: str | None, progress: Progress) -> None:
+    from reportgen.data.load import load_inputs
     from reportgen.spec.load import load_spec
 
-    loaded = load_spec(spec, data)
-    if scheduler or any(hasattr(value, "__dask_graph__") for value in (data or {}).values()):
-        from reportgen.cluster import connect
-
-        connection = connect(scheduler)
-    else:
-        connection = nullcontext(Workers())
-    with connection as workers:
-        return loaded, evaluate_inputs(loaded, load_inputs(loaded, workers), workers)
+    loaded = load_spec(file, data)
+    with connect(scheduler, loaded) as workers:
+        load_inputs(loaded, workers, progress)
 
 
-def build(spec, out, data, pdf, scheduler):
-    loaded, results = evaluate(spec, data, scheduler)
-    folder = out / results.name
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "results.json").write_text(results.model_dump_json(), "utf-8")
-    from reportgen.render.press import Press
+class Builder(ExitStack):
+    """Builds reports into one output folder, from any thread. Its processes start when first needed."""
 
-    templates = loaded.spec.theme.templates
-    with Press(pdf) as press:
-        pages = press.render(results, loaded.base / templates if templates else None)
-    for name, content in pages.files.items():
-        (folder / name).write_bytes(content)
-    if pages.problems:
-        raise InputError(pages.problems)
-    return results
+    def __init__(self, out: Path, *, pdf: bool, force: bool = False, scheduler: str | None = None) -> None:
+        super().__init__()
+        self.output = Output(out)
+        self._pdf, self._force, self._scheduler = pdf, force, scheduler
+        self._press: Press | None = None
+        self._workers: Workers | None = None
+        self._is_open = False
+        self._starting = threading.Lock()
+        # One report's rows are in memory at a time. Drawing, which takes longer, overlaps.
+        self._evaluating = threading.Lock()
+
+    def __enter__(self) -> Self:
+        self._is_open = True
+        return self
+
+    def __exit__(self, *exception: Any) -> None:
+        with self._starting:
+            self._is_open = False
+        super().__exit__(*exception)
+
+    def build(self, recipe: Recipe, progress: Progress = lambda stage: None) -> Report:
+        """Build one report unless it is up to date. A failure is noted for the index, and raised."""
+        try:
+            report = self._up_to_date(recipe) or self._build(recipe, progress)
+        except Exception:
+            # After Ctrl-C, other threads fail only because the press has been stopped.
+            if self._is_open:
+                self._note_failure(recipe)
+            raise
+        self.output.clear_failures(report.folder.name, route_to(recipe.file, self.output.folder))
+        return report
+
+    def redraw(self, file: Path, templates: Path | None) -> Report:
+        """Draw stored results again: over the report that shows that very run, and never over another."""
+        press = self._started_press()
+        from reportgen.site.formats import results_json
+        from reportgen.site.history import reopen
+
+        results = reopen(file)
+        name = results.name if results.name and is_folder_name(results.name) else "report"
+        stored = self.output.folder / file.resolve().parent.name / file.name
+        if file.name == "results.json" and stored.exists() and stored.samefile(file):
+            # Keep the bytes: a later release may have stored more than this one reads.
+            name, content = stored.parent.name, file.read_bytes()
+        else:
+            content = results_json(results)
+            if not self.output.is_free_for(name, content):
+                name = f"{name}-{datetime.fromisoformat(results.created):%Y-%m-%d-%H%M%S}"
+        previous = self.output.manifest(name)
+        owner = previous.owner if previous and self.output.is_free_for(name, content) else None
+        return self._publish(press, name, results, content, templates, owner, None)
+
+    def _up_to_date(self, recipe: Recipe) -> Report | None:
+        name = recipe.name
+        manifest = self.output.manifest(name) if name and not self._force else None
+        if name is None or manifest is None or manifest.fingerprint is None:
+            return None
+        if manifest.fingerprint != self._fingerprint(recipe) or not self.output.is_intact(name, manifest):
+            return None
+        return Report(self.output.folder / name, manifest)
+
+    def _build(self, recipe: Recipe, progress: Progress) -> Report:
+        press = self._started_press()
+        with self._evaluating:
+            progress("reading the spec")
+            from reportgen.site import history
+            from reportgen.site.formats import results_json
+            from reportgen.spec.load import load_spec
+
+            loaded = load_spec(recipe.source, recipe.data)
+            # Hashed before it is read, so that a file which changes meanwhile is not taken for built.
+            fingerprint, owner = self._fingerprint(recipe), recipe.owner(self.output.folder)
+            name, runs = self._places(loaded, recipe, owner)
+            results = evaluate(loaded, self._connected(loaded), progress, recipe.digests)
+            unreadable: list[Problem] = []
+            if runs:
+                results, unreadable = history.record(runs, results, recipe.owner(runs))
+                fingerprint = self._fingerprint(recipe)
+            content = results_json(results)
+        read = {source.sha256 for dataset in results.datasets for source in dataset.sources}
+        if unreadable or not read <= set(recipe.digests.values()):
+            fingerprint = None
+        progress("drawing the pages")
+        templates = loaded.path(loaded.spec.theme.templates) if loaded.spec.theme.templates else None
+        report = self._publish(press, name, results, content, templates, owner, fingerprint)
+        return replace(report, warnings=[*map(str, unreadable), *report.warnings])
+
+    def _places(self, loaded: "LoadedSpec", recipe: Recipe, owner: Owner) -> tuple[str, Path | None]:
+        """The report's name and its history folder, once it is clear that the spec may write to both."""
+        from reportgen.site import history
+
+        name, out = loaded.spec.name, self.output.folder
+        if name is None:
+            message = "a spec that is not a file needs a name, for the report's folder"
+            raise InputError(loaded.problem(("name",), message, 'Add "name": "my_report".'))
+        runs = recipe.history_folder(name, loaded.spec.history) if loaded.spec.history else None
+        if runs and runs.resolve().is_relative_to(out.resolve()):
+            message = f"{runs} is inside the output folder, which is for publishing and may be deleted"
+            mend = "Give `history` a path outside it, or choose another --out."
+            raise InputError(loaded.problem(("history",), message, mend))
+        try:
+            self.output.check_claim(name, owner)
+            if runs:
+                history.check_claim(runs, recipe.owner(runs))
+        except NameTakenError as error:
+            raise NameTakenError(
+                loaded.problem(("name",), p.message, p.mend) for p in error.problems
+            ) from None
+        return name, runs
+
+    def _publish(
+        self,
+        press: "Press",
+        name: str,
+        results: "Results",
+        stored: bytes,
+        templates: Path | None,
+        owner: Owner | None,
+        fingerprint: str | None,
+    ) -> Report:
+        from reportgen.site.card import card_of
+        from reportgen.site.formats import metrics_csv
+
+        pages = press.render(results, templates, {"results.json": stored, "spec.yaml": results.spec.encode()})
+        files = {**pages.files, "results.json": stored, "metrics.csv": metrics_csv(results)}
+        # Installing a missing library or font changes the report, though none of its inputs.
+        if pages.problems or pages.warnings:
+            fingerprint = None
+        manifest = self.output.publish(name, files, card_of(results), owner, fingerprint)
+        return Report(self.output.folder / name, manifest, results, pages.problems, pages.warnings)
+
+    def _fingerprint(self, recipe: Recipe) -> str | None:
+        return recipe.fingerprint(self.output.folder, options=(self._pdf, bool(self._scheduler)))
+
+    def _started_press(self) -> "Press":
+        from reportgen.render.press import Press
+
+        with self._starting:
+            if not self._is_open:
+                raise RuntimeError("the builder is closed")
+            self._press = self._press or self.enter_context(Press(self._pdf))
+            return self._press
+
+    def _connected(self, loaded: "LoadedSpec") -> "Workers":
+        self._workers = self._workers or self.enter_context(connect(self._scheduler, loaded))
+        return self._workers
+
+    def _note_failure(self, recipe: Recipe) -> None:
+        route = route_to(recipe.file, self.output.folder)
+        built = self.output.name_built_from(route)
+        # A spec that is gone or cannot be parsed does not say its name, but its last report does.
+        name = recipe.name if recipe.content else built or (recipe.text and recipe.name)
+        if not (name and is_folder_name(name)):
+            return
+        # Another spec's report has not failed, and a full disk has been reported already.
+        with suppress(InputError):
+            if name != built and self.output.manifest(name):
+                self.output.check_claim(name, recipe.owner(self.output.folder))
+            self.output.record_failure(Failure(name, _now(), route))
+
+
+def _now() -> str:
+    try:
+        moment = datetime.fromtimestamp(int(os.environ["SOURCE_DATE_EPOCH"]), UTC)
+    except (KeyError, ValueError, OverflowError, OSError):
+        moment = datetime.now(UTC)
+    return moment.isoformat(timespec="seconds")

@@ -1,1 +1,4 @@
-"""The output folder, its index and the run history."""
+"""What is kept on disk: reports, the index that lists them, and history.
+
+Skipping a report must be quick, so only `card`, `formats` and `history` import the results.
+"""

@@ -1,0 +1,181 @@
+"""The output folder: whose each report is, and publishing it whole."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from reportgen.data.files import file_digest
+from reportgen.problems import InputError, Problem
+from reportgen.site.disk import digest, write_whole, writing_to
+from reportgen.site.owner import Owner, is_gone
+
+MANIFEST = ".reportgen.json"
+INDEX = "index.html"
+REPORT_FILES = (INDEX, "report.pdf", "results.json", "metrics.csv", "summary.md")
+
+Card = dict[str, Any]
+"""A report in brief, as `card.card_of` words it."""
+
+
+class NameTakenError(InputError):
+    """A report or a history of this name belongs to another spec."""
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """What a build records in a report's folder."""
+
+    # None for pages drawn from stored results.
+    owner: Owner | None
+    # Of everything that the report was made from. None if the next build must not be skipped.
+    fingerprint: str | None
+    card: Card
+    # The hash of each file that the build wrote. Any other file in the folder is the user's.
+    files: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A latest build that failed. The cause is not kept: it may quote data, and the site is public."""
+
+    name: str
+    when: str
+    route: str
+
+
+def site_holding(file: Path) -> Path | None:
+    """The output folder in which a file is part of a report."""
+    folder = file.resolve().parent
+    return Path(os.path.relpath(folder.parent)) if (folder / MANIFEST).exists() else None
+
+
+class Output:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.private = folder / ".reportgen"
+        self._failures = self.private / "failed"
+        self._scratch = self.private / "scratch"
+
+    def manifest(self, name: str) -> Manifest | None:
+        try:
+            stored = json.loads((self.folder / name / MANIFEST).read_bytes())
+            owner = Owner(**stored["owner"]) if stored["owner"] else None
+            files = {file: stored["files"][file] for file in REPORT_FILES if file in stored["files"]}
+            return Manifest(owner, stored["fingerprint"], dict(stored["card"]), files)
+        except (OSError, ValueError, LookupError, TypeError):
+            return None
+
+    def manifests(self) -> dict[str, Manifest]:
+        names = sorted(path.parent.name for path in self.folder.glob(f"*/{MANIFEST}"))
+        return {name: manifest for name in names if (manifest := self.manifest(name))}
+
+    def name_built_from(self, route: str) -> str | None:
+        """The latest report by the spec at this route."""
+        built = [
+            (m.card["created"], name)
+            for name, m in self.manifests().items()
+            if m.owner and m.owner.route == route
+        ]
+        return max(built)[1] if built else None
+
+    def is_free_for(self, name: str, results: bytes) -> bool:
+        """Would drawing these results here replace no other run?"""
+        manifest = self.manifest(name)
+        return manifest is None or manifest.files.get("results.json") == digest(results)
+
+    def is_intact(self, name: str, manifest: Manifest) -> bool:
+        """Is every file still as the build wrote it?"""
+        paths = {self.folder / name / file: expected for file, expected in manifest.files.items()}
+        return all(path.is_file() and file_digest(path) == expected for path, expected in paths.items())
+
+    def check_claim(self, name: str, claimant: Owner | None) -> None:
+        """Refuse to replace another spec's report."""
+        folder, manifest = self.folder / name, self.manifest(name)
+        owner = manifest.owner if manifest else None
+        if owner and not (claimant and owner.yields_to(claimant, self.folder)):
+            raise NameTakenError(
+                Problem(
+                    f'another spec named "{name}" wrote the report in {folder}',
+                    "Give this spec a `name` of its own. If it replaces that spec, delete the folder.",
+                )
+            )
+        if name.casefold() == INDEX or folder.is_symlink() or (folder.exists() and not folder.is_dir()):
+            raise NameTakenError(
+                Problem(
+                    f"{folder} cannot be the report's folder: a file or a link has that name",
+                    "Give this spec another `name`, or choose another --out.",
+                )
+            )
+
+    def publish(
+        self, name: str, files: Mapping[str, bytes], card: Card, owner: Owner | None, fingerprint: str | None
+    ) -> Manifest:
+        """Replace a report, all or nothing."""
+        from reportgen.site.swap import replace_files
+
+        manifest = Manifest(owner, fingerprint, card, {file: digest(files[file]) for file in files})
+        with self.locked():
+            self.check_claim(name, owner)
+            previous = self.manifest(name)
+            ours = set(previous.files) if previous else set()
+            self._refuse_to_overwrite([self.folder / name / file for file in files if file not in ours])
+            # The manifest goes first: where files can only be replaced one by one, it then owns them all.
+            contents = {MANIFEST: json.dumps(asdict(manifest)).encode(), **files}
+            replace_files(self.folder / name, contents, ours - set(files), self._scratch)
+        return manifest
+
+    def failures(self) -> dict[str, Failure]:
+        found = {}
+        for path in sorted(self._failures.glob("*")):
+            try:
+                found[path.name] = Failure(path.name, **json.loads(path.read_bytes()))
+            except (OSError, ValueError, TypeError):
+                continue
+        # Nobody will mend a spec that never built and has since been deleted.
+        return {
+            name: failure
+            for name, failure in found.items()
+            if self.manifest(name) or not is_gone(failure.route, self.folder)
+        }
+
+    def record_failure(self, failure: Failure) -> None:
+        with self.locked():
+            self._failures.mkdir(exist_ok=True)
+            record = json.dumps({"when": failure.when, "route": failure.route})
+            write_whole(self._failures / failure.name, record.encode(), self.private)
+
+    def clear_failures(self, name: str, route: str) -> None:
+        """Forget a spec's failures, also those from when its name could not be read."""
+        for failure in self.failures().values():
+            if failure.name == name or (route and failure.route == route):
+                with self.locked():
+                    (self._failures / failure.name).unlink(missing_ok=True)
+
+    @property
+    def has_leftovers(self) -> bool:
+        return self._scratch.exists()
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Hold the folder's lock, having cleared up after any build that was killed."""
+        from reportgen.site.swap import discard
+
+        with writing_to(self.private):
+            discard(self._scratch)
+            yield
+
+    @staticmethod
+    def _refuse_to_overwrite(paths: list[Path]) -> None:
+        if taken := [path for path in paths if os.path.lexists(path)]:
+            raise InputError(
+                Problem(
+                    "reportgen did not write this file, and will not overwrite it",
+                    "Move it away, give the spec another `name`, or choose another --out.",
+                    str(path),
+                )
+                for path in taken
+            )

@@ -1,0 +1,132 @@
+"""What the commands print. With no terminal it is the same text, without colour or progress."""
+
+import os
+import re
+import sys
+import threading
+import traceback
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING, Self, TextIO
+
+import typer
+
+from reportgen.problems import InputError, Problem
+from reportgen.site.output import REPORT_FILES, Card
+
+if TYPE_CHECKING:
+    from rich.status import Status
+
+    from reportgen.pipeline import Report
+
+# What a terminal would obey, and the marks that would reverse the rest of a line.
+CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
+
+
+class Terminal:
+    def __init__(self, quiet: bool = False) -> None:
+        self._quiet = quiet
+        self._status: Status | None = None
+        self._turn = threading.Lock()
+        self._shows_progress = not quiet and _is_terminal(sys.stderr)
+
+    def progress(self, subject: object, stage: str) -> None:
+        with self._turn:
+            if not self._shows_progress:
+                return
+            from rich.console import Console
+            from rich.status import Status
+            from rich.text import Text
+
+            text = Text(_line(f"{subject}: {stage}"), no_wrap=True, overflow="ellipsis")
+            self._status = self._status or Status(text, console=Console(stderr=True))
+            self._status.update(text)
+            self._status.start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        """Take the progress line away for good, and give the cursor back."""
+        with self._turn:
+            self._shows_progress = False
+            if self._status:
+                self._status.stop()
+
+    def say(self, text: str) -> None:
+        if not self._quiet:
+            self._print(_plain(text), sys.stdout)
+
+    def report(self, report: "Report") -> None:
+        card = report.manifest.card
+        heading = _style(_line(f"{report.folder.name}: {card['title']}"), bold=True)
+        if card["verdict"]:
+            verdict = _style(card["verdict"].upper(), fg=COLOURS[card["verdict"]], bold=True)
+            heading += f"  {verdict} ({card['checks']})"
+        if report.results is None:
+            body = [f"Up to date: {report.folder}"]
+        else:
+            written = [report.folder / file for file in REPORT_FILES if file in report.manifest.files]
+            body = [*_figures(card), *card["caveats"], *(f"Wrote {path}" for path in written)]
+        if not self._quiet:
+            self._print("\n  ".join([heading, *map(_line, body)]) + "\n", sys.stdout)
+        for warning in report.warnings:
+            self._print(_plain(f"warning: {warning}\n"), sys.stderr)
+        self.problems(report.problems)
+
+    def problems(self, problems: Iterable[Problem]) -> None:
+        for problem in problems:
+            self._print(_plain(f"{problem}\n"), sys.stderr)
+
+    def failure(self, subject: object, error: Exception) -> None:
+        """Tracebacks are kept for faults in reportgen itself."""
+        if isinstance(error, InputError):
+            self.problems(error.problems)
+        elif isinstance(error, MemoryError):
+            mend = "Free some, or evaluate in parts with --scheduler local."
+            self.problems([Problem("there is not enough memory", mend, str(subject))])
+        elif isinstance(error, OSError):
+            self.problems([Problem(str(error), "", str(subject))])
+        else:
+            self._print(_plain("".join(traceback.format_exception(error))), sys.stderr)
+            mend = "This is a fault in reportgen. Please report it with the lines above."
+            self.problems([Problem("could not be built", mend, str(subject))])
+
+    def complain(self, text: str) -> None:
+        self._print(_plain(text), sys.stderr)
+
+    def _print(self, text: str, stream: TextIO) -> None:
+        with self._turn:
+            if self._status:
+                self._status.stop()
+            # A reader that has gone, as after `| head`, is no reason to leave reports unbuilt.
+            with suppress(OSError):
+                print(text, file=stream, flush=True)
+
+
+def _figures(card: Card) -> list[str]:
+    at = f", at threshold {card['threshold']}" if card["threshold"] else ""
+    table = [("", "estimate", f"{card['confidence']} interval", "charlatan")]
+    table += [(row["label"], row["value"], row["interval"], row["charlatan"]) for row in card["figures"]]
+    label, value, interval, charlatan = (max(map(len, column)) for column in zip(*table, strict=True))
+    lines = [f"{a:{label}}  {b:>{value}}  {c:{interval}}  {d:>{charlatan}}".rstrip() for a, b, c, d in table]
+    return [f"{card['model']} on {card['dataset']}{at}: {card['cases']}", *lines]
+
+
+def _is_terminal(stream: TextIO) -> bool:
+    return stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def _style(text: str, fg: str | None = None, bold: bool = False) -> str:
+    is_coloured = _is_terminal(sys.stdout) and not os.environ.get("NO_COLOR")
+    return typer.style(text, fg=fg, bold=bold) if is_coloured else text
+
+
+def _plain(text: str) -> str:
+    return CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def _line(text: str) -> str:
+    """One line, so that a name cannot pose as a line of the log."""
+    return _plain(text).replace("\n", "\\n")
