@@ -1,4 +1,4 @@
-"""Between Arrow, NumPy and lists. pyarrow's own conversions import pandas, which takes a third of a second."""
+"""Between Arrow, NumPy and lists. pyarrow's own conversions import pandas, which is slow."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -29,9 +29,15 @@ def as_text(cell: Any) -> str:
     return "" if cell is None else str(cell)
 
 
-def from_cells(cells: Sequence[Any]) -> pa.Array:
+def from_cells(cells: Sequence[Any], is_numeric: bool) -> pa.Array:
     """A column of Python values: floats if it holds nothing else, and otherwise text."""
     kinds = set(map(type, cells))
     if kinds == {float}:
         return from_numpy(np.array(cells, np.float64))
-    return from_texts(cells if kinds == {str} else [as_text(cell) for cell in cells])
+    return from_texts(cells if kinds == {str} else list(map(_as_number if is_numeric else as_text, cells)))
+
+
+def _as_number(cell: Any) -> str:
+    """With an exponent, a true 1.234 cannot be taken for a thousand by the rules for typed numbers."""
+    text = as_text(cell)
+    return f"{text}e0" if isinstance(cell, float | np.floating) and "." in text and "e" not in text else text

@@ -7,7 +7,7 @@ from reportgen.stats.arrays import FloatArray, HashArray, IntArray
 from reportgen.workers import Handle
 
 CHUNK_ROWS = 1 << 19
-"""Readers aim at chunks of this size: large enough to hide each pass's overhead, small enough to stay quick."""
+"""Readers aim at chunks of this size: large enough to hide each pass's overhead, and no larger."""
 
 
 @dataclass(frozen=True)

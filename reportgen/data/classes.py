@@ -103,8 +103,9 @@ class ClassResolver:
             self._refuse_other_codings(self._labels[:1], set())
             labelled = {key for column in self._labels for key in column.values}
             if len(labelled) < 3 and self._is_whole:
-                message = f"the labels are {listed(names[key] for key in self._in_order(labelled))}, so the spec needs a `positive_class`"
-                mend = "Add the class that the models look for; it is never guessed. If there are more, list `classes`."
+                found = listed(names[key] for key in self._in_order(labelled))
+                message = f"the labels are only {found}, so the spec needs a `positive_class`"
+                mend = "Add the class that the models look for. If there are more classes, list `classes`."
                 self.findings.append(Finding(("label",), message, mend))
         return Classes(list(names.values()), [], {key: code for code, key in enumerate(names)})
 
@@ -127,12 +128,13 @@ class ClassResolver:
         return Finding(("positive_class",), message, did_you_mean(name, found) + mend)
 
     def _refuse_strangers(self, known: dict[str, str], mend: str) -> None:
+        expected = listed(known.values())
         for column in self._columns:
             strangers = [key for key in column.values if key not in known]
             faults = []
             for position, key in enumerate(strangers):
                 name = self._found[key]
-                message = f"{quoted(name)} in column {quoted(column.name)} is none of the classes {listed(known.values())}"
+                message = f"{quoted(name)} in column {quoted(column.name)} is none of the classes {expected}"
                 advice = did_you_mean(name, known.values()) + mend if position < _STRANGERS_TOLD else mend
                 if not column.is_label and len(strangers) == len(column.values):
                     advice = (
@@ -159,7 +161,7 @@ class ClassResolver:
                 own = listed(self._found[key] for key in self._in_order(column.values))
                 expected = listed(self._found.get(key, key) for key in sorted(known))
                 message = f"column {quoted(column.name)} holds {own}, and none of the classes {expected}"
-                mend = "Write the classes the same way everywhere, or list them in `negative_class` or `classes`."
+                mend = "Write classes one way everywhere, or list them in `negative_class` or `classes`."
                 first = next(iter(column.values.values()))
                 column.reading.report(
                     [(first.piece, Fault("coding", column.name, first.row, 1, message, mend))]

@@ -4,13 +4,13 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.csv
 
 from reportgen.data.arrow import from_texts, in_one_piece
 from reportgen.data.dialect import Dialect, find_dialect, is_empty, split_rows
+from reportgen.data.files import DataFile
 from reportgen.data.pieces import Block, Fault, Place, Request, places_by_line
 from reportgen.data.text_file import Span, TextFile, count_lines, has_odd_quotes
 from reportgen.problems import InputError, Problem
@@ -20,9 +20,9 @@ _CATEGORY = pa.dictionary(pa.int32(), pa.string())
 
 
 class DelimitedFile:
-    def __init__(self, path: Path, request: Request) -> None:
+    def __init__(self, file: DataFile, request: Request) -> None:
         self._request = request
-        self._file = TextFile.at(path, request.encoding, has_quoting=True)
+        self._file = TextFile.at(file, request.encoding, has_quoting=True)
         self._head = self._file.head()
         self._dialect = find_dialect(self._head.lines, request, self._file.name)
         self.rows = self._head.total_lines

@@ -89,7 +89,7 @@ def find_dialect(lines: Sequence[str], request: Request, file: str) -> Dialect:
 
 
 def _has_row_names(sample: list[list[str]], body: Sequence[str], separator: str) -> bool:
-    """Whether a cell too many in each row is R's row name, and not a trailing separator or a decimal comma."""
+    """Whether each row's extra cell is R's row name, and not a trailing separator or a decimal comma."""
     columns = list(zip(*sample, strict=True))
     if is_empty(columns[-1]) or len(set(columns[0])) < len(sample):
         return False

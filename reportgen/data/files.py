@@ -4,7 +4,7 @@ import glob
 import hashlib
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from reportgen.problems import InputError, Problem
 from reportgen.spec.document import Location, path_from, shown_path
@@ -14,6 +14,17 @@ if TYPE_CHECKING:
     from reportgen.spec.load import LoadedSpec
 
 PARQUET_SUFFIXES = (".parquet", ".parq", ".pq")
+
+
+class DataFile(NamedTuple):
+    """A file as any worker finds it, and as the user would type it."""
+
+    path: Path
+    name: str
+
+    @classmethod
+    def at(cls, path: Path) -> "DataFile":
+        return cls(path.absolute(), shown_path(path))
 
 
 def expand_path(base: Path, written: str | Path) -> list[Path]:
@@ -54,13 +65,11 @@ def dataset_files(loaded: "LoadedSpec", name: str) -> list[list[Path]]:
     groups = [expand_path(base, written) for _, base, written in entries]
     if not all(groups):
         absent = (entry for entry, files in zip(entries, groups, strict=True) if not files)
-        raise InputError(
-            loaded.problem(place, *_why_absent(base, written)) for place, base, written in absent
-        )
+        raise InputError(loaded.problem(place, *why_absent(base, written)) for place, base, written in absent)
     return groups
 
 
-def _why_absent(base: Path, written: str | Path) -> tuple[str, str]:
+def why_absent(base: Path, written: str | Path) -> tuple[str, str]:
     path = path_from(base, written)
     if os.path.isdir(path):  # noqa: PTH112
         return (
@@ -97,9 +106,9 @@ def file_digest(path: Path) -> str:
         with path.open("rb") as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()
     except OSError as error:
-        raise InputError(unreadable(path, error)) from None
+        raise InputError(unreadable(shown_path(path), error)) from None
 
 
-def unreadable(path: Path, error: OSError) -> Problem:
+def unreadable(name: str | None, error: OSError) -> Problem:
     reason = error.strerror or type(error).__name__
-    return Problem(f"cannot read the file: {reason}", "Check the path and its permissions.", shown_path(path))
+    return Problem(f"cannot read the file: {reason}", "Check the path and its permissions.", name)

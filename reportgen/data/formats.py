@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import Literal
 
-from reportgen.data.files import PARQUET_SUFFIXES
+from reportgen.data.files import PARQUET_SUFFIXES, DataFile
 from reportgen.data.pieces import Opened, Request
 from reportgen.problems import InputError, Problem
-from reportgen.spec.document import shown_path
 
 Format = Literal["delimited", "json_lines", "parquet", "workbook"]
 
@@ -16,12 +15,12 @@ _UNSUPPORTED = (
 )
 
 
-def format_of(path: Path) -> Format:
+def format_of(file: DataFile) -> Format:
     """By the name's ending. Text goes by many, so any other is taken as delimited."""
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    suffix = Path(file.path.name.lower().removesuffix(".gz")).suffix
     if suffix in _UNSUPPORTED:
         mend = "Save the data as CSV or TSV (plain or gzipped), Parquet, JSON Lines or Excel."
-        raise InputError(Problem(f"{suffix} files cannot be read", mend, shown_path(path)))
+        raise InputError(Problem(f"{suffix} files cannot be read", mend, file.name))
     if suffix in PARQUET_SUFFIXES:
         return "parquet"
     if suffix in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"):
@@ -29,22 +28,24 @@ def format_of(path: Path) -> Format:
     return "json_lines" if suffix in (".jsonl", ".ndjson", ".json") else "delimited"
 
 
-def open_file(path: Path, request: Request) -> Opened:
+def open_file(file: DataFile, request: Request) -> Opened:
+    # Python says more plainly than the readers' libraries why a file cannot be opened.
+    file.path.open("rb").close()
     # Each reader's library is imported only if it is needed.
-    match format_of(path):
+    match format_of(file):
         case "parquet":
             from reportgen.data.parquet import ParquetFile
 
-            return ParquetFile(path, request)
+            return ParquetFile(file, request)
         case "workbook":
             from reportgen.data.workbook import WorkbookFile
 
-            return WorkbookFile.at(path, request)
+            return WorkbookFile(file, request)
         case "json_lines":
             from reportgen.data.json_lines import JsonLinesFile
 
-            return JsonLinesFile(path, request)
+            return JsonLinesFile(file, request)
         case "delimited":
             from reportgen.data.delimited import DelimitedFile
 
-            return DelimitedFile(path, request)
+            return DelimitedFile(file, request)

@@ -35,13 +35,17 @@ def frame_pieces(frame: Any, dataset: str, request: Request, workers: Workers) -
     if is_partitioned(frame):
         partitions = frame.to_delayed()
         names = [f"{name}, partition {number}" for number in range(len(partitions))]
-        return workers.map(partial(FramePiece, positions, 0), names, partitions)
+        return workers.map(partial(FramePiece, request, positions, 0), names, partitions)
     starts = range(0, len(frame), CHUNK_ROWS)
-    return [FramePiece(positions, start, name, frame.iloc[start : start + CHUNK_ROWS]) for start in starts]
+    return [
+        FramePiece(request, positions, start, name, frame.iloc[start : start + CHUNK_ROWS])
+        for start in starts
+    ]
 
 
 @dataclass(frozen=True, eq=False)
 class FramePiece:
+    request: Request
     positions: dict[str, int]
     first_row: int
     name: str
@@ -50,13 +54,14 @@ class FramePiece:
     def blocks(self) -> Iterator[Block]:
         for start in range(0, len(self.frame), CHUNK_ROWS):
             rows = self.frame.iloc[start : start + CHUNK_ROWS]
-            yield Block({name: _to_arrow(rows.iloc[:, place]) for name, place in self.positions.items()})
+            columns = ((name, rows.iloc[:, place]) for name, place in self.positions.items())
+            yield Block({name: _to_arrow(column, self.request.is_numeric(name)) for name, column in columns})
 
     def locate(self, faults: Sequence[Fault]) -> list[Place]:
         return [Place(self.name, row=f"iloc[{self.first_row + fault.row}]") for fault in faults]
 
 
-def _to_arrow(column: Any) -> pa.Array:
+def _to_arrow(column: Any, is_numeric: bool) -> pa.Array:
     if column.dtype in (np.float32, np.float64):
         return from_numpy(column.to_numpy())
     try:
@@ -65,5 +70,5 @@ def _to_arrow(column: Any) -> pa.Array:
         values = None
     # Periods and intervals would lose the way that pandas writes them.
     if values is None or isinstance(getattr(values.type, "value_type", values.type), pa.BaseExtensionType):
-        return from_cells(column.astype(object).where(column.notna(), None).tolist())
+        return from_cells(column.astype(object).where(column.notna(), None).tolist(), is_numeric)
     return values

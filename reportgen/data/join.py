@@ -48,7 +48,7 @@ class _Side:
             for block in piece.blocks():
                 found = list(block.faults)
                 for name, values in block.columns.items():
-                    if name in request.numbers and name not in (*request.categories, *request.identifiers):
+                    if request.is_numeric(name):
                         numbers, misread = to_numbers(values, name, request.decimal, block.decimal)
                         values, found = from_numpy(numbers), found + misread
                     parts.setdefault(name, []).append(values)
@@ -89,9 +89,16 @@ def _concatenate(arrays: list[pa.Array]) -> pa.Array:
     return pa.concat_arrays(arrays)
 
 
-def _positions(keys: pa.Array, among: pa.Array) -> IntArray:
-    """Where each key first occurs, or -1."""
-    return to_numpy(pc.index_in(keys, among), -1)
+def _first_rows(keys: Sequence[pa.Array]) -> tuple[list[IntArray], list[IntArray]]:
+    """For each side, the code of each row's key, and the first row with each code or -1."""
+    encoded = pa.concat_arrays(keys).dictionary_encode(null_encoding="encode")
+    codes = np.split(to_numpy(encoded.indices), np.cumsum([len(own) for own in keys[:-1]]))
+    firsts = []
+    for own in codes:
+        first = np.full(len(encoded.dictionary), len(own))
+        np.minimum.at(first, own, np.arange(len(own)))
+        firsts.append(np.where(first < len(own), first, -1))
+    return list(codes), list(firsts)
 
 
 def _differs(own: pa.Array, other: pa.Array) -> BoolArray:
@@ -153,18 +160,17 @@ class JoinPiece:
             keys, missing = zip(
                 *(to_identifiers(side.columns[key], keep_case) for side in sides), strict=True
             )
-            repeated = [_positions(own, own) != np.arange(len(own)) for own in keys]
+            codes, firsts = _first_rows(keys)
+            repeated = [first[own] != np.arange(len(own)) for own, first in zip(codes, firsts, strict=True)]
             if not any(rows.any() for rows in repeated):
                 break
-        orders = [np.arange(len(keys[0])), *(_positions(keys[0], own) for own in keys[1:])]
+        orders = [first[codes[0]] for first in firsts]
         mend = "Every key must be in each joined file exactly once."
-        for side, blank, again, order in zip(sides, missing, repeated, orders, strict=True):
+        for side, own, blank, again, order in zip(sides, codes, missing, repeated, orders, strict=True):
             side.refuse(blank, key, "is missing, so the row cannot be joined", mend)
             side.refuse(again & ~blank, key, "occurs more than once", mend)
             sides[0].refuse((order < 0) & ~missing[0], key, f"is not in {side.name}", mend)
-            unmatched = ~(again | blank)
-            unmatched[order[order >= 0]] = False
-            side.refuse(unmatched, key, f"is not in {sides[0].name}", mend)
+            side.refuse((firsts[0][own] < 0) & ~blank, key, f"is not in {sides[0].name}", mend)
         if problems := [problem for side in sides for problem in side.problems]:
             raise InputError(problems)
         return sides, orders

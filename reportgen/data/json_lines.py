@@ -4,7 +4,6 @@ import contextlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -12,6 +11,7 @@ import pyarrow.json
 
 from reportgen.data.arrow import in_one_piece
 from reportgen.data.cells import from_cells
+from reportgen.data.files import DataFile
 from reportgen.data.header import match_columns
 from reportgen.data.pieces import Block, Fault, Place, Request, places_by_line
 from reportgen.data.text_file import Span, TextFile
@@ -38,36 +38,39 @@ def _filled_lines(lines: Iterable[str], first: int) -> Iterator[tuple[int, str]]
 
 
 class JsonLinesFile:
-    def __init__(self, path: Path, request: Request) -> None:
-        self._file = TextFile.at(path, request.encoding, has_quoting=False)
+    def __init__(self, file: DataFile, request: Request) -> None:
+        self._file = TextFile.at(file, request.encoding, has_quoting=False)
         self._head = self._file.head()
         self.rows = self._head.total_lines
         first_line, first = next(_filled_lines(self._head.lines, 1))
-        if parse_object(first) is None:
+        pairs = parse_object(first)
+        if pairs is None:
             message = f"{quoted(first.strip())} is not a JSON object"
             raise InputError(Problem(message, _MEND, self._file.name, first_line))
-        sample = {key: value for line in self._head.lines for key, value in parse_object(line) or ()}
-        header = list({fold(key): key for key in sample}.values())
+        header = [key for key, _ in pairs]
+        records = (parse_object(line) or () for line in self._head.lines)
+        sample = {key: value for record in records for key, value in record if value is not None}
+        known = set(map(fold, header))
+        header += {fold(key): key for key in sample if fold(key) not in known}.values()
         positions = match_columns(header, request, self._file.name, first_line)
+        self._request = request
         self._keys = {name: header[position] for name, position in positions.items()}
         self._types = {}
         for name, key in self._keys.items():
-            kind = type(sample[key])
-            self._types[key] = _TYPES.get(
-                float if kind is int and name in request.numbers else kind, pa.null()
-            )
+            kind = type(sample.get(key))
+            is_numeric = kind is int and request.is_numeric(name)
+            self._types[key] = _TYPES.get(float if is_numeric else kind, pa.null())
 
     def pieces(self) -> list["JsonLinesPiece"]:
-        schema = pa.schema(self._types)
-        return [
-            JsonLinesPiece(self._file, span, self._keys, schema) for span in self._file.spans(self._head, 0)
-        ]
+        spans, schema = self._file.spans(self._head, 0), pa.schema(self._types)
+        return [JsonLinesPiece(self._file, span, self._request, self._keys, schema) for span in spans]
 
 
 @dataclass(frozen=True)
 class JsonLinesPiece:
     file: TextFile
     span: Span
+    request: Request
     # By column as the spec spells it: its key in the file's first lines.
     keys: dict[str, str]
     schema: pa.Schema
@@ -118,7 +121,7 @@ class JsonLinesPiece:
             for key, column in cells.items():
                 column.append(record.get(key))
             rows += 1
-        columns = {name: from_cells(cells[fold(name)]) for name in self.keys}
+        columns = {name: from_cells(cells[fold(name)], self.request.is_numeric(name)) for name in self.keys}
         reported = [
             Fault("json", "", 0, len(faults), message, mend, Place(self.file.name, number))
             for number, message, mend in faults[:1]

@@ -81,7 +81,11 @@ def _read(
     sound = [reading for reading in readings if not reading.problems]
     unhashed = list({file: None for reading in sound for file in reading.files if file not in known})
     with ThreadPoolExecutor(1) as background:
-        hashing = background.submit(workers.collect, file_digest, unhashed) if unhashed else None
+        hashing = (
+            background.submit(workers.collect, file_digest, [file.absolute() for file in unhashed])
+            if unhashed
+            else None
+        )
         for reading in readings:
             if progress:
                 progress(f"Reading {printable(reading.name)}")
@@ -161,5 +165,6 @@ def _sources(reading: Reading, hashes: dict[Path, str], dropped: int) -> list[So
     for survey in reading.surveys:
         rows.update(survey.rows_from)
     return [
-        Source(name=whole_text(file.name), rows=rows[file], sha256=hashes[file]) for file in reading.files
+        Source(name=whole_text(file.name), rows=rows[file.absolute()], sha256=hashes[file])
+        for file in reading.files
     ]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from reportgen.data.arrow import from_numpy, from_texts, is_text, to_numpy
+from reportgen.data.arrow import from_numpy, from_texts, is_null, is_text, to_numpy
 from reportgen.data.cells import MISSING_MARKERS, as_text
 from reportgen.data.pieces import DecimalMark, Fault, first_and_count
 from reportgen.spec.names import quoted
@@ -20,6 +20,7 @@ _TIDYING = (
     (r"^\x{2212}", "-"),
     (r"^(-?)[$€£¥]\pZ*|\pZ*[$€£¥]$", r"\1"),
     (r"^\(([\d.,]+%?)\)$", r"-\1"),
+    (r"^([\d.,]+)-$", r"-\1"),
     (r"\pZ+%$", "%"),
     (r"^([+-]?\d{1,3})[\pZ'’](\d{3})(?:[\pZ'’](\d{3}))?(?:[\pZ'’](\d{3}))?([.,]\d+)?$", r"\1\2\3\4\5"),
 )
@@ -74,6 +75,10 @@ def to_numbers(
         return to_numpy(values.cast(pa.string()).cast(pa.float64()), np.nan), []
     if pa.types.is_integer(kind) or pa.types.is_boolean(kind) or pa.types.is_null(kind):
         return to_numpy(values.cast(pa.float64(), safe=False), np.nan), []
+    if pa.types.is_nested(kind) and values.null_count < len(values):
+        row, count = first_and_count(~is_null(values))
+        explanation = _explain("not a number", column, as_text(values[row].as_py()))
+        return np.zeros(len(values)), [Fault("not a number", column, row, count, *explanation)]
     if not is_text(values):
         values = from_texts([as_text(cell) for cell in values.to_pylist()])
     encoded = values.cast(pa.large_string()).dictionary_encode(null_encoding="encode")
@@ -97,7 +102,11 @@ def _read_texts(
         return to_numpy(pc.match_substring_regex(texts, pattern))
 
     texts = pc.utf8_lower(pc.utf8_trim_whitespace(texts))
-    if matching(r"[^\d.,%e+-]").any():
+    if matching(r"[０-９]").any():
+        # Only full-width characters: the same step would make 102 of 10².
+        is_wide = pc.match_substring_regex(texts, r"^[％-９.,%+-]+$")
+        texts = pc.if_else(is_wide, pc.utf8_normalize(texts, "NFKC"), texts)
+    if matching(r"[^\d.,%e+-]|-$").any():
         for pattern, replacement in _TIDYING:
             texts = pc.replace_substring_regex(texts, pattern, replacement)
     missing = to_numpy(pc.or_(pc.is_in(texts, from_texts(_NO_VALUE)), texts.is_null()))
@@ -106,7 +115,8 @@ def _read_texts(
     )
 
     # 1,234 is read only as the rest of the column, or the spec, says that it must be.
-    shown = {mark for mark, rows in (("point", point), ("comma", comma)) if rows.any()} or {suggested}
+    shown: set[str | None] = {mark for mark, rows in zip(_MARKS, (point, comma), strict=True) if rows.any()}
+    shown = shown or {suggested}
     decided = stated or next((m for m in _MARKS if shown == {m} and matching(_grouped(m)).any()), None)
     if decided == "point":
         point = point | open_point | open_comma

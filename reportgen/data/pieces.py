@@ -35,6 +35,10 @@ class Request:
     def columns(self) -> list[str]:
         return list(dict.fromkeys((*self.categories, *self.identifiers, *self.numbers)))
 
+    def is_numeric(self, column: str) -> bool:
+        """Whether the column is wanted only as numbers."""
+        return column in self.numbers and column not in (*self.categories, *self.identifiers)
+
 
 class Place(NamedTuple):
     """Where a user finds a row: by its line if there are lines, else as `row` says."""
@@ -110,7 +114,7 @@ def places_by_line(file: str, lines: Iterable[int], faults: Sequence[Fault]) -> 
 
 
 def merge_faults(faults: Iterable[tuple[int, Fault]]) -> list[tuple[int, Fault]]:
-    """The first fault of each kind and column, counting all the others. Each comes with its piece's number."""
+    """The first fault of each kind and column, counting the others. Each comes with its piece's number."""
     firsts: dict[tuple[str, str], tuple[int, Fault]] = {}
     for piece, fault in faults:
         key = (fault.kind, fault.column)

@@ -1,4 +1,4 @@
-"""One dataset on its way in: its files are opened, split into pieces and surveyed, wherever the workers are."""
+"""One dataset on its way in: its files are opened, split into pieces and surveyed by the workers."""
 
 import operator
 from collections import Counter
@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from reportgen.data.files import dataset_files, unreadable
+from reportgen.data.files import DataFile, dataset_files, unreadable
 from reportgen.data.formats import open_file
 from reportgen.data.frames import frame_pieces, is_partitioned
 from reportgen.data.pieces import Fault, Opened, locate_problems, merge_faults
@@ -48,6 +48,7 @@ class Reading:
         self.surveys: list[Survey] = []
         self._loaded, self._workers = loaded, workers
         self._groups: list[list[Path]] = []
+        self._values: dict[str, dict[str, Value]] = {}
         self._opened: dict[Path, Opened] = {}
 
     def open(self) -> int:
@@ -61,7 +62,7 @@ class Reading:
             return 0
         self.files = list(dict.fromkeys(file for group in self._groups for file in group))
         self._opened = self._for_each_file(
-            partial(open_file, request=self.request), {f: f for f in self.files}
+            partial(open_file, request=self.request), {file: DataFile.at(file) for file in self.files}
         )
         return sum(self._opened[file].rows for file in self._groups[0] if file in self._opened)
 
@@ -90,13 +91,13 @@ class Reading:
             self.parsed = self._workers.map(work, self.pieces)
             self.surveys = self._workers.gather(self._workers.pick(self.parsed, 1))
         self.problems += _without_echoes([problem for survey in self.surveys for problem in survey.problems])
-        self.is_whole = not self.problems
+        self.is_whole = not (self.problems or any(survey.has_too_many_values for survey in self.surveys))
         self.report((number, fault) for number, survey in enumerate(self.surveys) for fault in survey.faults)
         if not self.problems:
             self._check_rows()
 
     def report(self, faults: Iterable[tuple[int, Fault]]) -> None:
-        """Add the first fault of each kind to `problems`, with its file and line. Each comes with its piece."""
+        """Add the first fault of each kind to `problems`, with its line. Each comes with its piece."""
         by_piece: dict[int, list[Fault]] = {}
         for number, fault in merge_faults(faults):
             by_piece.setdefault(number, []).append(fault)
@@ -108,7 +109,9 @@ class Reading:
 
     def values(self, column: str) -> dict[str, Value]:
         """The column's values by the key that they match on."""
-        found: dict[str, Value] = {}
+        if column in self._values:
+            return self._values[column]
+        found = self._values[column] = {}
         forms: dict[str, tuple[str, str]] = {}
         for number, survey in enumerate(self.surveys):
             for text, rows, first_row in sorted(
@@ -136,7 +139,9 @@ class Reading:
     def _for_each_file(self, step: Callable[[Any], Any], inputs: dict[Path, Any]) -> dict[Path, Any]:
         if not inputs:
             return {}
-        outcomes = self._workers.collect(partial(_attempt, step), list(inputs), list(inputs.values()))
+        outcomes = self._workers.collect(
+            partial(_attempt, step), list(map(shown_path, inputs)), list(inputs.values())
+        )
         failures = [outcome for outcome in outcomes if isinstance(outcome, InputError)]
         self.problems += _without_echoes([problem for failure in failures for problem in failure.problems])
         return {
@@ -146,13 +151,13 @@ class Reading:
         }
 
 
-def _attempt(step: Callable[[Any], Any], path: Path, argument: Any) -> Any:
+def _attempt(step: Callable[[Any], Any], name: str, argument: Any) -> Any:
     try:
         return step(argument)
     except InputError as error:
         return error
     except OSError as error:
-        return InputError(unreadable(path, error))
+        return InputError(unreadable(name, error))
 
 
 def _without_echoes(problems: list[Problem]) -> list[Problem]:

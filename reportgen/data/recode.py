@@ -31,7 +31,7 @@ class Coding:
 
 
 def group_blocks(surveys: Sequence[Survey]) -> Iterator[list[tuple[int, int]]]:
-    """The piece and block numbers that make each chunk. Small blocks go together, since each chunk costs time."""
+    """Each chunk's piece and block numbers. Small blocks go together, since each chunk costs time."""
     group: list[tuple[int, int]] = []
     total = 0
     for piece, survey in enumerate(surveys):

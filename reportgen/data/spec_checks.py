@@ -14,10 +14,9 @@ def check_cuts(spec: Spec, probability_models: Collection[str]) -> Iterator[Find
     other = [name for name, model in spec.models.items() if model.score and name not in probability_models]
     if not other:
         return
+    scores = f"the scores of {listed(other)}"
     if "thresholds" not in spec.model_fields_set:
-        message = (
-            f"the scores of {listed(other)} are not probabilities, so the default cut of 0.5 does not apply"
-        )
+        message = f"{scores} are not probabilities, so the default cut of 0.5 does not apply"
         mend = (
             "State `thresholds`: a cut on the scores' own scale, or a rule such as"
             " [{name: best, maximize: youden_j, chosen_on: DATASET}]."
@@ -26,7 +25,7 @@ def check_cuts(spec: Spec, probability_models: Collection[str]) -> Iterator[Find
     elif probable := [name for name in spec.models if name in probability_models]:
         for position, threshold in enumerate(spec.thresholds):
             if isinstance(threshold.value, float):
-                message = f"one cut cannot serve probabilities ({listed(probable)}) and other scores ({listed(other)})"
+                message = f"one cut cannot serve both the probabilities of {listed(probable)} and {scores}"
                 mend = "Give each model its own: {name: live, value: {model: cut, ...}}."
                 yield Finding(("thresholds", position), message, mend)
 

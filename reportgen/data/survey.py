@@ -10,6 +10,7 @@ import numpy as np
 
 from reportgen.data.categories import Coded, count_and_first, distinct_texts
 from reportgen.data.cells import MISSING_MARKERS, as_text
+from reportgen.data.files import unreadable
 from reportgen.data.numbers import to_numbers
 from reportgen.data.pieces import Block, Fault, Piece, Request, first_and_count
 from reportgen.data.roles import Roles
@@ -55,6 +56,7 @@ class Survey:
     # The columns of scores that some block has in float64.
     doubles: set[str] = field(default_factory=set)
     has_weight: bool = False
+    has_too_many_values: bool = False
     # By model, the first sign that its scores are not probabilities.
     improbable: dict[str, Fault] = field(default_factory=dict)
     faults: list[Fault] = field(default_factory=list)
@@ -73,6 +75,8 @@ def survey_piece(piece: Piece, request: Request, roles: Roles) -> tuple[list[Par
             first_row += len(block)
     except InputError as error:
         survey.problems = error.problems
+    except OSError as error:
+        survey.problems = [unreadable(error.filename, error)]
     return parsed, survey
 
 
@@ -106,6 +110,7 @@ class _BlockSurvey:
         if coded is None:
             message, mend = too_many_values(column, is_class=column in self.roles.class_columns)
             self.survey.faults.append(Fault("too many", column, self.first_row, 0, message, mend))
+            self.survey.has_too_many_values = True
             return Coded(np.zeros(len(self.block), np.int8), [])
         if column in self.roles.class_columns:
             markers = MISSING_MARKERS - self.roles.named_classes
@@ -192,7 +197,7 @@ def _signs_of_other_scores(scores: dict[str, FloatArray]) -> Iterator[tuple[str,
             row = int(outside.argmax())
             yield column, row, f"{values[row]!s} in column {quoted(column)} is not from 0 to 1"
     if len(scores) > 1:
-        totals = np.sum(list(scores.values()), axis=0, dtype=np.float64)
+        totals = sum(scores.values(), np.zeros(1))
         # Each probability may have been rounded to two places.
         astray = np.abs(totals - 1) > np.clip(0.005 * len(scores), 0.02, 0.1) + 1e-6
         if astray.any():

@@ -4,25 +4,27 @@ import gzip
 import io
 import itertools
 import math
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from reportgen.data.chunk import CHUNK_ROWS
+from reportgen.data.files import DataFile
 from reportgen.problems import InputError, Problem
 from reportgen.spec import limits
-from reportgen.spec.document import shown_path
 from reportgen.spec.names import printable
 
 RUN_BYTES = 1 << 25
 _HEAD_BYTES = 1 << 20
 _LINES_IN_A_CELL = 10_000
+_LINE_END = re.compile(rb"[\r\n]")
 _ENCODING_MEND = (
     "Save it as UTF-8, or give the dataset its `encoding`: Windows programs often save cp1252 or utf-16."
 )
@@ -70,9 +72,9 @@ class TextFile:
     has_quoting: bool
 
     @classmethod
-    def at(cls, path: Path, encoding: str | None, has_quoting: bool) -> "TextFile":
+    def at(cls, file: DataFile, encoding: str | None, has_quoting: bool) -> "TextFile":
         stated = None if encoding in ("utf-8", "utf-8-sig") else encoding
-        return cls(path, shown_path(path), stated, has_quoting)
+        return cls(*file, stated, has_quoting)
 
     @property
     def _is_gzipped(self) -> bool:
@@ -83,7 +85,7 @@ class TextFile:
             text = stream.read(_HEAD_BYTES)
             is_whole = len(text) < _HEAD_BYTES
             total = len(text) if is_whole else len(text) * self.path.stat().st_size // raw.tell()
-            text += stream.readline(RUN_BYTES)
+            text += self._read_line(stream)
         lines = list(
             itertools.islice(io.StringIO(self._decode(text, 1), newline=""), limits.HEADER_LINES + 100)
         )
@@ -126,14 +128,27 @@ class TextFile:
                 yield text, line
                 line += count_lines(text)
 
-    def _rest_of_row(self, stream: IO[bytes], text: bytes) -> bytes:
-        lines = [stream.readline()]
+    def _rest_of_row(self, stream: io.BufferedReader, text: bytes) -> bytes:
+        lines = [self._read_line(stream)]
         in_cell = self.has_quoting and has_odd_quotes(text) != has_odd_quotes(lines[0])
         # The bound is for a stray quote, as in 5" disk, which nothing ever closes.
         while in_cell and lines[-1] and len(lines) < _LINES_IN_A_CELL:
-            lines.append(stream.readline())
+            lines.append(self._read_line(stream))
             in_cell = not has_odd_quotes(lines[-1])
         return b"".join(lines)
+
+    def _read_line(self, stream: io.BufferedReader) -> bytes:
+        """Like readline, but a lone carriage return ends a line too, and a line has a limit."""
+        line = bytearray()
+        while (ahead := stream.peek(1)) and not line.endswith((b"\r", b"\n")):
+            end = _LINE_END.search(ahead)
+            line += stream.read(end.end() if end else len(ahead))
+            if len(line) > limits.LINE_BYTES:
+                message = f"a line is longer than the limit of {limits.LINE_BYTES:,} bytes"
+                raise InputError(Problem(message, "Write each row on a line of its own.", self.name))
+        if line.endswith(b"\r") and ahead.startswith(b"\n"):
+            line += stream.read(1)
+        return bytes(line)
 
     def _decode(self, text: bytes, line: int) -> str:
         try:
@@ -143,7 +158,7 @@ class TextFile:
             raise InputError(Problem("this is not UTF-8 text", _ENCODING_MEND, self.name, line)) from None
 
     @contextmanager
-    def _open(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+    def _open(self) -> Iterator[tuple[io.BufferedReader, io.BufferedReader]]:
         """The text, and the file under it."""
         try:
             with ExitStack() as stack:

@@ -13,16 +13,17 @@ from typing import Any
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from reportgen.data.cells import as_text, from_cells
+from reportgen.data.files import DataFile
 from reportgen.data.header import Candidate, count_named, likeliest_header, match_columns
 from reportgen.data.pieces import Block, Fault, Place, Request, places_by_line
 from reportgen.problems import InputError, Problem
 from reportgen.spec import limits
-from reportgen.spec.document import shown_path
 from reportgen.spec.names import choices, fold, listed, printable, quoted
 
 
 @contextmanager
-def open_workbook(path: Path, name: str) -> Iterator[CalamineWorkbook]:
+def open_workbook(file: DataFile) -> Iterator[CalamineWorkbook]:
+    path, name = file
     try:
         _check_size(path, name)
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
@@ -68,17 +69,12 @@ def sheet_names(workbook: CalamineWorkbook) -> list[str]:
 
 @dataclass(frozen=True)
 class WorkbookFile:
-    """A workbook can only be read whole, so it is its own single piece, and its header is found as it is read."""
+    """A workbook can only be read whole, so it is its own single piece."""
 
-    path: Path
+    file: DataFile
     request: Request
-    name: str
     # A sheet's rows are too few to matter to the memory that a build needs.
     rows: int = 0
-
-    @classmethod
-    def at(cls, path: Path, request: Request) -> "WorkbookFile":
-        return cls(path, request, shown_path(path))
 
     def pieces(self) -> list["WorkbookFile"]:
         return [self]
@@ -89,16 +85,16 @@ class WorkbookFile:
         for _, row in rows:
             for name, position in positions.items():
                 cells[name].append(row[position])
-        columns = {name: from_cells(column) for name, column in cells.items()}
-        yield Block(columns, {self.path: len(next(iter(cells.values())))})
+        columns = {name: from_cells(column, self.request.is_numeric(name)) for name, column in cells.items()}
+        yield Block(columns, {self.file.path: len(next(iter(cells.values())))})
 
     def locate(self, faults: Sequence[Fault]) -> list[Place]:
-        return places_by_line(self.name, (number for number, _ in self._read()[1]), faults)
+        return places_by_line(self.file.name, (number for number, _ in self._read()[1]), faults)
 
     def _read(self) -> tuple[dict[str, int], Iterator[tuple[int, list[Any]]]]:
-        with open_workbook(self.path, self.name) as workbook:
+        with open_workbook(self.file) as workbook:
             header = self._find_header(workbook)
-        positions = match_columns(header.cells, self.request, self.name, header.line)
+        positions = match_columns(header.cells, self.request, self.file.name, header.line)
         return positions, (row for row in numbered_rows(header.context) if row[0] > header.line)
 
     def _find_header(self, workbook: CalamineWorkbook) -> Candidate:
@@ -113,10 +109,10 @@ class WorkbookFile:
                 best, most = [*best, header] if named == most else [header], named
         if not best:
             empty = f"the sheet {quoted(self.request.sheet)}" if self.request.sheet else "the workbook"
-            raise InputError(Problem(f"{empty} is empty", "Check the step that wrote it.", self.name))
+            raise InputError(Problem(f"{empty} is empty", "Check the step that wrote it.", self.file.name))
         if len(best) > 1 and most >= (2 if self.request.key else len(self.request.columns)):
             message = f"several sheets have the columns: {listed(header.context.name for header in best)}"
-            raise InputError(Problem(message, "Say which in the dataset's `sheet`.", self.name))
+            raise InputError(Problem(message, "Say which in the dataset's `sheet`.", self.file.name))
         return best[0]
 
     def _sheets_to_try(self, workbook: CalamineWorkbook) -> list[str]:
@@ -126,5 +122,5 @@ class WorkbookFile:
         matches = [name for name in workbook.sheet_names if fold(name) == fold(wanted)]
         if not matches:
             mend = choices(wanted, workbook.sheet_names)
-            raise InputError(Problem(f"there is no sheet {quoted(wanted)}", mend, self.name))
+            raise InputError(Problem(f"there is no sheet {quoted(wanted)}", mend, self.file.name))
         return matches

@@ -163,7 +163,8 @@ def not_a_probability(here: Location, metric: str, model: str) -> Finding:
 
 def _settle_row(spec: Spec, here: Location, check: Check, metric: Metric) -> Iterator[Finding]:
     """Make sure that the row to be judged exists, and give the check that row's threshold."""
-    assert check.model and check.dataset
+    assert check.model
+    assert check.dataset
     models = [check.model, *filter(None, [check.versus])]
     dataset = spec.datasets[check.dataset]
     for model in models:

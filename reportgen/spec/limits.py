@@ -21,5 +21,6 @@ COUNT = 10**15
 
 HEADER_LINES = 1_000
 """How far down a file or sheet its header may be."""
-SHEET_CELLS = 100_000_000
+LINE_BYTES = 30_000_000
+SHEET_CELLS = 50_000_000
 WORKBOOK_BYTES = 2_000_000_000

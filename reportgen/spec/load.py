@@ -26,7 +26,7 @@ class LoadedSpec:
     spec: Spec
     base: Path
     document: Document = field(repr=False)
-    # What was given for a dataset in place of the spec's own path: a Path from the working directory or a DataFrame.
+    # What was given in place of a dataset's own path: a Path from the working directory, or a DataFrame.
     overrides: Mapping[str, Any] = field(repr=False)
 
     @property

@@ -36,7 +36,7 @@ _SHAPES = {
 
 
 def read_shape(document: Document) -> tuple[models.Spec, list[Problem], list[Location]]:
-    """The spec without its faulty values, so that the rest can still be checked; the faults; and their places."""
+    """The spec without its faulty values, so that the rest can be checked; the faults; and their places."""
     content = copy.deepcopy(document.content)
     problems: list[Problem] = []
     faulty: list[Location] = []

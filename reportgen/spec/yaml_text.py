@@ -17,6 +17,12 @@ from reportgen.spec.names import printable, quoted
 # Under these keys `null` is a word like any other.
 _FREE_TEXT = {"positive_class", "negative_class", "classes", "class", "about"}
 _NULLS = {"null", "Null", "NULL"}
+_SYNTAX_MEND = "Check the indentation and brackets, and put quotes around text that holds `: `, `#` or `[`."
+_MENDS = {
+    "\t": "Use spaces in place of tabs.",
+    "\xa0": "Use plain spaces in place of no-break spaces.",
+    "\\": "Write paths with /. Between double quotes, a backslash starts an escape.",
+}
 
 
 def read_yaml(file: Path) -> tuple[Document, list[Problem]]:
@@ -28,6 +34,11 @@ def read_yaml(file: Path) -> tuple[Document, list[Problem]]:
         content = builder.build(YAML(typ="base", pure=True).parse(text))
     except MarkedYAMLError as error:
         raise InputError(_syntax_problem(error, text, name)) from None
+    except InputError:
+        raise
+    except (ValueError, OverflowError, AssertionError) as error:
+        # The parser lets these out on an impossible escape or directive.
+        raise InputError(Problem(f"this is not valid YAML: {printable(error)}", _SYNTAX_MEND, name)) from None
     except ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         mend = "Delete it, and save the spec as UTF-8."
@@ -62,10 +73,7 @@ def _syntax_problem(error: MarkedYAMLError, text: str, name: str) -> Problem:
     is_unclosed = error.context_mark and any(w in (error.context or "") for w in ("flow", "quoted", "simple"))
     line = (error.context_mark if is_unclosed else error.problem_mark).line + 1
     written = "".join(text.split("\n")[line - 1 : line])
-    if "\t" in written:
-        mend = "Use spaces in place of tabs."
-    else:
-        mend = "Check the indentation and brackets, and put quotes around text that holds `: `, `#` or `[`."
+    mend = next((mend for sign, mend in _MENDS.items() if sign in written), _SYNTAX_MEND)
     shown = f" in {quoted(written.strip())}" if written.strip() else ""
     return Problem(f"this is not valid YAML: {printable(error.problem)}{shown}", mend, name, line)
 
