@@ -9,6 +9,8 @@ from reportgen.render.parts import Bar, Cell, Column
 from reportgen.render.text import capital
 from reportgen.results import Row
 
+ZERO_WIDTH_SPACE = "\u200b"
+
 
 def estimate(row: Row, style: str = "") -> Cell:
     """The figure alone; if it is undefined, with the reason as a footnote."""
@@ -27,7 +29,8 @@ def with_interval(row: Row, style: str = "") -> Cell:
 
 
 def fraction(part: float, whole: float) -> str:
-    return f"{numbers.count(part)}/{numbers.count(whole)}"
+    """`46/50`. A long one may break after the stroke."""
+    return f"{numbers.count(part)}/{ZERO_WIDTH_SPACE * (whole >= 100_000)}{numbers.count(whole)}"
 
 
 def label(metric: str) -> Cell:

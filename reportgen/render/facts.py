@@ -34,6 +34,7 @@ class Facts:
         self.colour = self.colours[self.model.name]
         # As they stand in a sentence. A report of one model need not keep naming it.
         self.subject = named(self.model.name) if len(results.models) > 1 else "the model"
+        self.opening_subject = f"Model {self.subject}" if len(results.models) > 1 else "The model"
         self.negative, self.positive = (self.class_word(name) for name in results.classes[:2])
         self._baselines = _index(results.baselines)
         self._deployment = _index(results.deployment)

@@ -4,7 +4,12 @@ from base64 import b64encode
 from functools import cache
 from importlib.resources import files
 
-STYLES = {"Regular": "", "Italic": "font-style:italic", "Bold": "font-weight:600"}
+STYLES = {
+    "Regular": "",
+    "Italic": "font-style:italic",
+    "Bold": "font-weight:600",
+    "BoldItalic": "font-weight:600;font-style:italic",
+}
 
 
 @cache

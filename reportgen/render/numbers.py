@@ -1,7 +1,7 @@
 """The one place where figures become text. Rounding never makes a figure look like 0, 100% or a bound."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import datetime
 
 from reportgen.results import Row
@@ -12,6 +12,10 @@ MOST_DECIMALS = 9
 # Anything smaller is what floating-point arithmetic leaves of a zero.
 RESIDUE = 1e-12
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
 
 
 def declared(metric: str) -> Metric:
@@ -21,23 +25,19 @@ def declared(metric: str) -> Metric:
 
 def figure(row: Row, apart_from: Collection[float] = ()) -> str:
     """A row's estimate: `96.0%`, `0.931`, or with `versus` a difference, `+1.2 points`."""
-    if row.value is None:
-        return UNDEFINED
-    return value_of(row.metric, row.value, row.versus is not None, apart_from)
+    signed = row.versus is not None
+    if row.value is None or declared(row.metric).display not in ("percent", "number"):
+        return value_of(row.metric, row.value, signed)
+    unit = "" if declared(row.metric).display == "number" else " points" if signed else "%"
+    return _digits(row, row.value, apart_from) + unit
 
 
 def interval(row: Row, apart_from: Collection[float] = ()) -> str:
     """A row's limits, `92.1 to 98.0`, to the decimals of its estimate. Empty if it has none."""
     if row.value is None or (row.lower is None and row.upper is None):
         return ""
-    scale = 100 if declared(row.metric).display == "percent" else 1
-    places = _places(row.value * scale, scale)
-    marks = [mark * scale for mark in (0, 1, *apart_from)]
-    lower, upper = (
-        endless if limit is None else _fixed(limit * scale, places, marks, row.versus is not None)
-        for limit, endless in ((row.lower, "−∞"), (row.upper, "∞"))
-    )
-    return f"{lower} to {upper}"
+    lower = "−∞" if row.lower is None else _digits(row, row.lower, apart_from)
+    return f"{lower} to {'∞' if row.upper is None else _digits(row, row.upper, apart_from)}"
 
 
 def with_interval(row: Row, apart_from: Collection[float] = ()) -> str:
@@ -46,33 +46,26 @@ def with_interval(row: Row, apart_from: Collection[float] = ()) -> str:
     return f"{figure(row, apart_from)} ({limits})" if limits else figure(row, apart_from)
 
 
-def value_of(
-    metric: str, value: float | None, signed: bool = False, apart_from: Collection[float] = ()
-) -> str:
+def value_of(metric: str, value: float | None, signed: bool = False) -> str:
     """Any value in a metric's own form."""
     if value is None:
         return UNDEFINED
-    match declared(metric).display:
-        case "percent":
-            return percent(value, signed, apart_from)
-        case "count":
-            return ("+" if signed and value > 0 else "") + count(value)
-        case "p_value":
-            return p_value(value)
-        case "score":
-            return score(value)
-        case _:
-            return number(value, signed, apart_from)
+    forms: dict[str, Callable[[float], str]] = {
+        "percent": percent,
+        "number": number,
+        "count": count,
+        "p_value": p_value,
+        "score": score,
+    }
+    return ("+" if signed and value > 0 else "") + forms[declared(metric).display](value)
 
 
-def percent(share: float, signed: bool = False, apart_from: Collection[float] = ()) -> str:
-    marks = [100 * mark for mark in (0, 1, *apart_from)]
-    digits = _fixed(100 * share, _places(100 * share, 100), marks, signed)
-    return f"{digits} points" if signed else f"{digits}%"
+def percent(share: float) -> str:
+    return _fixed(100 * share, _places(100 * share, 100), (0, 100)) + "%"
 
 
-def number(value: float, signed: bool = False, apart_from: Collection[float] = ()) -> str:
-    return _fixed(value, _places(value, 1), (0, 1, *apart_from), signed)
+def number(value: float) -> str:
+    return _fixed(value, _places(value, 1), (0, 1))
 
 
 def count(value: float) -> str:
@@ -130,10 +123,18 @@ def day(timestamp: str) -> str:
     return f"{moment.day} {MONTHS[moment.month - 1]} {moment.year}"
 
 
-MONTHS = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
-)
+def _digits(row: Row, value: float, apart_from: Collection[float]) -> str:
+    scale = 100 if declared(row.metric).display == "percent" else 1
+    lower, estimate, upper = row.lower or 0, row.value or 0, row.upper or 0
+    # An estimate that is zero, or near it by chance, says nothing about the digits that matter.
+    size = (
+        min(max(-lower, upper), 1)
+        if lower <= 0 <= upper and abs(estimate) < 1 and lower < upper
+        else estimate
+    )
+    is_noise = value == estimate and lower < 0 < upper
+    marks = [mark * scale for mark in (0, 1, *apart_from) if mark or not is_noise]
+    return _fixed(value * scale, _places(size * scale, scale), marks, row.versus is not None)
 
 
 def _places(value: float, scale: float) -> int:
@@ -154,7 +155,7 @@ def _fixed(value: float, places: int, marks: Collection[float], signed: bool = F
     missed = [mark for mark in marks if abs(value - mark) > RESIDUE]
     while places < 12 and any((round(value, places) - mark) / (value - mark) < 1e-3 for mark in missed):
         places += 1
-    return f"{value:{'+' if signed else '-'},.{places}f}".replace("-", "−")
+    return f"{value:{'+' if signed and round(value, places) else '-'}z,.{places}f}".replace("-", "−")
 
 
 def _scientific(value: float, digits: int) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from string import ascii_lowercase
 from typing import ClassVar, NamedTuple
 
@@ -32,6 +33,7 @@ class Cell:
     # Becomes a footnote of the table.
     note: str | None = None
     style: str = ""
+    # Set below both.
     fraction: str = ""
     bar: Bar | None = None
     shade: str | None = None
@@ -64,6 +66,17 @@ class Table:
     style: str = ""
 
     @property
+    def column_styles(self) -> list[str]:
+        """Estimates followed by intervals of uneven length line up only on the left."""
+        ragged = {place for line in self.lines for place, cell in enumerate(line.cells) if cell.detail}
+        return [
+            "apart"
+            if column.style == "number" and place in ragged and "stacked" not in self.style
+            else column.style
+            for place, column in enumerate(self.columns)
+        ]
+
+    @property
     def footnotes(self) -> dict[str, str]:
         """The letter of each distinct note."""
         notes = dict.fromkeys(cell.note for line in self.lines for cell in line.cells if cell.note)
@@ -79,6 +92,16 @@ class Matrix:
     predicted: Sequence[str]
     lines: Sequence[Line]
     remark: str = ""
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether it fits a third of the page without breaking a word or a count."""
+        words = [word for name in self.predicted for word in name.split()]
+        return (
+            len(words) <= 6
+            and max(map(len, words), default=0) <= 9
+            and len(self.lines[-1].cells[-1].text) <= 7
+        )
 
 
 @dataclass
@@ -98,7 +121,7 @@ class Slider:
     macro: ClassVar[str] = "slider"
     id: str
     label: str
-    # A frame has the slider's own reading, then TP, FN, FP and TN if there are `classes`, then the `readings`.
+    # A frame has the slider's own reading, then TP, FN, FP and TN if there are `classes`, then `readings`.
     readings: Sequence[str]
     frames: Sequence[Sequence[str]]
     start: int
@@ -115,12 +138,16 @@ class Beside:
     parts: Sequence["Part"]
 
     @property
-    def across(self) -> int:
-        return 3 if len(self.parts) in (3, 5) and all(isinstance(part, Matrix) for part in self.parts) else 2
+    def split(self) -> str:
+        narrow = [isinstance(part, Matrix) and part.is_narrow for part in self.parts]
+        if all(narrow) and len(narrow) in (3, 5):
+            return "thirds"
+        return "narrow-wide" if narrow == [True, False] and isinstance(self.parts[1], Table) else "halves"
 
     @property
-    def lines(self) -> list[Sequence["Part"]]:
-        return [self.parts[start : start + self.across] for start in range(0, len(self.parts), self.across)]
+    def lines(self) -> list[tuple["Part | None", ...]]:
+        across = 3 if self.split == "thirds" else 2
+        return list(zip_longest(*[iter(self.parts)] * across))
 
 
 Part = Text | Table | Matrix | Figure | Slider | Beside

@@ -20,10 +20,17 @@ def counted(amount: float, noun: str, plural: str = "") -> str:
     return f"{'no' if amount == 0 else text} {noun if text == '1' else plural or noun + 's'}"
 
 
+def spelled(amount: int, noun: str, plural: str = "") -> str:
+    """As `counted`, to begin a sentence: `One slice`, `Two slices`, `14 slices`."""
+    words = ("No", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
+    number, rest = counted(amount, noun, plural).split(" ", 1)
+    return f"{words[amount] if amount < len(words) else number} {rest}"
+
+
 def out_of(part: float, whole: float, noun: str) -> str:
     """`192 of 200 cases`, `all 27 cases`, `none of the 3 cases`."""
     if whole == 1 and part in (0, 1):
-        return f"{'the' if part else '0 of'} 1 {noun}"
+        return f"{'the only' if part else '0 of 1'} {noun}"
     if part == whole:
         return f"{'both' if whole == 2 else 'all ' + numbers.count(whole)} {noun}s"
     return f"{numbers.count(part) if part else 'none'} of {'' if part else 'the '}{counted(whole, noun)}"
@@ -72,8 +79,10 @@ def differs(difference: Row) -> str:
         return f"cannot be compared{', because ' + difference.note if difference.note else ''}"
     limits = numbers.interval(difference)
     if abs(difference.value) < numbers.RESIDUE:
-        return f"is the same ({limits})" if limits else "is the same"
+        return f"is the same (difference {limits})" if limits else "is the same"
     size = numbers.figure(difference).lstrip("+−")
+    if not any(digit in size for digit in "123456789"):
+        return f"is almost the same (difference {limits})"
     direction = "higher" if difference.value > 0 else "lower"
     return f"is {size} {direction} ({'difference ' + limits if limits else 'no interval'})"
 
@@ -121,10 +130,12 @@ def origin(threshold: ThresholdInfo) -> str:
     return f"chosen on {named(threshold.chosen_on)} for {aim(threshold)}{where}"
 
 
-def at_threshold(facts: Facts) -> str:
-    """` at threshold live`, where there is more than one to tell apart."""
+def at_threshold(facts: Facts, applies: bool | None = None) -> str:
+    """` at threshold live`, if there are several and it `applies`: by default, if the model has scores."""
     name = facts.headline.threshold
-    return f" at threshold {named(name)}" if name and len(facts.results.thresholds) > 1 else ""
+    if name is None or len(facts.results.thresholds) < 2:
+        return ""
+    return f" at threshold {named(name)}" if (facts.model.has_scores if applies is None else applies) else ""
 
 
 def level(facts: Facts) -> str:

@@ -33,15 +33,24 @@ def quoted(class_name: str) -> str:
     return named(f"“{class_name}”")
 
 
+def slice_name(column: str, value: str) -> str:
+    return f"{named(column)}\u00a0=\u00a0{named(value)}"
+
+
 def prose(sentence: str) -> Markup:
     """A sentence as HTML."""
     pieces = NAME.split(sentence)
     for position, piece in enumerate(pieces):
         text = escape(plain(piece))
         if position % 2:
-            text = Markup("<bdi>{}</bdi>" if piece.startswith("“") else "<i><bdi>{}</bdi></i>").format(text)
+            text = Markup("<i><bdi>{}</bdi></i>" if _is_italic(piece) else "<bdi>{}</bdi>").format(text)
         pieces[position] = text
     return Markup("".join(pieces))
+
+
+def _is_italic(name: str) -> bool:
+    """Classes have quotation marks instead, and only Latin, Greek and Cyrillic letters have italics."""
+    return not name.startswith("“") and max(name, default="\uffff") < "\u0530"
 
 
 def markdown(sentence: str) -> str:
@@ -49,7 +58,7 @@ def markdown(sentence: str) -> str:
     pieces = NAME.split(" ".join(sentence.split()))
     for position, piece in enumerate(pieces):
         text = LINKED.sub("\u2060", MARKDOWN.sub(r"\\\g<0>", plain(piece)))
-        pieces[position] = f"*{text}*" if position % 2 and not piece.startswith("“") else text
+        pieces[position] = f"*{text}*" if position % 2 and _is_italic(piece) else text
     return "".join(pieces)
 
 
@@ -66,10 +75,10 @@ def description_html(source: str) -> Markup:
 
 
 def listed(items: Iterable[str], most: int = 4) -> str:
-    """`a, b and c`; past `most`, `a, b, c and 7 others`."""
+    """`a, b and c`; past `most`, `a, b, c and 7 more`."""
     names = list(items)
     if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1:,} others"]
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
     return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 

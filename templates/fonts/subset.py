@@ -9,7 +9,7 @@ from pathlib import Path
 from fontTools import subset
 from fontTools.ttLib import TTFont
 
-STYLES = {"Regular": "Regular", "It": "Italic", "Semibold": "Bold"}
+STYLES = {"Regular": "Regular", "It": "Italic", "Semibold": "Bold", "SemiboldIt": "BoldItalic"}
 # Latin, Greek and Cyrillic letters, punctuation, and the signs used in formulas and verdicts.
 CHARACTERS = (
     "20-7e,a0-17f,218-21b,386-3ce,400-45f,490-491,2009-2014,2018-201e,2020-2022,2026,202f,2030,2039-203a,"

@@ -51,12 +51,18 @@ def review():
         frame.loc[frame.index[frame.y == "legit"][:40], "region"] = "island"
         west = frame.region == "west"
         frame.loc[west, "p0"] = rng.permutation(frame.p0[west].to_numpy())
-        frames[name] = frame.assign(p1=frame.p1.sample(frac=1, random_state=0).to_numpy() * 0.6 + frame.p1 * 0.4)
+        frames[name] = frame.assign(
+            p1=frame.p1.sample(frac=1, random_state=0).to_numpy() * 0.6 + frame.p1 * 0.4
+        )
     return binary(
         frames,
         title="Card fraud, candidate against production",
         description="The **candidate** adds merchant history to the production model. All data here is synthetic.",
-        about={"Version": "4.2", "Owner": "Risk", "Intended use": "Ranking card payments for manual review within one hour."},
+        about={
+            "Version": "4.2",
+            "Owner": "Risk",
+            "Intended use": "Ranking card payments for manual review within one hour.",
+        },
         models={"production": "p1", "candidate": "p0"},
         datasets={"train": {"role": "train"}, "validation": {"role": "validation"}},
         thresholds=[
@@ -105,7 +111,9 @@ def named_as(negative, positive, model, other, **keys):
 CASES = {
     "typical": lambda: binary(scored(20_000, 200, 2.4), thresholds=[0.05]),
     "review": review,
-    "perfect": lambda: binary(scored().assign(p0=lambda f: np.where(f.y == "fraud", 0.7, 0.1) + f.index / 1e4)),
+    "perfect": lambda: binary(
+        scored().assign(p0=lambda f: np.where(f.y == "fraud", 0.7, 0.1) + f.index / 1e4)
+    ),
     "useless": lambda: binary(scored().assign(p0=np.random.default_rng(5).random(1000))),
     "constant": lambda: binary(scored().assign(p0=0.1)),
     "backwards": lambda: binary(scored(positives=300).assign(p0=lambda f: 1 - f.p0)),
@@ -116,9 +124,14 @@ CASES = {
     "no_positives": lambda: binary(scored(positives=0).assign(p0=np.linspace(0, 0.6, 1000))),
     "no_negatives": lambda: binary(scored(positives=1000).assign(p0=np.linspace(0.3, 1, 1000))),
     "counts": lambda: ({"datasets": {"paper": {"counts": {"tp": 27, "fp": 0, "fn": 2, "tn": 25}}}}, None),
-    "hard_labels": lambda: binary(scored(positives=10).assign(says="legit"), models={"rule": {"prediction": "says"}}),
+    "hard_labels": lambda: binary(
+        scored(positives=10).assign(says="legit"), models={"rule": {"prediction": "says"}}
+    ),
     "unreachable": lambda: binary(
-        {"test": scored(separation=0.2), "tuning": scored().assign(p0=lambda f: np.where(f.y == "fraud", 0.2, 0.4))},
+        {
+            "test": scored(separation=0.2),
+            "tuning": scored().assign(p0=lambda f: np.where(f.y == "fraud", 0.2, 0.4)),
+        },
         datasets={"tuning": {"role": "validation"}},
         thresholds=[{"name": "sure", "min_precision": 0.99, "chosen_on": "tuning"}],
     ),
@@ -132,9 +145,17 @@ CASES = {
     "long_names": lambda: named_as(f"{LONG}0", f"{LONG}1", f"{LONG}2", f"{LONG}3"),
     "scripts": lambda: named_as("سليم تماما", "詐欺", "מודל חדש", "référence"),
     "hostile": lambda: named_as(
-        f"0{HOSTILE}", f"1{HOSTILE}", f"2{HOSTILE}", "constructor", description=f"{HOSTILE} ![a](logo.png) [b](javascript:alert(1))"
+        f"0{HOSTILE}",
+        f"1{HOSTILE}",
+        f"2{HOSTILE}",
+        "constructor",
+        description=f"{HOSTILE} ![a](logo.png) [b](javascript:alert(1))",
     ),
-    "many_slices": lambda: binary(scored(5000, 750).assign(shop=lambda f: (f.index % 50).map("shop {}".format)), slices=["shop"], thresholds=[0.2]),
+    "many_slices": lambda: binary(
+        scored(5000, 750).assign(shop=lambda f: (f.index % 50).map("shop {}".format)),
+        slices=["shop"],
+        thresholds=[0.2],
+    ),
     "four_classes": lambda: multiclass(["cat", "dog", "fox", "owl"], 600, slices=["site"]),
     "thirty_classes": lambda: multiclass([f"species number {number}" for number in range(30)], 1500),
     "hundred_classes": lambda: multiclass([f"c{number}" for number in range(100)], 2000),
@@ -147,16 +168,22 @@ def evaluated(name):
         return _with_history()
     spec, data = CASES[name]()
     title = name.replace("_", " ").capitalize()
-    return reportgen.evaluate({"name": name, "title": title, "bootstrap": {"resamples": 300}} | spec, data=data)
+    return reportgen.evaluate(
+        {"name": name, "title": title, "bootstrap": {"resamples": 300}} | spec, data=data
+    )
 
 
 def _with_history():
     """Three steady weeks, then one in which the model collapses."""
     runs = []
     for week, separation in enumerate((2, 2, 2, 0.5)):
-        spec, data = binary(scored(2000, 200, separation, week), thresholds=[0.2], bootstrap={"resamples": 300})
+        spec, data = binary(
+            scored(2000, 200, separation, week), thresholds=[0.2], bootstrap={"resamples": 300}
+        )
         results = reportgen.evaluate(spec | {"title": "Weekly"}, data=data)
-        rows = [row for row in results.rows if row.metric in ("roc_auc", "prevalence", "sensitivity", "precision")]
+        rows = [
+            row for row in results.rows if row.metric in ("roc_auc", "prevalence", "sensitivity", "precision")
+        ]
         created = f"2026-03-{1 + 7 * week:02}T06:00:00Z"
         runs.append(Run(created=created, verdict=None, headline=results.headline, rows=2000, metrics=rows))
     return results.model_copy(update={"history": runs})

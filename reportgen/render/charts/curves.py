@@ -7,10 +7,10 @@ from reportgen.render.charts import axes
 from reportgen.render.charts.axes import Axis
 from reportgen.render.charts.layout import Plot
 from reportgen.render.colours import GREY
-from reportgen.render.facts import Facts
+from reportgen.render.facts import Facts, side
 from reportgen.render.parts import Figure
 from reportgen.render.text import named, sentences
-from reportgen.results import Curves
+from reportgen.results import Curves, Series
 
 MOST_CUT_LABELS = 6
 
@@ -31,12 +31,15 @@ def roc(facts: Facts, curves: Curves) -> tuple[Figure, Plot]:
     corner = float(facts.charlatan_says == facts.positive)
     plot.dot(corner, corner, GREY, "charlatan")
     plot.guide([0, 1], [0, 1], "guessing", 0.6)
-    auc = numbers.with_interval(facts.row("roc_auc", model=curves.model), [0.5])
+    auc = facts.row("roc_auc", model=curves.model)
+    relation = {"above": "better than", "below": "worse than", "unclear": "not clearly different from"}
+    title = f"AUC{_of(facts, curves)} is {numbers.with_interval(auc, [0.5])}, "
+    title += f"{relation[side(auc, 0.5)]} guessing"
     remark = sentences(
-        "ROC curve. Dots mark the thresholds.",
-        "The band is the interval of sensitivity at each false positive rate." if curves.band else "",
+        "ROC curve, with the thresholds as dots.",
+        "The band is its interval." if curves.band else "",
     )
-    return Figure("roc", f"AUC{_of(facts, curves)} is {auc}", remark, plot.picture()), plot
+    return Figure("roc", title, remark, plot.picture()), plot
 
 
 def precision_recall(facts: Facts, curves: Curves) -> tuple[Figure, Plot]:
@@ -48,7 +51,7 @@ def precision_recall(facts: Facts, curves: Curves) -> tuple[Figure, Plot]:
     plot.guide([0, 1], [floor, floor], f"guessing: {numbers.percent(floor)}", 0.15)
     average = numbers.figure(facts.row("average_precision", model=curves.model))
     title = f"Average precision{_of(facts, curves)} is {average}; guessing gets {numbers.number(floor)}"
-    remark = f"Of the cases flagged, the share that are {facts.positive}, as more of them are caught."
+    remark = f"The share of flagged cases that are {facts.positive}, as more are caught."
     return Figure("precision-recall", title, remark, plot.picture()), plot
 
 
@@ -73,11 +76,10 @@ def scores_by_class(facts: Facts, curves: Curves) -> Figure | None:
             plot.tip((low + high) / 2, share, f"{numbers.percent(share or 0)} of “{name}” scores {between}")
     mark_cuts(plot, facts, curves, label_at=0.95)
     gap = facts.row("ks", model=curves.model)
-    title = {0: "The two classes’ scores are spread alike", 1: "The two classes’ scores do not overlap"}.get(
-        gap.value,
-        f"At their farthest, the classes’ scores are {numbers.figure(gap)} apart on a scale of 0 to 1 (KS)",  # type: ignore[arg-type]
-    )
-    remark = f"Scores{_of(facts, curves)} by actual class. Each class adds up to 100%, however rare it is."
+    title = f"The classes’ scores overlap: KS is {numbers.figure(gap)}, where 1 is fully apart"
+    if gap.value in (0, 1):
+        title = f"The two classes’ scores {'do not overlap' if gap.value else 'are spread alike'}"
+    remark = f"Scores{_of(facts, curves)} by actual class. Each class adds up to 100%."
     return Figure("scores", title, remark, plot.picture())
 
 
@@ -109,7 +111,7 @@ def score_axis(curves: Curves, title: str) -> Axis:
     return axes.linear(title, min(scores), max(scores))
 
 
-def mark_cuts(plot: Plot, facts: Facts, curves: Curves, label_at: float = 0.05) -> None:
+def mark_cuts(plot: Plot, facts: Facts, curves: Curves, label_at: float = 0.2) -> None:
     for name, position in _labelled_cuts(facts, curves).items():
         if (cutoff := curves.sweep["cutoff"][position]) is not None:
             plot.upright(cutoff, name, label_at)
@@ -119,6 +121,12 @@ def _labelled_cuts(facts: Facts, curves: Curves) -> dict[str, int]:
     if len(curves.cut_positions) <= MOST_CUT_LABELS:
         return curves.cut_positions
     return {name: place for name, place in curves.cut_positions.items() if name == facts.headline.threshold}
+
+
+def _steps(sensitivities: Series, precisions: Series) -> tuple[Series, Series]:
+    """The staircase whose area is average precision. Straight lines between points would flatter the model."""
+    edges = [edge for pair in pairwise(sensitivities) for edge in pair]
+    return edges, [precision for precision in precisions[1:] for _ in range(2)]
 
 
 def _of(facts: Facts, curves: Curves) -> str:
@@ -131,9 +139,8 @@ def _trace(plot: Plot, facts: Facts, first: Curves, x: str, y: str) -> None:
     for order, curves in enumerate(facts.curves.values()):
         sweep, colour = curves.sweep, facts.colours[curves.model]
         width = 1.9 if curves is first else 1.1
-        plot.line(
-            sweep[x], sweep[y], colour, curves.model * several, width=width, label_at=0.6 + 0.08 * order
-        )
+        xs, ys = _steps(sweep[x], sweep[y]) if y == "precision" else (sweep[x], sweep[y])
+        plot.line(xs, ys, colour, curves.model * several, width=width, label_at=0.6 + 0.08 * order)
         marked = list(curves.cut_positions.values())
         for position in (*marked, *range(0, len(sweep[x]), 2 if curves is first else 2 * len(facts.curves))):
             if (cutoff := sweep["cutoff"][position]) is not None:

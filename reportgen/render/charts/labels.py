@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise, product
 from typing import NamedTuple
 
-from reportgen.render.charts.shapes import BOTTOM, HEIGHT, LEFT, RIGHT, TOP, WIDTH, Point
+from reportgen.render.charts.shapes import BOTTOM, HEIGHT, LEFT, TOP, WIDTH, Point
 from reportgen.render.colours import GREY
 from reportgen.render.text import plain, shortened
 
@@ -17,6 +17,8 @@ MOST_LETTERS = 26
 # From the mark to the label, as (across, down), in order of preference.
 DIRECTIONS = ((1, 1), (1, -1), (-1, -1), (-1, 1), (0, -1), (0, 1), (1, 0), (-1, 0))
 
+Cells = set[tuple[int, int]]
+
 
 class Wish(NamedTuple):
     """Text for a dot, or for a line near the share `at` of its length."""
@@ -25,6 +27,8 @@ class Wish(NamedTuple):
     colour: str
     path: list[Point]
     at: float = 0
+    # Reads upward along a vertical line, so that it cannot be taken for a neighbour's.
+    is_turned: bool = False
 
     @property
     def is_series(self) -> bool:
@@ -32,52 +36,68 @@ class Wish(NamedTuple):
 
 
 class Label(NamedTuple):
-    """Its box is in percent of the picture."""
+    """Its box, before any turning, is in percent of the picture."""
 
     text: str
     colour: str
     left: float
     top: float
     width: float
+    is_turned: bool
 
 
 def place_labels(wishes: list[Wish], strokes: list[list[Point]]) -> tuple[list[Label], list[Wish]]:
     """The labels, and the wishes for which there was no room."""
-    inked = {(int(x // CELL), int(y // CELL)) for stroke in strokes for x, y in _along(stroke, CELL / 1.5)}
-    taken: set[tuple[int, int]] = set()
+    inked = {cell for stroke in strokes for cell in _ink(stroke)}
+    taken: Cells = set()
     labels, homeless = [], []
-    # A dot's label has few places to go, so it chooses first.
-    for wish in sorted(wishes, key=lambda wish: len(wish.path) > 1):
+    # Labels of dots and of vertical lines have few places to go, so they choose first.
+    for wish in sorted(wishes, key=lambda wish: len(wish.path) > 1 and not wish.is_turned):
         text = shortened(" ".join(plain(wish.text).split()), MOST_LETTERS)
-        width = _width(text)
-        best: tuple[float, Point, set[tuple[int, int]]] | None = None
-        for detour, (left, top) in _places(wish, width):
-            if best and detour >= best[0]:
-                continue
-            cells = set(product(_span(left, width), _span(top, LINE_HEIGHT)))
-            cost = detour + 3 * len(cells & inked)
-            if taken.isdisjoint(cells) and (best is None or cost < best[0]):
-                best = cost, (left, top), cells
-        if best is None:
+        length = _length(text)
+        size = (LINE_HEIGHT, length) if wish.is_turned else (length, LINE_HEIGHT)
+        centre = _best_place(wish, size, inked, taken)
+        if centre is None:
             homeless.append(wish)
             continue
-        _, (left, top), cells = best
-        taken |= cells
-        box = (100 * left / WIDTH, 100 * top / HEIGHT, 100 * width / WIDTH)
-        labels.append(Label(text, wish.colour, *(round(side, 1) for side in box)))
+        taken |= _cover(centre, size)
+        box = ((centre[0] - length / 2) / WIDTH, (centre[1] - LINE_HEIGHT / 2) / HEIGHT, length / WIDTH)
+        left, top, width = (round(100 * share, 1) for share in box)
+        labels.append(Label(text, wish.colour, left, top, width, wish.is_turned))
     return labels, homeless
 
 
-def _places(wish: Wish, width: float) -> Iterator[tuple[float, Point]]:
-    """Each top left corner within the frame, after how far it strays from the wish."""
+def _best_place(wish: Wish, size: Point, inked: Cells, taken: Cells) -> Point | None:
+    foreign = inked - _ink(wish.path)
+    best, lowest = None, math.inf
+    for cost, centre in sorted(_places(wish, size)):
+        if cost >= lowest:
+            break
+        covered = _cover(centre, size)
+        if taken.isdisjoint(covered):
+            # A label that is as near to another line as to its own misleads.
+            nearby = _cover(centre, (size[0] + 3 * GAP, size[1] + 3 * GAP))
+            cost += 3 * len(covered & inked) + 0.5 * len(nearby & foreign)
+            if cost < lowest:
+                best, lowest = centre, cost
+    return best
+
+
+def _places(wish: Wish, size: Point) -> Iterator[tuple[float, Point]]:
+    """Each centre that keeps the label within the frame, after how far it strays from the wish."""
     anchors = list(_along(wish.path, 12))
+    steps = [((-1, 0), 0.5), ((1, 0), 0.5)] if wish.is_turned else list(product(DIRECTIONS, (GAP, 2 * GAP)))
     for position, (x, y) in enumerate(anchors):
         stray = 6 * abs(position / max(len(anchors) - 1, 1) - wish.at)
-        for (rank, (across, down)), gap in product(enumerate(DIRECTIONS), (GAP, 2 * GAP)):
-            left = x + across * gap + (across - 1) * width / 2
-            top = y + down * gap + (down - 1) * LINE_HEIGHT / 2
-            if LEFT + 1 <= left <= RIGHT + 8 - width and TOP - 8 <= top <= BOTTOM - LINE_HEIGHT:
-                yield stray + rank / 20 + (gap - GAP) / 2, (left, top)
+        for rank, ((across, down), gap) in enumerate(steps):
+            centre = x + across * (gap + size[0] / 2), y + down * (gap + size[1] / 2)
+            left, top = centre[0] - size[0] / 2, centre[1] - size[1] / 2
+            if LEFT <= left <= WIDTH - 2 - size[0] and TOP - 7 <= top <= BOTTOM - size[1]:
+                yield stray + rank / 40 + gap / 2, centre
+
+
+def _ink(stroke: list[Point]) -> Cells:
+    return {(int(x // CELL), int(y // CELL)) for x, y in _along(stroke, CELL / 1.5)}
 
 
 def _along(path: list[Point], spacing: float) -> Iterator[Point]:
@@ -92,19 +112,20 @@ def _along(path: list[Point], spacing: float) -> Iterator[Point]:
         ahead -= length
 
 
-def _span(start: float, length: float) -> range:
-    return range(int(start // CELL), int((start + length) // CELL) + 1)
-
-
-def _width(text: str) -> float:
-    """An estimate, a little on the wide side."""
-    return 2 + sum(
-        11
-        if unicodedata.east_asian_width(letter) in "WF"
-        else 7
-        if letter.isupper() or letter in "mw%"
-        else 3
-        if letter in " .,ilftrj"
-        else 5.6
-        for letter in text
+def _cover(centre: Point, size: Point) -> Cells:
+    columns, rows = (
+        range(round((middle - extent / 2) / CELL), round((middle + extent / 2) / CELL))
+        for middle, extent in zip(centre, size, strict=True)
     )
+    return set(product(columns, rows))
+
+
+def _length(text: str) -> float:
+    """An estimate in pixels, a little on the long side."""
+    return 2 + sum(map(_advance, text))
+
+
+def _advance(letter: str) -> float:
+    if unicodedata.east_asian_width(letter) in "WF":
+        return 10.5
+    return 7 if letter.isupper() or letter in "mw%…" else 3 if letter in " .,ilftrj" else 5.4

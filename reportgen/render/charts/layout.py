@@ -73,8 +73,10 @@ class Plot:
         """A thin grey line to judge the others by."""
         self.line(xs, ys, GREY, label, "dashed", 0.9, label_at)
 
-    def upright(self, x: float, label: str, label_at: float = 0.05) -> None:
-        self.line([x, x], [self.y.low, self.y.high], GREY, label, "solid", 0.7, label_at)
+    def upright(self, x: float, label: str, label_at: float = 0.1) -> None:
+        if 0 <= self.x.share(x) <= 1:
+            self.line([x, x], [self.y.low, self.y.high], GREY, width=0.7)
+            self._wishes.append(Wish(label, GREY, self._strokes[-1], label_at, is_turned=True))
 
     def band(self, xs: Sequence[float], lowers: Values, uppers: Values, colour: str) -> None:
         series = len(self._shapes.bands)

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from reportgen.render import numbers, phrases
 from reportgen.render.facts import Facts
-from reportgen.render.parts import Cell, Column, Line, Table
+from reportgen.render.parts import Beside, Cell, Column, Line, Part, Table
 from reportgen.render.phrases import counted
 from reportgen.render.text import listed, named, quoted, sentences
 from reportgen.results import DatasetInfo, Row
 from reportgen.stats.metrics import PER_CLASS, Metric
 
 MOST_FILES = 12
+MOST_SPEC_LINES = 150
 MOST_CARET_COLUMNS = 4
 CARET = {
     "accuracy": "Accuracy",
@@ -39,13 +40,21 @@ class Appendix:
     data: Table
     # Each file's name, its rows in words, and its SHA-256.
     files: list[tuple[str, str, str]]
-    classical: Table
+    classical_lead: str
+    classical: Part
     glossary: list[Metric]
     method: list[str]
+    spec: str
 
 
 def appendix(facts: Facts) -> Appendix:
-    return Appendix(_data(facts), _files(facts), _classical(facts), _glossary(facts), _method(facts))
+    lead = (
+        f"The figures of {facts.subject}{phrases.at_threshold(facts)}, as R’s caret and pROC print them. "
+        "They are for reference: the report’s wording and checks rest on the bootstrap."
+    )
+    return Appendix(
+        _data(facts), _files(facts), lead, _classical(facts), _glossary(facts), _method(facts), _spec(facts)
+    )
 
 
 def _data(facts: Facts) -> Table:
@@ -103,21 +112,21 @@ def _files(facts: Facts) -> list[tuple[str, str, str]]:
     ]
 
 
-def _classical(facts: Facts) -> Table:
-    names = sorted(facts.datasets, key=lambda name: name != facts.dataset.name)[:MOST_CARET_COLUMNS]
-    names = [name for name in facts.datasets if name in names]
+def _classical(facts: Facts) -> Part:
+    first = sorted(facts.datasets, key=lambda name: name != facts.dataset.name)[:MOST_CARET_COLUMNS]
+    names = [name for name in facts.datasets if name in first]
     lines = []
     for metric, label in CARET.items():
         rows = [facts.row(metric, dataset=name) for name in names]
-        if metric in facts.metrics and not (metric.startswith("roc_auc") and not facts.model.has_scores):
-            title = f"{phrases.level(facts)} {label}" if label.startswith("CI") else label
-            lines.append(Line([Cell(title), *(_as_caret(row, label.startswith("CI")) for row in rows)]))
-    columns = [Column("Statistic", 1.2, ""), *(Column(named(name)) for name in names)]
-    where = phrases.at_threshold(facts) if facts.model.has_scores else ""
-    remark = "For reference only: the report’s wording and checks rest on the bootstrap."
-    return Table(
-        f"Figures of {facts.subject}{where} as R’s caret and pROC print them", columns, lines, remark, "small"
-    )
+        is_interval = label.startswith("CI")
+        if metric in facts.metrics and (facts.model.has_scores or not metric.startswith("roc_auc")):
+            title = f"{phrases.level(facts)} {label}" if is_interval else label
+            lines.append(Line([Cell(title), *(_as_caret(row, is_interval) for row in rows)]))
+    columns = [Column("Statistic", 1.35, ""), *(Column(named(name)) for name in names)]
+    if len(names) > 2 or not facts.is_binary:
+        return Table("", columns, lines, style="small")
+    half = (len(lines) + 1) // 2
+    return Beside([Table("", columns, some, style="small") for some in (lines[:half], lines[half:])])
 
 
 def _as_caret(row: Row, is_interval: bool) -> Cell:
@@ -133,6 +142,15 @@ def _glossary(facts: Facts) -> list[Metric]:
     used = {row.metric for row in facts.results.rows if row.value is not None}
     declared = facts.metrics if facts.is_binary else facts.metrics | PER_CLASS
     return [metric for metric in declared.values() if metric.id in used]
+
+
+def _spec(facts: Facts) -> str:
+    lines = facts.results.spec.splitlines()
+    if len(lines) > MOST_SPEC_LINES:
+        lines[MOST_SPEC_LINES:] = [
+            f"… and {counted(len(lines) - MOST_SPEC_LINES, 'more line')} in results.json"
+        ]
+    return "\n".join(lines)
 
 
 def _method(facts: Facts) -> list[str]:

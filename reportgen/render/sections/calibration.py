@@ -78,11 +78,11 @@ def _spread(slope: Row) -> str:
         return ""
     meaning = {
         "above": ": the probabilities are too timid",
-        "below": ": the probabilities are too extreme"
-        if slope.value > 0
-        else ": higher probabilities do not mean higher risk",
+        "below": ": the probabilities are too extreme",
         "unclear": "",
     }[side(slope, 1)]
+    if side(slope, 1) == "below" and side(slope, 0) != "above":
+        meaning = ": there is no sign that a higher probability means a higher risk"
     return f"The calibration slope, ideally 1, is {numbers.with_interval(slope)}{meaning}."
 
 
@@ -106,7 +106,7 @@ def _figure(facts: Facts, curves: Curves) -> Figure | None:
     is_rare = bool(above_zero) and above_zero[len(above_zero) // 2] < top / 8
     titles = ("Predicted probability", "Observed share")
     if is_rare:
-        floor = max(min(above_zero[0], *(value for value in groups.observed if value > 0)) / 2, top / 10_000)
+        floor = max(min(above_zero[0], *(value for value in groups.observed if value > 0)) / 2, top / 100_000)
         plot = Plot(*(axes.logarithmic(title, floor, min(top * 1.5, 1), as_percent=True) for title in titles))
     else:
         plot = Plot(*(axes.linear(title, 0, top, as_percent=True) for title in titles))
@@ -131,8 +131,8 @@ def _figure(facts: Facts, curves: Curves) -> Figure | None:
     fewest, most = min(groups.rows), max(groups.rows)
     size = counted(most, "row") if fewest == most else f"{fewest:,} to {most:,} rows"
     remark = sentences(
-        f"Each dot is a group of {size} with similar probabilities; the band is its interval.",
-        "Values below the scale sit on its edge." if min(*groups.predicted, *groups.observed) < edge else "",
+        f"Each dot groups {size}; the band is its interval.",
+        "Values off the scale sit on its edge." if min(*groups.predicted, *groups.observed) < edge else "",
     )
     title = f"The prediction is within the observed interval for {phrases.out_of(hits, len(groups.rows), 'group')}"
     return Figure("reliability", title, remark, plot.picture())

@@ -7,10 +7,10 @@ from reportgen.render import cells, numbers
 from reportgen.render.facts import Facts
 from reportgen.render.parts import Cell, Column, Line, Section, Table
 from reportgen.render.phrases import counted
-from reportgen.render.text import listed, named, quoted, sentences
+from reportgen.render.text import listed, named, quoted, sentences, slice_name
 from reportgen.results import CheckResult
 
-ON_PAGE_ONE = 5
+ON_PAGE_ONE = 6
 WORST_FIRST = ("fail", "inconclusive", "pass")
 
 
@@ -79,7 +79,7 @@ def _subject(facts: Facts, check: CheckResult) -> str:
         row.versus and f"minus {named(row.versus)}",
         f"at {named(row.threshold)}" if row.threshold and len(results.thresholds) > 1 else "",
         f"on {named(row.dataset)}" if row.dataset != facts.dataset.name else "",
-        row.slice and f"in {named(row.slice.replace('=', ' = ', 1))}",
+        row.slice and f"in {slice_name(*row.slice.split('=', 1))}",
     )
 
 

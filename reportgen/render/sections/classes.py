@@ -7,13 +7,15 @@ from reportgen.render.charts.curves import roc_plot
 from reportgen.render.colours import palette, tint
 from reportgen.render.facts import Facts
 from reportgen.render.parts import Answer, Cell, Column, Figure, Line, Matrix, Section, Table
-from reportgen.render.phrases import aside, counted, out_of
-from reportgen.render.text import capital, named, quoted, sentences, shortened
+from reportgen.render.phrases import aside, out_of, spelled
+from reportgen.render.text import named, quoted, sentences, shortened
 from reportgen.results import Row
 from reportgen.stats.metrics import PER_CLASS
 
 MOST_IN_MATRIX = 12
-MOST_LINES = 30
+# How many letters or digits fit across the cells of a matrix.
+MATRIX_LETTERS = 80
+MOST_LINES = 24
 MOST_CURVES = 5
 MOST_MISTAKES = 8
 
@@ -46,7 +48,7 @@ def weakest_answer(facts: Facts) -> Answer | None:
     usual = max(mistakes, key=lambda given: mistakes[given])
     text = sentences(
         f"It finds {found} {aside(sensitivity)}, and takes {numbers.count(mistakes[usual])} for {quoted(names[usual])}.",
-        f"{capital(counted(ties, 'other class fares', 'other classes fare'))} no better." if ties else "",
+        f"{spelled(ties, 'other class fares', 'other classes fare')} no better." if ties else "",
     )
     return Answer("Which class is hardest?", "", text)
 
@@ -103,7 +105,8 @@ def _selection(facts: Facts, shown: list[int]) -> str:
 
 
 def _matrix(facts: Facts, confusion: Cells) -> Matrix:
-    names, shown = facts.results.classes, _shown(facts, MOST_IN_MATRIX)
+    widest = len(numbers.count(max(facts.dataset.class_weights)))
+    names, shown = facts.results.classes, _shown(facts, min(MOST_IN_MATRIX, MATRIX_LETTERS // widest))
     # Classes that are not shown share the place after the last.
     places = defaultdict(lambda: len(shown), {position: place for place, position in enumerate(shown)})
     size = len(shown) + (len(shown) < len(names))
@@ -111,7 +114,7 @@ def _matrix(facts: Facts, confusion: Cells) -> Matrix:
     for (actual, given), count in confusion.items():
         grid[places[actual]][places[given]] += count
     titles = [names[position] for position in shown]
-    is_numbered = max(map(len, titles)) * size > 80
+    is_numbered = max(map(len, titles)) * size > MATRIX_LETTERS
     headings = [str(place + 1) if is_numbered else title for place, title in enumerate(titles)]
     lines = []
     for place, title in enumerate(titles):
@@ -137,6 +140,8 @@ def _matrix(facts: Facts, confusion: Cells) -> Matrix:
 
 def _per_class(facts: Facts) -> Table:
     names, shown = facts.results.classes, _shown(facts, MOST_LINES)
+    if len(names) > MOST_IN_MATRIX:
+        shown.sort(key=lambda position: _sensitivity(facts, position).value or 0)
     metrics = [
         metric
         for metric in PER_CLASS

@@ -83,7 +83,7 @@ def _roll_call(facts: Facts, rivals: list[str]) -> str:
         else:
             verb = "" if found == "cannot be judged" else "is " if len(names) == 1 else "are "
             clauses.append(f"{listed(names)} {verb}{found}")
-    return f"By {term(facts.headline.metric)} against {named(facts.results.reference)}, {'; '.join(clauses)}."
+    return f"Compared with {named(facts.results.reference)} by {term(facts.headline.metric)}, {'; '.join(clauses)}."
 
 
 def _delong(facts: Facts, model: str) -> str:
@@ -154,11 +154,11 @@ def _by_metric(facts: Facts, model: str) -> Table | None:
         Column("Difference", 2.3),
         Column("Finding", 1.4, "apart"),
     ]
-    where = phrases.at_threshold(facts) if any(row.threshold for row in rows) else ""
+    where = phrases.at_threshold(facts, any(row.threshold for row in rows))
     remark = (
         f"The report judges by {term(facts.headline.metric)} alone: among many metrics, one may differ by chance. "
         "metrics.csv has every difference."
     )
     return Table(
-        f"{named(model)} against {named(reference)}{where}, metric by metric", columns, lines, remark
+        f"Metric by metric, {named(model)} against {named(reference)}{where}", columns, lines, remark
     )

@@ -8,7 +8,7 @@ from reportgen.render.text import named, sentences
 from reportgen.results import Row
 
 BINARY_METRICS = ("roc_auc", "balanced_accuracy", "sensitivity", "specificity", "error_rate")
-MULTICLASS_METRICS = ("roc_auc_hand_till", "balanced_accuracy", "accuracy", "f1_macro")
+MULTICLASS_METRICS = ("roc_auc_macro", "balanced_accuracy", "accuracy", "f1_macro")
 MOST_COLUMNS = 4
 
 
@@ -101,7 +101,7 @@ def _by_dataset(facts: Facts, names: list[str], training: str | None) -> Table:
                 ]
                 lines.append(Line([Cell(named(name)), *entries]))
     columns = [Column("Dataset", 0.75, ""), *(Column(numbers.declared(metric).label) for metric in metrics)]
-    where = phrases.at_threshold(facts) if facts.model.has_scores else ""
+    where = phrases.at_threshold(facts)
     return Table(f"How {facts.subject} does on each dataset{where}", columns, lines, style="small")
 
 

@@ -1,5 +1,6 @@
 """Whether acting on the model pays: net benefit, and cost."""
 
+from dataclasses import replace
 from itertools import groupby
 
 from reportgen.render import numbers, phrases
@@ -9,7 +10,7 @@ from reportgen.render.charts.layout import Plot
 from reportgen.render.colours import GREY
 from reportgen.render.facts import Facts, side
 from reportgen.render.parts import Figure, Section, Text
-from reportgen.render.text import capital, listed, named, sentences
+from reportgen.render.text import listed, named, sentences
 from reportgen.results import DecisionCurves
 
 
@@ -59,7 +60,7 @@ def _costs(facts: Facts) -> str:
     return (
         f"A false alarm costs {numbers.stated(settings.false_positive_cost)} and a miss "
         f"{numbers.stated(settings.false_negative_cost)}. The errors of {facts.subject}"
-        f"{phrases.at_threshold(facts) * facts.model.has_scores} cost {numbers.with_interval(cost)} per case, "
+        f"{phrases.at_threshold(facts)} cost {numbers.with_interval(cost)} per case, "
         f"{relation[side(cost, rules[cheaper])]} the {numbers.number(rules[cheaper])} of flagging "
         f"{'every' if flags_all else 'no'} case, which is the best that can be done without a model."
     )
@@ -71,7 +72,8 @@ def _benefit_figure(facts: Facts, curves: DecisionCurves) -> Figure:
     title = "Risk at which one would act"
     is_rare = risk[len(risk) // 2] < risk[-1] / 4
     x = axes.logarithmic(title, risk[0], risk[-1], True) if is_rare else axes.linear(title, 0, risk[-1], True)
-    plot = Plot(x, axes.linear("Net benefit: catches per case", -top / 8, top))
+    y = axes.linear("Net benefit: catches per case", 0, top)
+    plot = Plot(x, replace(y, low=-y.high / 7))
     for order, model in enumerate(model.name for model in facts.models if model.name in curves.models):
         label = model if len(facts.results.models) > 1 else "model"
         plot.line(
@@ -100,9 +102,9 @@ def _useful_range(facts: Facts, curves: DecisionCurves) -> str:
         for wins, stretch in groupby(points, lambda point: point[1] > max(point[2], 0) + numbers.RESIDUE)
         if wins
     ]
-    subject = capital(facts.subject)
+    subject = facts.opening_subject
     if not stretches:
-        return f"{subject} beats both simple rules at none of the risks shown"
+        return f"At no risk shown does {facts.subject} beat both simple rules"
     longest = max(stretches, key=len)
     if len(longest) == len(curves.risk):
         return f"{subject} beats both simple rules at every risk shown"
@@ -135,7 +137,5 @@ def _cost_figure(facts: Facts) -> Figure | None:
         title = f"No cut shown costs less than flagging {'no' if costs[0] == min(costs) else 'every'} case"
     else:
         title = f"On these rows, cost is lowest near a cut of {numbers.score(cheapest, 2)}"
-    remark = sentences(
-        "At the observed prevalence.", "A cut picked from this chart would flatter itself on the same rows."
-    )
+    remark = sentences("At the observed prevalence.", "A cut picked here would be optimistic.")
     return Figure("cost", title, remark, plot.picture())

@@ -5,7 +5,7 @@ from reportgen.render.facts import Facts, side
 from reportgen.render.parts import Answer, Column, Line, Section, Table
 from reportgen.render.phrases import term
 from reportgen.render.sections import prevalence
-from reportgen.render.text import capital, listed, named, sentences
+from reportgen.render.text import listed, named, sentences
 from reportgen.results import Row
 
 BINARY_METRICS = (
@@ -45,14 +45,13 @@ def answer(facts: Facts) -> Answer:
     if balanced.value is None or accuracy.value is None or chance.value is None:
         return Answer(question, "Cannot be judged.", charlatan)
     own = (
-        f"{capital(facts.subject)} is {numbers.figure(accuracy)} accurate, "
+        f"This model is {numbers.figure(accuracy)} accurate, "
         f"with a balanced accuracy of {numbers.with_interval(balanced, [chance.value])}."
     )
     if _is_charlatan(facts):
-        return Answer(
-            question, "Yes.", f"{charlatan} {capital(facts.subject)} gives exactly the same answers."
-        )
-    is_flattered = not facts.is_balanced and accuracy.value > balanced.value + SLIGHT
+        return Answer(question, "Yes.", f"{charlatan} This model gives exactly the same answers.")
+    free = facts.baseline("charlatan", "accuracy").value or 0
+    is_flattered = balanced.value + SLIGHT < accuracy.value < free + SLIGHT and not facts.is_balanced
     verdict = {
         "above": "Mostly." if is_flattered and balanced.value < chance.value + SLIGHT else "No.",
         "below": "It is worse than guessing.",
@@ -145,7 +144,7 @@ def _baselines(facts: Facts) -> Table:
         "Highlighted: at least as good as the model’s estimate." if fooled else "",
         "No rule that ignores the case can lift the last three metrics above chance.",
     )
-    return Table(caption + phrases.at_threshold(facts) * facts.model.has_scores, columns, lines, remark)
+    return Table(caption + phrases.at_threshold(facts), columns, lines, remark)
 
 
 def _against_chance(facts: Facts) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from reportgen.render import cells, numbers, phrases
 from reportgen.render.facts import Facts
 from reportgen.render.parts import Answer, Cell, Column, Line, Table
-from reportgen.render.phrases import counted
+from reportgen.render.phrases import counted, spelled
 from reportgen.render.sections import (
     calibration,
     checks,
@@ -18,7 +18,7 @@ from reportgen.render.sections import (
     thresholds,
     trend,
 )
-from reportgen.render.text import capital, named, sentences
+from reportgen.render.text import named, sentences
 
 MOST_MODELS = 6
 BINARY_METRICS = ("balanced_accuracy", "accuracy", "sensitivity", "precision")
@@ -79,7 +79,7 @@ def _scope(facts: Facts) -> str:
         f"{'The model' if facts.model.name == 'model' else 'Model ' + named(facts.model.name)} is judged on {named(dataset.name)}: {size}{mix}.",
         f"A further {dropped} dropped." if dataset.dropped else "",
         f"Other datasets lost {counted(elsewhere, 'row')} to missing values." if elsewhere else "",
-        f"{capital(counted(dataset.weightless, 'row has', 'rows have'))} weight 0 and no part in it."
+        f"{spelled(dataset.weightless, 'row has', 'rows have')} weight 0 and no part in it."
         if dataset.weightless
         else "",
         dataset.weight and f"From here on, cases are weighted by {named(dataset.weight)}.",
@@ -115,7 +115,7 @@ def _models(facts: Facts) -> Table:
             [
                 Cell(
                     named(row.model),
-                    "reference" if len(names) > 1 and row.model == facts.results.reference else "",
+                    "(reference)" if len(names) > 1 and row.model == facts.results.reference else "",
                 ),
                 cells.with_interval(row),
                 forest.cell(row, facts.colours[row.model]),
@@ -135,9 +135,8 @@ def _models(facts: Facts) -> Table:
         *(Column(facts.metrics[metric].label) for metric in others),
     ]
     subject = "The models" if len(rows) > 1 else "The model"
-    where = phrases.at_threshold(facts) if facts.curves else ""
-    remark = (
-        f"{capital(counted(len(names) - len(rows), 'more model is', 'more models are'))} in the comparison."
-        * (len(rows) < len(names))
+    where = phrases.at_threshold(facts, bool(facts.curves))
+    remark = f"{spelled(len(names) - len(rows), 'more model is', 'more models are')} in the comparison." * (
+        len(rows) < len(names)
     )
     return Table(f"{subject} beside the charlatan{where}", columns, lines, remark)

@@ -47,7 +47,7 @@ def _figure(facts: Facts, curves: PrevalenceCurves, plot: Plot) -> Figure:
         ("deployment", curves.deployment_position),
     ):
         if position is not None:
-            plot.upright(shares[position] or 0, name, 0.05 if name == "observed" else 0.35)
+            plot.upright(shares[position] or 0, name, 0.4)
 
     moving = []
     for metric in ("precision", "accuracy"):
@@ -58,7 +58,7 @@ def _figure(facts: Facts, curves: PrevalenceCurves, plot: Plot) -> Figure:
             )
     steady = f"balanced accuracy stays at {numbers.figure(facts.row('balanced_accuracy'))}"
     title = f"Prevalence alone can put {moving[0]}; {steady}" if moving else f"At any prevalence, {steady}"
-    remark = f"The same sensitivity and specificity, were {facts.positive} cases rarer or commoner."
+    remark = "The same sensitivity and specificity, at other prevalences."
     return Figure("prevalence", title, remark, plot.picture())
 
 

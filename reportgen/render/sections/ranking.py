@@ -12,7 +12,8 @@ READINGS = ("sensitivity", "specificity", "precision", "accuracy", "balanced_acc
 
 
 def answer(facts: Facts) -> Answer | None:
-    auc = facts.row("roc_auc" if facts.is_binary else "roc_auc_hand_till")
+    metric = "roc_auc" if facts.is_binary else "roc_auc_macro"
+    auc = facts.row(facts.headline.metric if facts.headline.metric == "roc_auc_hand_till" else metric)
     if auc.value is None:
         return None
     place = side(auc, 0.5)
@@ -61,7 +62,7 @@ def _auc(facts: Facts, curves: Curves, subject: str) -> str:
 
 
 def _backwards(facts: Facts) -> str:
-    names = [named(model) for model in facts.curves if side_of_chance(facts, model) < 0]
+    names = [named(model) for model in facts.curves if _is_backwards(facts, model)]
     if not names:
         return ""
     whose = f" for {listed(names)}" if len(facts.results.models) > 1 else ""
@@ -70,9 +71,9 @@ def _backwards(facts: Facts) -> str:
     )
 
 
-def side_of_chance(facts: Facts, model: str) -> float:
+def _is_backwards(facts: Facts, model: str) -> bool:
     auc = facts.row("roc_auc", model=model).value
-    return 0 if auc is None else auc - 0.5
+    return auc is not None and auc < 0.5
 
 
 def _precision(facts: Facts, curves: Curves) -> str:

@@ -6,8 +6,8 @@ from itertools import groupby
 from reportgen.render import cells, numbers, phrases
 from reportgen.render.facts import Facts
 from reportgen.render.parts import Answer, Cell, Column, Line, Section, Table
-from reportgen.render.phrases import counted
-from reportgen.render.text import capital, listed, named, sentences
+from reportgen.render.phrases import counted, spelled
+from reportgen.render.text import listed, named, sentences, slice_name
 from reportgen.results import Row, SliceInfo, SliceTest
 
 MOST_LINES = 40
@@ -21,7 +21,7 @@ class Slice:
 
     @property
     def name(self) -> str:
-        return named(f"{self.info.column} = {self.info.value}")
+        return slice_name(self.info.column, self.info.value)
 
     @property
     def is_weaker(self) -> bool:
@@ -39,20 +39,15 @@ def answer(facts: Facts) -> Answer | None:
             question, "Cannot be judged.", _unjudged(facts, slices) or "No slice can be set against the rest."
         )
     lowest, weaker = judged[0], [found.name for found in judged if found.is_weaker]
-    counts = facts.counts(slice=lowest.info.key)
-    figures = f"a balanced accuracy of {numbers.with_interval(lowest.balanced)}"
-    if lowest.test:
-        figures += f" against {numbers.number(lowest.test.rest)} elsewhere"
-    if counts:
-        figures += f" and {phrases.out_of(counts[0], counts[0] + counts[2], 'case')} caught"
-    if not weaker:
-        verdict, text = "No slice is clearly weaker.", f"The lowest is {lowest.name}, with {figures}."
-    else:
-        verdict = f"{capital(counted(len(weaker), 'slice is', 'slices are'))} clearly weaker."
-        text = f"{'It' if len(weaker) == 1 else 'The lowest of them'} is {lowest.name}, with {figures}."
-        if len(weaker) > 1:
-            text += f" The {'other is' if len(weaker) == 2 else 'others are'} {listed(weaker[1:], 3)}."
-    return Answer(question, verdict, sentences(text, _unjudged(facts, slices)))
+    subject = "The lowest" if not weaker else "It" if len(weaker) == 1 else "The lowest of them"
+    rest = f" against {numbers.number(lowest.test.rest)} elsewhere" if lowest.test else ""
+    text = sentences(
+        f"{subject} is {lowest.name}, with a balanced accuracy of {numbers.with_interval(lowest.balanced)}{rest}.",
+        _calls(facts, lowest),
+        f"Also weaker: {listed(weaker[1:], 3)}." if len(weaker) > 1 else "",
+        _unjudged(facts, slices),
+    )
+    return Answer(question, f"{_how_many(len(weaker))} clearly weaker.", text)
 
 
 def section(facts: Facts) -> Section:
@@ -68,11 +63,37 @@ def section(facts: Facts) -> Section:
             "when its balanced accuracy is below that of all the other rows after Holm’s adjustment"
             + (f" for the {tested:,} slices tested." if tested > 1 else "."),
             "A wide interval means too few cases to tell, not a clean bill of health.",
+            _one_answer(facts, slices),
             _unjudged(facts, slices),
         ),
     )
     section.add("forest", _forest(facts, slices))
     return section
+
+
+def _how_many(slices: int) -> str:
+    return spelled(slices, "slice is", "slices are") if slices else "No slice is"
+
+
+def _calls(facts: Facts, found: Slice) -> str:
+    counts = facts.counts(slice=found.info.key)
+    if counts is None:
+        return ""
+    tp, fp, fn, tn = counts
+    if not tp + fp or not fn + tn:
+        return f"There it flags {'every' if tp + fp else 'no'} case."
+    catches = phrases.out_of(tp, tp + fn, f"{facts.positive} case")
+    return f"There it catches {catches} and raises {counted(fp, 'false alarm')}."
+
+
+def _one_answer(facts: Facts, slices: list[Slice]) -> str:
+    counts = (facts.counts(slice=found.info.key) for found in slices if found.is_weaker)
+    if not any(not tp + fp or not fn + tn for tp, fp, fn, tn in filter(None, counts)):
+        return ""
+    return (
+        "Where the model flags every case or none, balanced accuracy is 0.5. That is bound to happen in "
+        "slices of a column that largely decides the model’s answer."
+    )
 
 
 def _slices(facts: Facts) -> list[Slice]:
@@ -140,7 +161,7 @@ def _forest(facts: Facts, slices: list[Slice]) -> Table:
         lines.append(Line([Cell(named(column))]))
         for found in group:
             pooled = f"Pools the values with fewer than {facts.results.settings.min_slice_rows:,} rows each."
-            name = Cell(found.info.value, "weaker" * found.is_weaker, pooled if found.info.pooled else None)
+            name = Cell(found.info.value, "(weaker)" * found.is_weaker, pooled if found.info.pooled else None)
             bar = forest.cell(found.balanced, "#b3261e" if found.is_weaker else facts.colour)
             lines.append(
                 Line(
@@ -158,11 +179,7 @@ def _forest(facts: Facts, slices: list[Slice]) -> Table:
         forest.column(2.1),
     ]
     weaker = sum(found.is_weaker for found in slices)
-    caption = (
-        f"{capital(counted(weaker, 'slice is', 'slices are'))} clearly weaker than the rest"
-        if weaker
-        else "No slice is clearly weaker than the rest"
-    )
+    caption = f"{_how_many(weaker)} clearly weaker than the rest"
     remark = sentences(
         f"Shown are the weakest and the largest, {len(shown)} of {len(slices):,} slices."
         if len(shown) < len(slices)
@@ -170,9 +187,7 @@ def _forest(facts: Facts, slices: list[Slice]) -> Table:
         "A slice’s charlatan always gives that slice’s commonest class; its accuracy is shown. The line marks all rows.",
         "metrics.csv has every metric of every slice.",
     )
-    return Table(
-        caption + phrases.at_threshold(facts) * facts.model.has_scores, columns, lines, remark, "small"
-    )
+    return Table(caption + phrases.at_threshold(facts), columns, lines, remark, "small")
 
 
 def _figures(facts: Facts, rows: int, key: str | None) -> list[Cell]:

@@ -1,12 +1,13 @@
 """What the model does at each threshold: the rule, the confusion matrix and the metrics."""
 
+from dataclasses import replace
 from typing import Unpack
 
 from reportgen.render import cells, numbers, phrases
 from reportgen.render.colours import tint
 from reportgen.render.facts import Facts, Where
-from reportgen.render.parts import Answer, Cell, Column, Line, Matrix, Section, Table
-from reportgen.render.phrases import aside, counted, out_of
+from reportgen.render.parts import Answer, Beside, Cell, Column, Line, Matrix, Section, Table, Text
+from reportgen.render.phrases import aside, counted, out_of, spelled
 from reportgen.render.text import capital, named, sentences
 from reportgen.results import CutInfo
 
@@ -15,6 +16,10 @@ MOST_LINES = 40
 FIRST = ("sensitivity", "specificity", "precision", "npv", "balanced_accuracy", "accuracy", "f1")
 # Each is one minus a metric that is shown, or belongs to caret's block in the appendix.
 LEFT_OUT = ("fpr", "fnr", "error_rate", "detection_rate")
+READING = (
+    "A true positive (TP) is a catch, a false negative (FN) a miss, and a false positive (FP) a false alarm. "
+    "Cells are shaded by their share of the actual class, so that a rare class shows as clearly as a common one."
+)
 
 
 def answer(facts: Facts) -> Answer:
@@ -32,8 +37,11 @@ def answer(facts: Facts) -> Answer:
     else:
         deeds = f"{catches} and {alarms}{phrases.alarms_per_catch(tp, fp)}"
     setting = _setting(facts, cut) if cut else ""
-    opening = f"{setting}, {facts.subject}" if setting else capital(facts.subject)
-    target = _target(facts, cut) if cut and cut.target_held is False else ""
+    opening = f"{setting}, {facts.subject}" if setting else facts.opening_subject
+    target = ""
+    if cut and cut.target_held is False:
+        is_shown = phrases.threshold_of(facts, cut.threshold).rule == "min_sensitivity"
+        target = "That misses the target." if is_shown else _target(facts, cut)
     return Answer("What does it do?", "", sentences(f"{opening} {deeds}.", target, _deployment(facts)))
 
 
@@ -43,7 +51,7 @@ def section(facts: Facts) -> Section:
     section = Section("thresholds", title)
     views = _views(facts, cuts)
     if cuts:
-        flags = f"{capital(facts.subject)} calls a case {facts.positive} when its score is"
+        flags = f"{facts.opening_subject} calls a case {facts.positive} when its score is"
         lead = f"{flags} {phrases.flagged_side(facts, facts.model)} the cut."
         if len(cuts) == 1:
             section.say("lead", sentences(lead, _story(facts, cuts[0]), _luck(cuts)))
@@ -55,17 +63,15 @@ def section(facts: Facts) -> Section:
         subject = "The input" if facts.dataset.is_published else f"The answers of {facts.subject}"
         section.say("lead", f"{subject} {source}, so there is no threshold to move.")
     matrices = [matrix for name, where in views.items() if (matrix := _matrix(facts, name, **where))]
-    if matrices:
-        section.say(
-            "reading",
-            "A true positive (TP) is a catch, a false negative (FN) a miss, and a false positive (FP) a false alarm. "
-            "Cells are shaded by their share of the actual class, so that a rare class shows as clearly as a common one.",
-        )
-        if len(views) == 1:
-            section.add("matrices", matrices[0], _metrics(facts, views))
-        else:
-            section.add("matrices", *matrices)
-            section.add("metrics", _metrics(facts, views))
+    if len(matrices) == len(views) == 1 and matrices[0].is_narrow:
+        section.add("matrices", replace(matrices[0], remark=READING), _metrics(facts, views))
+    elif len(matrices) % 2 and Beside(matrices).split == "halves":
+        section.add("matrices", *matrices, Text([READING]))
+        section.add("metrics", _metrics(facts, views))
+    elif matrices:
+        section.add("matrices", *matrices)
+        section.say("reading", READING)
+        section.add("metrics", _metrics(facts, views))
     section.add("grid", _grid(facts, len(cuts)))
     return section
 
@@ -114,7 +120,7 @@ def _deployment(facts: Facts) -> str:
             if precision.value is not None
             else "it would flag nothing"
         )
-        + f", with {counted(float(f'{10_000 * fp:.3g}'), 'false alarm')} in 10,000 cases"
+        + f", with {counted(round(10_000 * fp) or 10_000 * fp, 'false alarm')} in 10,000 cases"
         + (f" and a cost of {numbers.with_interval(cost)} per case." if cost.value is not None else ".")
     )
 
@@ -125,7 +131,7 @@ def _story(facts: Facts, cut: CutInfo) -> str:
     origin = phrases.origin(phrases.threshold_of(facts, cut.threshold))
     if cut.cutoff is None:
         return f"The rule, {origin}, flags {'every' if cut.flags == 'all' else 'no'} case."
-    on_cut = capital(counted(cut.rows_on_cut, "row sits", "rows sit"))
+    on_cut = spelled(cut.rows_on_cut, "row sits", "rows sit")
     return sentences(
         f"The cut is {phrases.cut_value(facts, cut)}, {origin}. {on_cut} exactly on it.",
         "These same rows chose it, so the figures are optimistic." if cut.optimistic else "",
@@ -182,6 +188,7 @@ def _matrix(facts: Facts, name: str, **where: Unpack[Where]) -> Matrix | None:
     if counts is None:
         return None
     tp, fp, fn, tn = counts
+    negative, positive = facts.results.classes
 
     def line(actual: str, entries: dict[str, float]) -> Line:
         total = sum(entries.values())
@@ -193,12 +200,12 @@ def _matrix(facts: Facts, name: str, **where: Unpack[Where]) -> Matrix | None:
 
     totals = [Cell(numbers.count(total)) for total in (tp + fp, fn + tn, sum(counts))]
     lines = [
-        line(facts.positive, {"TP": tp, "FN": fn}),
-        line(facts.negative, {"FP": fp, "TN": tn}),
+        line(positive, {"TP": tp, "FN": fn}),
+        line(negative, {"FP": fp, "TN": tn}),
         Line([Cell("Total"), *totals], "total"),
     ]
     caption = f"{'At' if 'threshold' in where else 'On'} {named(name)}"
-    return Matrix(caption, [facts.positive, facts.negative], lines)
+    return Matrix(caption, [positive, negative], lines)
 
 
 def _fractions(counts: tuple[float, float, float, float] | None) -> dict[str, str]:
@@ -224,22 +231,21 @@ def _metrics(facts: Facts, views: dict[str, Where]) -> Table:
         rows = [facts.row(metric, **where) for where in views.values()]
         if metric in LEFT_OUT or all(row.value is None and not row.note for row in rows):
             continue
-        entries = [cells.with_interval(row) for row in rows]
-        for entry, known in zip(entries, fractions, strict=True):
-            entry.fraction = known.get(metric, "")
-        lines.append(Line([cells.label(metric), *entries]))
-    if len(views) == 1:
-        columns = [Column("Metric", 1, ""), Column("Estimate (interval)", 1.25)]
-    else:
-        columns = [Column("Metric", 1.15, ""), *(Column(named(name)) for name in views)]
+        entries = [cells.label(metric)]
+        for row, known in zip(rows, fractions, strict=True):
+            if len(views) <= 2:
+                entries += [cells.with_interval(row), Cell(known.get(metric, ""), style="muted")]
+            else:
+                entries.append(replace(cells.with_interval(row), fraction=known.get(metric, "")))
+        lines.append(Line(entries))
+    columns = [Column("Metric", 1.15, "")]
+    for name in views:
+        columns.append(Column(named(name) if len(views) > 1 else "Estimate", 1, "apart" * (len(views) <= 3)))
+        if len(views) <= 2:
+            columns.append(Column("Cases", 0.7))
     by_threshold = any("threshold" in where for where in views.values())
     caption = f"Metrics of {facts.subject}" + (f" on {named(facts.dataset.name)}" if by_threshold else "")
-    return Table(
-        caption,
-        columns,
-        lines,
-        style={1: "wide-half", 2: "", 3: "fractions-below"}.get(len(views), "fractions-below small"),
-    )
+    return Table(caption, columns, lines, style="small" * (len(views) > 3))
 
 
 def _grid(facts: Facts, thresholds: int) -> Table | None:
