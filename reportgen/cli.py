@@ -189,8 +189,7 @@ def init(
         starter = write_starter(data, Path())
         for line in [*(f"Wrote {path}" for path in starter.paths), *starter.notes]:
             terminal.say(line)
-        spec = next(path for path in starter.paths if path.suffix == ".yaml")
-        terminal.say(f"Next: reportgen build {shlex.quote(str(spec))}")
+        terminal.say(f"Next: reportgen build {shlex.quote(str(starter.paths[0]))}")
 
 
 @app.command()

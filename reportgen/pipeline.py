@@ -113,17 +113,18 @@ class Builder(ExitStack):
         from reportgen.site.history import reopen
 
         results = reopen(file)
+        content = results_json(results)
         name = results.name if results.name and is_folder_name(results.name) else "report"
-        stored = self.output.folder / file.resolve().parent.name / file.name
-        if file.name == "results.json" and stored.exists() and stored.samefile(file):
+        folder = file.resolve().parent
+        if file.resolve() == (self.output.folder / folder.name / "results.json").resolve():
             # Keep the bytes: a later release may have stored more than this one reads.
-            name, content = stored.parent.name, file.read_bytes()
-        else:
-            content = results_json(results)
-            if not self.output.is_free_for(name, content):
-                name = f"{name}-{datetime.fromisoformat(results.created):%Y-%m-%d-%H%M%S}"
+            name, content = folder.name, file.read_bytes()
+        elif not self.output.is_free_for(name, content):
+            name = f"{name}-{datetime.fromisoformat(results.created):%Y-%m-%d-%H%M%S}"
+            # Stops here if a spec has built a report of that very name.
+            self.output.check_claim(name, None)
         previous = self.output.manifest(name)
-        owner = previous.owner if previous and self.output.is_free_for(name, content) else None
+        owner = previous.owner if previous else None
         return self._publish(press, name, results, content, templates, owner, None)
 
     def _up_to_date(self, recipe: Recipe) -> Report | None:

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 
@@ -50,6 +51,10 @@ def read_results(path: Path) -> Results:
     except ValidationError as error:
         first = error.errors()[0]
         raise refusal(f"is damaged at {'.'.join(map(str, first['loc']))}: {first['msg']}", restore) from None
+    try:
+        datetime.fromisoformat(results.created)
+    except ValueError:
+        raise refusal("is damaged at created: this is not a date", restore) from None
     if results.headline.dataset not in (dataset.name for dataset in results.datasets) or not any(
         (row.dataset, row.model) == (results.headline.dataset, results.headline.model) for row in results.rows
     ):

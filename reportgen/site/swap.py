@@ -20,6 +20,8 @@ def replace_files(folder: Path, files: Mapping[str, bytes], obsolete: Collection
     While the files are renamed into the real folder one by one, a complete twin stands in its place. The real
     folder then returns, so that a shell, a server or a mount that has it open sees the new report too.
     """
+    # The working directory may be the folder itself, which is about to move.
+    folder, scratch = folder.resolve(), scratch.resolve()
     new, twin = scratch / "new", scratch / "twin"
     try:
         new.mkdir(parents=True)

@@ -1,0 +1,105 @@
+"""results.json and metrics.csv."""
+
+import csv
+import io
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+import reportgen
+from reportgen.results import Results, Row
+
+SAMPLE = Path(__file__).with_name("format_1.json")
+
+
+def is_within(stored, again):
+    """Later releases may add keys, and may change nothing."""
+    if isinstance(stored, dict):
+        return all(key in again and is_within(value, again[key]) for key, value in stored.items())
+    if isinstance(stored, list):
+        return len(stored) == len(again) and all(map(is_within, stored, again))
+    return stored == again
+
+
+def test_format_1_opens_whole():
+    results = reportgen.load(SAMPLE)
+
+    assert results.format == 1
+    assert is_within(json.loads(SAMPLE.read_bytes()), json.loads(results.model_dump_json()))
+
+
+def test_format_1_is_drawn(project):
+    assert project.run("render", SAMPLE, "--no-pdf").status == 0
+    assert "Stored sample" in project.read("out/format_1/index.html")
+
+
+def changed(**keys):
+    return json.dumps(json.loads(SAMPLE.read_bytes()) | keys).encode()
+
+
+DAMAGE = {
+    "empty": (lambda: b"", "damaged"),
+    "cut short": (lambda: SAMPLE.read_bytes()[:5000], "damaged"),
+    "binary": (lambda: b"%PDF-\xff\xfe\x80", "not JSON"),
+    "nested": (lambda: b"[" * 200_000, "damaged"),
+    "a list": (lambda: b"[1]", "not a results file"),
+    "newer": (lambda: changed(format=2), "Upgrade"),
+    "wrong type": (lambda: changed(verdict="fine"), "verdict"),
+    "no date": (lambda: changed(created="yesterday"), "created"),
+    "no rows": (lambda: changed(metrics=[]), "damaged"),
+    "NaN": (
+        lambda: changed(gaps=[{"dataset": "", "model": "", "metric": "", "value": float("nan")}]),
+        "gaps",
+    ),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_or_newer_file_is_refused(project, drawn, damage):
+    content, cause = DAMAGE[damage]
+    (project.folder / "results.json").write_bytes(content())
+    ran = project.run("render", "results.json")
+
+    assert ran.status == 2
+    assert ran.err.startswith("results.json: ")
+    assert cause in ran.err
+    assert not (project.folder / "out").exists()
+
+
+def table(project):
+    content = (project.folder / "out/fraud/metrics.csv").read_bytes()
+    return content, list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"))))
+
+
+def test_json_is_strict_and_csv_holds_the_same_rows(project, drawn):
+    project.data(caught=0)
+    project.spec(more="thresholds: [0.5, 0.95]\n")
+    project.run("build", "fraud.yaml")
+    rows = json.loads(project.read("out/fraud/results.json"), parse_constant=pytest.fail)["metrics"]
+
+    assert any(row["value"] is None for row in rows)
+    assert any((row["value"] or 0) < 0 for row in rows)
+    assert table(project)[1] == [{key: "" if v is None else str(v) for key, v in row.items()} for row in rows]
+
+
+def test_csv_has_no_live_formula_and_excel_reads_its_accents(project, drawn):
+    cells = {"=1+1": "'=1+1", "@SUM(A1)": "'@SUM(A1)", "-2+3": "'-2+3", "+a": "'+a", "a;=1": "a;'=1"}
+    cells |= {"-1.5": "-1.5", "modèle": "modèle"}
+    models = json.dumps(dict.fromkeys(cells, "p"))
+    project.write("fraud.yaml", project.read("fraud.yaml").replace("{detector: p}", models))
+    project.run("build", "fraud.yaml")
+    content, rows = table(project)
+
+    assert {row["model"] for row in rows} == set(cells.values())
+    assert content.startswith(b"\xef\xbb\xbf")
+
+
+@pytest.mark.parametrize(("heading", "record"), [("Keys of results.json", Results), ("Keys of a row", Row)])
+def test_the_manual_lists_every_key(heading, record):
+    page = (Path(__file__).parents[2] / "docs/api.md").read_text("utf-8")
+    section = page.split(f"# {heading}\n")[1].split("\n#")[0]
+    listed = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| (`.*?) \|", section, re.MULTILINE)))
+
+    assert sorted(listed) == sorted(field.alias or name for name, field in record.model_fields.items())

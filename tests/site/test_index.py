@@ -1,0 +1,94 @@
+"""The site's index."""
+
+import re
+import shutil
+from html import unescape
+from urllib.parse import unquote
+
+import pytest
+
+pytestmark = pytest.mark.usefixtures("drawn")
+
+
+def articles(project):
+    """The text of each entry."""
+    found = re.findall(r"<article>(.*?)</article>", project.read("out/index.html"), re.DOTALL)
+    return [" ".join(unescape(re.sub(r"<.*?>", " ", article)).split()) for article in found]
+
+
+def test_an_entry_has_verdict_date_figures_and_trend(project, monkeypatch):
+    project.spec(more="history: true\nchecks: [{metric: sensitivity, min: 0.2}]\n")
+    for day, caught in enumerate([6, 8]):
+        monkeypatch.setenv("SOURCE_DATE_EPOCH", str(86_400 * day))
+        project.data(caught=caught)
+        project.run("build", "fraud.yaml")
+    (entry,) = articles(project)
+
+    assert "Card fraud Pass 1 check passed 2 January 1970" in entry
+    # 35 of 40 are right, against the charlatan's 30. The AUC is 1 - 3 * missed / 300.
+    assert re.search(r"Accuracy 87\.5% [\d.]+ to [\d.]+ 75\.0%", entry)
+    assert "AUC over 2 runs since 1 January 1970: from 0.960 to 0.980" in entry
+
+
+def test_it_keeps_earlier_reports_and_its_links_are_relative(project):
+    project.spec("é #1%.yaml", title="'<script>alert(1)</script>'")
+    project.run("build", "é #1%.yaml", "--no-pdf")
+    project.run("build", "fraud.yaml")
+    page = project.read("out/index.html")
+    links = set(re.findall(r'<a href="(.*?)"', page))
+
+    assert len(links) == 9
+    assert all("#" not in link and (project.folder / "out" / unquote(link)).is_file() for link in links)
+    assert not any(link.startswith("/") for link in links)
+    assert "<script>" not in page
+
+
+def test_it_is_mended_even_when_every_report_is_skipped(project):
+    project.spec("second.yaml")
+    project.run("build", ".")
+    (project.folder / "out/index.html").unlink()
+    project.run("build", "fraud.yaml")
+    assert len(articles(project)) == 2
+
+    shutil.rmtree(project.folder / "out/second")
+    project.run("build", "fraud.yaml")
+    assert len(articles(project)) == 1
+
+
+FAULTS = {
+    "bad data": lambda project: project.write("fraud.csv", "outcome,p\nfraud,secret\n"),
+    "bad YAML": lambda project: project.write("fraud.yaml", "name: [\n"),
+    "no spec": lambda project: (project.folder / "fraud.yaml").unlink(),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_failed_build_shows_beside_the_last_good_report_until_it_is_mended(project, monkeypatch, fault):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "0")
+    project.spec(more="name: cards\n")
+    project.run("build", "fraud.yaml")
+    before = project.snapshot("out/cards")
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "86400")
+    FAULTS[fault](project)
+
+    assert project.run("build", "fraud.yaml").status == 2
+    (entry,) = articles(project)
+    assert "2 January 1970, 00:00 UTC, failed. This is the last good report, of 1 January 1970." in entry
+    assert "secret" not in entry
+    assert project.snapshot("out/cards") == before
+
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "0")
+    project.data()
+    project.spec(more="name: cards\n")
+    assert project.run("build", "fraud.yaml").status == 0
+    assert "failed" not in articles(project)[0]
+
+
+def test_a_spec_that_never_built_is_listed_first_until_it_is_deleted(project):
+    broken = project.spec("new.yaml", data="absent.csv")
+    project.run("build", ".")
+    assert "There is no earlier report" in articles(project)[0]
+
+    broken.unlink()
+    project.run("build", ".")
+    assert len(articles(project)) == 1

@@ -1,0 +1,145 @@
+"""A kill, Ctrl-C, a full disk or a second build leaves a whole report and no stray process."""
+
+import errno
+import itertools
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+import reportgen
+from reportgen.site.output import REPORT_FILES, Output
+from reportgen.site.owner import Owner
+
+# Publishes a report without a PDF, and is killed just before its Nth operation on a file.
+KILLED_PUBLISHER = """
+import itertools, os, signal, sys
+from pathlib import Path
+import filelock
+from reportgen.site import output, swap
+
+steps = itertools.count()
+def kill(event, arguments):
+    if event.startswith(("open", "os.", "shutil.", "ctypes.")) and next(steps) == step:
+        os.kill(os.getpid(), signal.SIGKILL)
+
+for step in map(int, sys.stdin):
+    if os.fork() == 0:
+        sys.addaudithook(kill)
+        files = dict.fromkeys(set(output.REPORT_FILES) - {"report.pdf"}, b"new")
+        output.Output(Path("out")).publish("fraud", files, {}, output.Owner(), None)
+        os._exit(0)
+    print(os.wait()[1], flush=True)
+"""
+
+
+def publish(output, content):
+    output.publish("fraud", dict.fromkeys(REPORT_FILES, content), {}, Owner(), None)
+
+
+def report_files(project):
+    return {name: content for name, content in project.snapshot("out/fraud").items() if name in REPORT_FILES}
+
+
+def test_a_kill_at_any_step_leaves_the_old_report_or_the_new(project):
+    output = Output(project.folder / "out")
+    old = dict.fromkeys(REPORT_FILES, b"old")
+    new = dict.fromkeys(set(REPORT_FILES) - {"report.pdf"}, b"new")
+    project.write("out/fraud/scans/signed.txt", "mine")
+    found = []
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", KILLED_PUBLISHER], **pipes) as publisher:
+        for step in itertools.count():
+            publish(output, b"old")
+            assert not output.has_leftovers
+            print(step, file=publisher.stdin, flush=True)
+            status = int(publisher.stdout.readline())
+            found.append(report_files(project))
+
+            assert found[-1] in (old, new), step
+            assert output.is_intact("fraud", output.manifest("fraud"))
+            assert project.read("out/fraud/scans/signed.txt") == "mine"
+            if status != signal.SIGKILL:
+                break
+
+    assert status == 0
+    assert min(found.count(old), found.count(new)) > 10
+
+
+@pytest.mark.parametrize("lacking", ["reportgen.site.swap._exchange", "reportgen.site.swap._make_twin"])
+def test_file_systems_that_cannot_swap_folders_still_publish(project, monkeypatch, lacking):
+    monkeypatch.setattr(lacking, lambda *arguments: False)
+    for content in (b"old", b"new"):
+        publish(Output(project.folder / "out"), content)
+
+    assert report_files(project) == dict.fromkeys(REPORT_FILES, b"new")
+
+
+@pytest.mark.parametrize("writes_that_fit", range(6))
+def test_a_full_disk_leaves_the_old_report(project, drawn, monkeypatch, writes_that_fit):
+    project.run("build", "fraud.yaml")
+    before = project.snapshot("out")
+    project.data(caught=3)
+    writes = itertools.count()
+
+    def fsync(descriptor):
+        if next(writes) >= writes_that_fit:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    ran = project.run("build", "fraud.yaml")
+
+    assert ran.status == 2
+    assert "No space left" in ran.err
+    assert project.snapshot("out") == before
+
+
+def test_builds_at_once_leave_one_whole_report_and_every_run(project, drawn):
+    project.spec(more="history: true\n")
+    files = [project.data(f"day{caught}.csv", caught) for caught in range(6)]
+    with ThreadPoolExecutor(len(files)) as pool:
+        list(pool.map(lambda file: reportgen.build("fraud.yaml", data={"test": file}), files))
+    report = report_files(project)
+
+    assert report["index.html"] == b"index.html" + report["results.json"]
+    assert report["report.pdf"] == b"report.pdf" + report["results.json"]
+    assert len(list(project.folder.glob("history/fraud/0*.json"))) == len(files)
+
+
+@pytest.mark.parametrize(
+    ("number", "specs"), [(signal.SIGINT, 1), (signal.SIGINT, 2), (signal.SIGTERM, 1), (signal.SIGKILL, 1)]
+)
+def test_a_signal_leaves_the_report_and_no_process(project, drawn, number, specs):
+    project.spec("second.yaml")
+    names = ["fraud.yaml", "second.yaml"][:specs]
+    project.run("build", *names)
+    before = project.snapshot("out")
+
+    with project.start("build", *names, "--force", start_new_session=True) as build:
+        while len(helpers := psutil.Process(build.pid).children()) < 2:
+            assert build.poll() is None
+            time.sleep(0.01)
+        time.sleep(0.2)
+        # Ctrl-C reaches the whole process group; a kill reaches the command alone.
+        (os.killpg if number == signal.SIGINT else os.kill)(build.pid, number)
+        _, errors = build.communicate(timeout=60)
+
+    assert build.returncode == (130 if number == signal.SIGINT else -number)
+    assert "Traceback" not in errors
+    assert project.snapshot("out") == before
+    deadline = time.monotonic() + 30
+    while any(map(is_running, helpers)):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def is_running(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

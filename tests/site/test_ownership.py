@@ -1,0 +1,189 @@
+"""A build replaces only what the same spec wrote, and never a user's file."""
+
+import getpass
+import shutil
+import subprocess
+
+import pytest
+
+import reportgen
+
+pytestmark = pytest.mark.usefixtures("drawn")
+
+
+def title(out):
+    return reportgen.load(out / "fraud/results.json").title
+
+
+@pytest.fixture
+def rival(project):
+    project.data("other/fraud.csv", caught=2)
+    return project.spec("other/fraud.yaml", title="Rival")
+
+
+def test_two_specs_with_one_name_in_one_command(project, rival):
+    project.spec("third.yaml")
+    ran = project.run("build", "fraud.yaml", rival, "third.yaml")
+
+    assert ran.status == 2
+    assert "`name`" in ran.err
+    assert [path.parent.name for path in project.folder.glob("out/*/results.json")] == ["third"]
+
+
+def test_names_that_differ_only_in_letter_case_clash(project):
+    project.spec("other.yaml", more="name: FRAUD\n")
+
+    assert project.run("validate", "fraud.yaml", "other.yaml").status == 2
+
+
+def test_a_newcomer_does_not_stop_the_owner(project, rival):
+    project.run("build", "fraud.yaml")
+    project.spec(title="Edited")
+
+    assert project.run("build", rival, "fraud.yaml").status == 2
+    assert title(project.folder / "out") == "Edited"
+
+
+@pytest.mark.parametrize("rival_title", ["Rival", "Card fraud"])
+def test_two_specs_with_one_name_across_commands(project, rival, rival_title):
+    project.spec(rival, title=rival_title)
+    project.run("build", "fraud.yaml")
+    before = project.snapshot("out")
+    ran = project.run("build", rival, "--force")
+
+    assert ran.status == 2
+    assert "`name`" in ran.err
+    assert project.snapshot("out") == before
+
+
+def test_a_dict_does_not_replace_the_report_of_a_file(project):
+    project.run("build", "fraud.yaml")
+
+    with pytest.raises(reportgen.InputError, match="another spec"):
+        reportgen.build(
+            {"name": "fraud", "datasets": {"a": {"counts": {"tp": 1, "fp": 1, "fn": 1, "tn": 1}}}}
+        )
+
+
+def test_another_spec_cannot_add_to_a_history(project):
+    project.spec(more="history: true\n")
+    project.spec("second.yaml", more="history: true\nname: fraud\n", title="Rival")
+    project.run("build", "fraud.yaml")
+    before = project.snapshot("history")
+
+    assert project.run("build", "second.yaml", "--out", "elsewhere").status == 2
+    assert project.snapshot("history") == before
+
+
+def test_a_copied_project_with_an_edited_spec_owns_its_report_and_history(project, monkeypatch):
+    project.spec(more="history: true\n")
+    project.run("build", "fraud.yaml")
+    project.folder = shutil.copytree(project.folder, project.folder.parent / "deeper/copy")
+    monkeypatch.chdir(project.folder)
+    project.spec(more="history: true\nthresholds: [0.8]\n", title="Edited")
+
+    assert project.run("build", "fraud.yaml").status == 0
+    assert len(reportgen.load("out/fraud/results.json").history) == 2
+
+
+def test_a_moved_project_owns_a_report_that_stayed_behind(project, tmp_path, monkeypatch):
+    project.run("build", "fraud.yaml", "--out", tmp_path / "www")
+    project.folder = project.folder.rename(tmp_path / "moved")
+    monkeypatch.chdir(project.folder)
+    project.data(caught=5)
+
+    assert project.run("build", "fraud.yaml", "--out", tmp_path / "www").status == 0
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_a_clone_owns_a_report_that_another_repository_does_not(project, rival, tmp_path):
+    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    other = shutil.move(rival.parent, tmp_path / "other")
+    for folder in (project.folder, other):
+        for step in (["init"], ["add", "."], ["commit", "-m", "Start"]):
+            subprocess.run([*git, *step], cwd=folder, check=True, capture_output=True)
+    subprocess.run([*git, "clone", "--quiet", project.folder, tmp_path / "clone"], check=True)
+    project.run("build", "fraud.yaml", "--out", tmp_path / "www")
+    project.spec("../clone/fraud.yaml", title="Edited")
+
+    assert project.run("build", "../other/fraud.yaml", "--out", tmp_path / "www").status == 2
+    assert project.run("build", "../clone/fraud.yaml", "--out", tmp_path / "www").status == 0
+    assert title(tmp_path / "www") == "Edited"
+
+
+def test_nothing_stored_names_a_folder_or_the_user(project, tmp_path):
+    data = project.data("private_folder/today.csv")
+    spec = project.spec("private_folder/fraud.yaml", data=data, more=f"history: {tmp_path}/runs\n")
+    project.run("build", spec, "--out", tmp_path / "www")
+    data.unlink()
+    project.run("build", spec, "--out", tmp_path / "www")
+    stored = b"".join([*project.snapshot("../www").values(), *project.snapshot("../runs").values()])
+
+    assert b"today.csv" in stored
+    for secret in ("private_folder", tmp_path.name, f"/{getpass.getuser()}/"):
+        assert secret.encode() not in stored
+
+
+def test_users_files_in_a_report_survive(project):
+    project.run("build", "fraud.yaml")
+    theirs = {"notes.txt": "signed", ".hidden": "x", "scans/page 1.txt": "y"}
+    for name, text in theirs.items():
+        project.write(f"out/fraud/{name}", text)
+    (project.folder / "out/fraud/link").symlink_to("nowhere")
+    folder = (project.folder / "out/fraud").stat()
+
+    assert project.run("build", "fraud.yaml", "--no-pdf").status == 0
+    assert {name: project.read(f"out/fraud/{name}") for name in theirs} == theirs
+    assert (project.folder / "out/fraud/link").is_symlink()
+    assert not (project.folder / "out/fraud/report.pdf").exists()
+    assert (project.folder / "out/fraud").stat().st_ino == folder.st_ino
+
+
+def test_a_users_own_pdf_is_neither_deleted_nor_overwritten(project):
+    project.run("build", "fraud.yaml", "--no-pdf")
+    project.write("out/fraud/report.pdf", "signed")
+
+    assert project.run("build", "fraud.yaml", "--no-pdf", "--force").status == 0
+    assert project.run("build", "fraud.yaml").status == 2
+    assert project.read("out/fraud/report.pdf") == "signed"
+
+
+@pytest.mark.parametrize(
+    "theirs", ["index.html", "fraud", "fraud/metrics.csv", "fraud/index.html", ".reportgen"]
+)
+def test_out_dot_overwrites_nothing(project, theirs):
+    project.write(theirs, "mine")
+    before = project.snapshot(".")
+    ran = project.run("build", "fraud.yaml", "--out", ".")
+
+    assert ran.status == 2
+    assert theirs in ran.err
+    assert project.snapshot(".").items() >= before.items()
+
+
+def test_a_report_may_share_the_folder_of_its_spec(project):
+    project.data("fraud/fraud.csv")
+    project.spec("fraud/fraud.yaml")
+    before = project.snapshot("fraud")
+
+    for _ in range(2):
+        assert project.run("build", "fraud/fraud.yaml", "--out", ".", "--force").status == 0
+    assert project.snapshot("fraud").items() > before.items()
+
+
+def test_a_link_does_not_lead_a_report_out_of_the_output_folder(project, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    (project.folder / "out").mkdir()
+    (project.folder / "out/fraud").symlink_to(tmp_path / "elsewhere")
+
+    assert project.run("build", "fraud.yaml").status == 2
+    assert not list((tmp_path / "elsewhere").iterdir())
+
+
+@pytest.mark.parametrize("name", ["../escape", "..", "index.html", ".reportgen", "a/b"])
+def test_a_name_must_be_one_plain_folder(project, name):
+    project.spec(more=f"name: {name}\n")
+    before = project.snapshot("..")
+
+    assert project.run("build", "fraud.yaml").status == 2
+    assert project.snapshot("..") == before

@@ -1,0 +1,83 @@
+"""`evaluate`, `build` and `load`."""
+
+import pickle
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+import reportgen
+
+SPEC = {"label": "outcome", "positive_class": "fraud", "models": {"detector": "p"}}
+
+
+def value(results, metric):
+    return results.metrics.query("metric == @metric").value.item()
+
+
+def test_evaluate_takes_a_dict_and_a_frame(project):
+    results = reportgen.evaluate(SPEC, data={"test": pd.read_csv("fraud.csv")})
+
+    assert isinstance(results, reportgen.Results)
+    assert value(results, "sensitivity") == 8 / 10
+    assert value(results, "precision") == 8 / 11
+
+
+def test_a_dask_frame_needs_no_scheduler(project):
+    dask_frames = pytest.importorskip("dask.dataframe")
+    frame = dask_frames.from_pandas(pd.read_csv("fraud.csv"), npartitions=3)
+
+    assert value(reportgen.evaluate("fraud.yaml", data={"test": frame}), "precision") == 8 / 11
+
+
+def test_load_gives_the_same_results_again(project, drawn, monkeypatch):
+    project.spec(more="history: true\n")
+    evaluated = reportgen.evaluate("fraud.yaml")
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "0")
+    built, skipped = reportgen.build("fraud.yaml"), reportgen.build("fraud.yaml")
+    loaded = reportgen.load("out/fraud/results.json")
+
+    assert len(drawn) == 1
+    assert evaluated == built == skipped == loaded == pickle.loads(pickle.dumps(loaded))
+    pd.testing.assert_frame_equal(loaded.metrics, evaluated.metrics)
+    assert loaded != reportgen.evaluate("fraud.yaml", data={"test": project.data("other.csv", caught=7)})
+
+
+def test_a_changed_frame_is_never_skipped(project, drawn):
+    for spec in ("fraud.yaml", {**SPEC, "name": "inline"}):
+        for caught in (8, 3):
+            reportgen.build(spec, "site", {"test": pd.read_csv(project.data("day.csv", caught))}, pdf=False)
+
+    assert [value(results, "tp") for results in drawn] == [8, 3, 8, 3]
+    assert "inline/index.html" in project.read("site/index.html")
+
+
+def test_building_a_dict_needs_a_name(project, drawn):
+    with pytest.raises(reportgen.InputError, match="needs a name"):
+        reportgen.build(SPEC, data={"test": "fraud.csv"})
+    assert not (project.folder / "out").exists()
+
+
+def test_a_failed_build_raises_and_shows_on_the_index(project, drawn):
+    with pytest.raises(reportgen.InputError, match=r"absent\.csv"):
+        reportgen.build("fraud.yaml", data={"test": "absent.csv"})
+    assert "1 failed build" in project.read("out/index.html")
+
+
+def test_a_notebook_shows_the_summary(project):
+    results = reportgen.evaluate("fraud.yaml")
+
+    for shown in (results._repr_html_(), results._repr_markdown_()):
+        assert "Card fraud" in shown
+        assert "charlatan" in shown.lower()
+
+
+def test_a_script_needs_no_main_guard(project):
+    script = project.write(
+        "script.py", "import reportgen\nprint(reportgen.build('fraud.yaml', pdf=False).title)"
+    )
+    ran = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
+
+    assert (ran.stdout, ran.stderr) == ("Card fraud\n", "")
+    assert "<svg" in project.read("out/fraud/index.html")
