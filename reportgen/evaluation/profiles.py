@@ -33,10 +33,11 @@ def histogram(cases: Cases, plan: Plan, model: str, landmarks: Points) -> Histog
     target = plan.targets[model]
     scores = np.sort(np.append(landmarks.last[1:], landmarks.next[0]) * target.sign) + 0.0
     low, median, high = scores[0], np.median(scores), scores[-1]
-    # A rare class's probabilities crowd against zero.
-    is_log = bool(low > 0 and median - low < (high - low) / 8 and high > 20 * low and median > high / 1e5)
+    # A rare class's probabilities crowd against zero, where rounding puts some of them.
+    least = scores[scores > 0].min(initial=np.inf) if model in plan.inputs.probability_models else low
+    is_log = bool(least > 0 and high > 20 * least and median - low < (high - low) / 8)
     if is_log:
-        edges = np.geomspace(max(low, high / 1e6), high, HISTOGRAM_BINS + 1)
+        edges = np.geomspace(max(least, high / 1e7), high, HISTOGRAM_BINS + 1)
     else:
         margin = 0 if high > low else abs(high) / 2 or 0.5
         edges = np.linspace(low - margin, high + margin, HISTOGRAM_BINS + 1)

@@ -14,7 +14,7 @@ def logit(probability: FloatArray) -> FloatArray:
 
 
 def probability_of(logits: FloatArray) -> FloatArray:
-    return 1 / (1 + np.exp(-logits))
+    return np.exp(-np.logaddexp(0, -logits))
 
 
 @dataclass(frozen=True)

@@ -83,8 +83,8 @@ def ranking_shifts(
 ) -> FloatArray:
     """How far each replicate lies from the binned estimate: (replicate, set of pseudo-rows, metric).
 
-    Adding that to the unbinned value by the same formula removes the error of binning. With `band_at`, the metrics are
-    followed by the replicate's sensitivity at each of those false positive rates.
+    Adding that to the unbinned value by the same formula removes the error of binning. With `band_at`,
+    the metrics are followed by the replicate's sensitivity at each of those false positive rates.
     """
     scale = tally.sum()
     observed = binned_steps(tally.sum(axis=0) / scale, np.zeros((2, 2)), tied)

@@ -1,0 +1,117 @@
+"""Baselines, and the tables that charts are drawn from, against direct calculation."""
+
+import numpy as np
+import pytest
+from sklearn import metrics as sk
+
+from tests.evaluation.samples import CLASS_SPEC, CLASSES, evaluate, patients, scored, specimens
+
+FRAME = patients(3000, decimals=4).query("w > 0")
+y, p, w = (FRAME.y == "sick").to_numpy(), FRAME.p.to_numpy(), FRAME.w.to_numpy()
+
+
+@pytest.fixture(scope="module")
+def results():
+    return evaluate(
+        FRAME, weight="w", deployment_prevalence=0.02, costs={"false_positive": 1, "false_negative": 9}
+    )
+
+
+def baselines(results):
+    return {(row.model, row.metric): row.value for row in results.baselines}
+
+
+@pytest.mark.parametrize(("sick", "sensitivity"), [(1, 0), (50, 0), (90, 1)])
+def test_the_charlatan_names_the_commoner_class(sick, sensitivity):
+    found = baselines(evaluate(scored(np.arange(100) < sick, 0.5)))
+    share = sick / 100
+
+    assert found["charlatan", "accuracy"] == max(sick, 100 - sick) / 100
+    assert (found["charlatan", "sensitivity"], found["contrarian", "sensitivity"]) == (
+        sensitivity,
+        1 - sensitivity,
+    )
+    assert found["charlatan", "mcc"] is None
+    assert found["coin", "accuracy"] == pytest.approx(share**2 + (1 - share) ** 2)
+    for model in ("charlatan", "contrarian", "coin"):
+        assert found[model, "balanced_accuracy"] == pytest.approx(0.5)
+        assert found[model, "kappa"] == 0
+
+
+def test_the_base_rate_forecast(results):
+    constant = np.full(len(y), np.average(y, weights=w))
+
+    for metric, score in [
+        ("brier", sk.brier_score_loss),
+        ("log_loss", sk.log_loss),
+        ("average_precision", sk.average_precision_score),
+    ]:
+        assert baselines(results)["base_rate", metric] == pytest.approx(score(y, constant, sample_weight=w))
+
+
+def test_many_classes_have_a_charlatan_at_one_in_k_and_their_confusion_matrix():
+    frame = specimens()
+    results = evaluate(frame, CLASS_SPEC)
+    matrix = sk.confusion_matrix(
+        frame.y, np.array(CLASSES)[frame.filter(like="p_").to_numpy().argmax(axis=1)]
+    )
+
+    assert baselines(results)["charlatan", "balanced_accuracy"] == 0.25
+    assert baselines(results)["charlatan", "accuracy"] == np.mean(frame.y == "a")
+    assert results.confusions[0].cells == [(*cell, count) for cell, count in np.ndenumerate(matrix) if count]
+
+
+def test_every_point_of_the_sweep_is_the_matrix_at_its_cut(results):
+    curves = results.curves[0]
+    sweep = curves.sweep
+
+    assert (sweep["sensitivity"][0], sweep["sensitivity"][-1]) == (0, 1)
+    assert sweep["cutoff"][curves.cut_positions["0.5"]] == 0.5
+    for cut, tp, fp in list(zip(sweep["cutoff"], sweep["tp"], sweep["fp"], strict=True))[1:-1]:
+        assert (tp, fp) == (w[y & (p > cut)].sum(), w[~y & (p > cut)].sum())
+
+
+def test_a_small_sample_keeps_every_corner_of_its_roc_curve():
+    frame = patients(600, prevalence=0.05, decimals=8)
+    sweep = evaluate(frame).curves[0].sweep
+
+    assert np.trapezoid(sweep["sensitivity"], sweep["fpr"]) == pytest.approx(
+        sk.roc_auc_score(frame.y != "well", frame.p)
+    )
+
+
+def test_the_histogram_is_numpys(results):
+    histogram = results.curves[0].histogram
+    counts, _ = np.histogram(p[y], [-np.inf, *histogram.edges[1:-1], np.inf], weights=w[y])
+
+    assert histogram.positive == pytest.approx(counts / w[y].sum())
+
+
+def test_reliability_groups_are_runs_of_the_sorted_rows(results):
+    curve = results.curves[0].reliability
+    groups = np.split(np.argsort(p), np.cumsum(curve.rows)[:-1])
+
+    assert curve.predicted == pytest.approx([np.average(p[rows], weights=w[rows]) for rows in groups])
+    assert curve.observed == pytest.approx([np.average(y[rows], weights=w[rows]) for rows in groups])
+
+
+def test_net_benefit(results):
+    curves = results.decisions[0]
+
+    def benefit(flagged, risk):
+        return np.average(flagged * np.where(y, 1, -risk / (1 - risk)), weights=w)
+
+    assert curves.models["m"] == pytest.approx([benefit(p > risk, risk) for risk in curves.risk])
+    assert curves.flag_all == pytest.approx([benefit(True, risk) for risk in curves.risk])
+
+
+def test_figures_at_the_deployment_prevalence_are_those_of_reweighted_rows(results):
+    reweighted = w * np.where(y, 0.02 / w[y].sum(), 0.98 / w[~y].sum())
+    precision = sk.precision_score(y, p > 0.5, sample_weight=reweighted)
+    rows = {row.metric: row.value for row in results.deployment if row.model == "m"}
+    curves = results.prevalence_curves[0]
+
+    assert rows["precision"] == pytest.approx(precision)
+    assert rows["cost"] == pytest.approx(reweighted @ (9 * (y & (p <= 0.5)) + (~y & (p > 0.5))))
+    assert curves.sweep["precision"][curves.deployment_position] == pytest.approx(precision)
+    assert np.ptp(curves.sweep["balanced_accuracy"]) < 1e-9

@@ -1,0 +1,144 @@
+"""Chosen cuts against a search of every possible cut in exact arithmetic."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import reportgen
+from tests.evaluation.samples import BINARY_SPEC, cells, evaluate, find, scored
+
+
+def share(part, whole):
+    return Fraction(part) / whole if whole else None
+
+
+def signed_square_of_mcc(tp, fp, fn, tn):
+    return share((tp * tn - fp * fn) * abs(tp * tn - fp * fn), (tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))
+
+
+def at_least(value, floor, merit):
+    return merit if value is not None and value >= Fraction(floor) else None
+
+
+RULES = {
+    ("min_sensitivity", "0.75"): lambda tp, fp, fn, tn: at_least(share(tp, tp + fn), "0.75", 0),
+    ("min_specificity", "0.6"): lambda tp, fp, fn, tn: at_least(share(tn, tn + fp), "0.6", tp),
+    ("min_precision", "0.7"): lambda tp, fp, fn, tn: at_least(share(tp, tp + fp), "0.7", tp),
+    ("maximize", "youden_j"): lambda tp, fp, fn, tn: share(tp, tp + fn) + share(tn, tn + fp),
+    ("maximize", "balanced_accuracy"): lambda tp, fp, fn, tn: share(tp, tp + fn) + share(tn, tn + fp),
+    ("maximize", "f1"): lambda tp, fp, fn, tn: share(2 * tp, 2 * tp + fp + fn),
+    ("maximize", "mcc"): signed_square_of_mcc,
+    ("minimize", "cost"): lambda tp, fp, fn, tn: -(2 * fp + 3 * fn),
+    ("top", "5"): lambda tp, fp, fn, tn: tp + fp if tp + fp <= 5 else None,
+    ("top_share", "0.3"): lambda tp, fp, fn, tn: at_least(share(fn + tn, tp + fp + fn + tn), "0.7", tp + fp),
+}
+THRESHOLDS = [
+    {"name": f"{key} {value}", key: value} | ({} if key.startswith("top") else {"chosen_on": "test"})
+    for key, value in RULES
+]
+
+
+def search(rows, merit, at_prevalence):
+    """(cut, cells) of the best cut, the first from the top among equals; None if there is none."""
+    levels = sorted({score for _, score, _ in rows}, reverse=True)
+    options = []
+    for flagged in range(len(levels) + 1):
+        table = [
+            sum(w for y, score, w in rows if (y, score in levels[:flagged]) == cell)
+            for cell in ((True, True), (False, True), (True, False), (False, False))
+        ]
+        cut = (levels[flagged - 1] + levels[flagged]) / 2 if 0 < flagged < len(levels) else None
+        tp, fp, fn, tn = table
+        positive, negative = (
+            (Fraction(1, 5 * (tp + fn)), Fraction(4, 5 * (fp + tn))) if at_prevalence else (1, 1)
+        )
+        if (value := merit(tp * positive, fp * negative, fn * positive, tn * negative)) is not None:
+            options.append((value, -flagged, cut, table))
+    return max(options)[2:] if options else (None, [None] * 4)
+
+
+@settings(max_examples=100, deadline=None, derandomize=True)
+@given(
+    rows=st.lists(
+        st.tuples(st.booleans(), st.integers(0, 12), st.integers(1, 3)), min_size=2, max_size=20
+    ).filter(lambda rows: len({label for label, _, _ in rows}) == 2),
+    deployed=st.booleans(),
+    at_threshold=st.sampled_from(["negative", "positive"]),
+)
+def test_every_rule_finds_the_best_cut(rows, deployed, at_threshold):
+    labels, scores, weights = zip(*rows, strict=True)
+    results = evaluate(
+        scored(labels, scores, w=weights),
+        weight="w",
+        thresholds=THRESHOLDS,
+        at_threshold=at_threshold,
+        costs={"false_positive": 2, "false_negative": 3},
+        **({"deployment_prevalence": 0.2} if deployed else {}),
+    )
+
+    for (key, value), merit in RULES.items():
+        moves_with_prevalence = key == "min_precision" or value in ("f1", "mcc", "cost")
+        name = f"{key} {value}"
+        found = find(results, "cutoff", name).value, cells(results, name)
+        assert found == search(rows, merit, deployed and moves_with_prevalence), name
+
+
+@pytest.mark.parametrize("precision", [np.float32, np.float64])
+@pytest.mark.parametrize("at_threshold", ["negative", "positive"])
+@pytest.mark.parametrize("low", [0.3, 0.7])
+def test_a_cut_between_neighbouring_floats_still_parts_them(precision, at_threshold, low):
+    scores = np.array([np.nextafter(precision(low), precision(1)), low], dtype=precision)
+    rule = {"name": "best", "maximize": "youden_j", "chosen_on": "test"}
+
+    assert cells(evaluate(scored([1, 0], scores), thresholds=[rule], at_threshold=at_threshold), "best") == [
+        1,
+        0,
+        0,
+        1,
+    ]
+
+
+def test_a_cut_is_carried_to_other_datasets_but_a_budget_is_spent_on_each():
+    spec = BINARY_SPEC | {
+        "thresholds": [
+            {"name": "screen", "min_sensitivity": 1, "chosen_on": "validation"},
+            {"name": "budget", "top": 1},
+        ]
+    }
+    data = {
+        "validation": scored([1, 1, 0], [0.875, 0.75, 0.25]),
+        "test": scored([1, 1, 0], [0.625, 0.5, 0.125]),
+    }
+    results = reportgen.evaluate(spec, data=data)
+
+    outcomes = {
+        (c.dataset, c.threshold): (c.cutoff, c.rows_on_cut, c.optimistic, c.target_held) for c in results.cuts
+    }
+    assert outcomes == {
+        ("validation", "screen"): (0.5, 0, True, True),
+        ("test", "screen"): (0.5, 1, False, False),
+        ("validation", "budget"): (0.8125, 0, False, None),
+        ("test", "budget"): (0.5625, 0, False, None),
+    }
+
+
+def test_flagging_all_has_no_cut_and_is_certain_to_catch_all():
+    rule = {"name": "all", "min_sensitivity": 1, "chosen_on": "test"}
+    results = evaluate(scored([0, 1, 1], [0.9, 0.5, 0.1]), thresholds=[rule])
+
+    assert (results.cuts[0].flags, find(results, "cutoff", "all").value) == ("all", None)
+    assert cells(results, "all") == [2, 1, 0, 0]
+    assert find(results, "sensitivity", "all").lower == 1
+
+
+def test_an_unreachable_target_says_so():
+    rule = {"name": "sure", "min_precision": 0.9, "chosen_on": "test"}
+    results = evaluate(scored([0, 1, 1], [0.9, 0.5, 0.1]), thresholds=[rule])
+
+    assert results.cuts[0].flags == "unreachable"
+    assert {(row.value, row.note) for row in results.rows if row.threshold} == {
+        (None, "no cut meets the rule")
+    }
