@@ -51,7 +51,7 @@ class DelimitedPiece:
             else:
                 columns, faults = {name: in_one_piece(table[str(p)]) for name, p in positions.items()}, []
             rows = len(next(iter(columns.values())))
-            yield Block(columns, {self.file.path: rows}, self.dialect.decimal, faults)
+            yield Block(columns, {self.file.path: rows}, self.dialect.decimal, faults, self.dialect.header)
 
     def locate(self, faults: Sequence[Fault]) -> list[Place]:
         rows = (row for text, line in self.file.runs(self.span) for row in self._rows(text, line))

@@ -29,6 +29,7 @@ class Dialect:
     separator: str
     # Quoted cells have spaces before them, which Arrow's parser does not allow.
     is_padded: bool
+    header: Sequence[str]
     header_lines: int
     positions: dict[str, int]
     # Most rows have `width` cells. Those after the first `named_width` have no heading.
@@ -78,6 +79,7 @@ def find_dialect(lines: Sequence[str], request: Request, file: str) -> Dialect:
     return Dialect(
         separator=separator,
         is_padded=any(re.search(padding, line) for line in body),
+        header=header.cells,
         header_lines=header_lines,
         positions=positions,
         width=width,

@@ -37,12 +37,12 @@ def likeliest_header(candidates: Iterable[Candidate], request: Request) -> Candi
 def match_columns(
     header: Sequence[str], request: Request, file: str, line: int | None = None
 ) -> dict[str, int]:
-    """Where each column is. A joined file needs only the key and one other."""
+    """Where each column is. A joined file needs only the key."""
     positions: dict[str, list[int]] = {}
     for position, cell in enumerate(header):
         positions.setdefault(fold(cell), []).append(position)
     found = {column: positions[fold(column)] for column in request.columns if fold(column) in positions}
-    required = [request.key] if request.key and found.keys() - {request.key} else request.columns
+    required = [request.key] if request.key else request.columns
     problems = [
         Problem(*absent_column(column, header, request), file, line)
         for column in required

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from reportgen.data.arrow import from_numpy, from_texts, to_numpy
 from reportgen.data.categories import distinct_texts
 from reportgen.data.chunk import CHUNK_ROWS
+from reportgen.data.header import absent_column
 from reportgen.data.identifiers import to_identifiers
 from reportgen.data.numbers import to_numbers, widen
 from reportgen.data.pieces import (
@@ -37,6 +38,7 @@ class _Side:
     pieces: Sequence[Piece]
     columns: dict[str, pa.Array] = field(default_factory=dict)
     rows_from: Counter[Path] = field(default_factory=Counter)
+    header: Sequence[str] = ()
     starts: list[int] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
@@ -55,6 +57,7 @@ class _Side:
                 offset = self.rows_from.total() - self.starts[-1]
                 faults += [(number, replace(fault, row=fault.row + offset)) for fault in found]
                 self.rows_from.update(block.rows_from)
+                self.header = block.header
         for number, fault in merge_faults(faults):
             self.problems += locate_problems(self.pieces[number], [fault])
         rows = self.rows_from.total()
@@ -129,12 +132,11 @@ class JoinPiece:
                     mend = "Keep the column in one file, or give the two different names."
                     side.refuse(differs, name, "differs from that column in another joined file", mend)
         problems = [problem for side in sides for problem in side.problems]
-        for name in self.request.columns:
-            if name not in columns:
-                message = (
-                    f"no joined file has the column {quoted(name)}, which {self.request.named_at[name]} names"
-                )
-                problems.append(Problem(message, "Check its spelling.", self.names[0]))
+        header = list(dict.fromkeys(cell for side in sides for cell in side.header))
+        absent = (name for name in self.request.columns if name not in columns)
+        problems += [
+            Problem(*absent_column(name, header, self.request), " and ".join(self.names)) for name in absent
+        ]
         if problems:
             raise InputError(problems)
         rows_from = {path: rows for side in sides for path, rows in side.rows_from.items()}

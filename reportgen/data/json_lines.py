@@ -53,7 +53,7 @@ class JsonLinesFile:
         known = set(map(fold, header))
         header += {fold(key): key for key in sample if fold(key) not in known}.values()
         positions = match_columns(header, request, self._file.name, first_line)
-        self._request = request
+        self._request, self._header = request, header
         self._keys = {name: header[position] for name, position in positions.items()}
         self._types = {}
         for name, key in self._keys.items():
@@ -63,7 +63,10 @@ class JsonLinesFile:
 
     def pieces(self) -> list["JsonLinesPiece"]:
         spans, schema = self._file.spans(self._head, 0), pa.schema(self._types)
-        return [JsonLinesPiece(self._file, span, self._request, self._keys, schema) for span in spans]
+        return [
+            JsonLinesPiece(self._file, span, self._request, self._keys, schema, self._header)
+            for span in spans
+        ]
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,7 @@ class JsonLinesPiece:
     # By column as the spec spells it: its key in the file's first lines.
     keys: dict[str, str]
     schema: pa.Schema
+    header: list[str]
 
     def blocks(self) -> Iterator[Block]:
         for text, line in self.file.runs(self.span):
@@ -102,7 +106,7 @@ class JsonLinesPiece:
             if table[key].null_count and text.count(json.dumps(key).encode()) != len(table):
                 return None
         columns = {name: in_one_piece(table[key]) for name, key in self.keys.items()}
-        return Block(columns, {self.file.path: len(table)})
+        return Block(columns, {self.file.path: len(table)}, header=self.header)
 
     def _parse_irregular(self, text: bytes, first_line: int) -> Block:
         cells: dict[str, list[Any]] = {fold(name): [] for name in self.keys}
@@ -126,4 +130,4 @@ class JsonLinesPiece:
             Fault("json", "", 0, len(faults), message, mend, Place(self.file.name, number))
             for number, message, mend in faults[:1]
         ]
-        return Block(columns, {self.file.path: rows}, faults=reported)
+        return Block(columns, {self.file.path: rows}, faults=reported, header=self.header)

@@ -40,7 +40,7 @@ class ParquetFile:
         stored = set(map(fold, schema.names))
         pairs = (unquote(part).split("=", 1) for part in file.path.parent.parts if "=" in part)
         folders = {name: value for name, value in pairs if fold(name) not in stored}
-        header = [*schema.names, *folders]
+        header = self._header = [*schema.names, *folders]
         found = {name: header[place] for name, place in match_columns(header, request, file.name).items()}
         self._constants = {name: folders[own] for name, own in found.items() if own in folders}
         self._stored = {name: own for name, own in found.items() if own not in folders}
@@ -56,7 +56,7 @@ class ParquetFile:
             groups.append(group)
             rows += group_rows
             if rows >= CHUNK_ROWS or group == len(self._group_rows) - 1:
-                columns = (self._stored, self._constants, self._dictionaries)
+                columns = (self._stored, self._constants, self._dictionaries, self._header)
                 pieces.append(ParquetPiece(self._file, groups, first_row, *columns))
                 groups, first_row, rows = [], first_row + rows, 0
         return pieces
@@ -71,6 +71,7 @@ class ParquetPiece:
     stored: dict[str, str]
     constants: dict[str, str]
     dictionaries: list[str]
+    header: list[str]
 
     def blocks(self) -> Iterator[Block]:
         with open_parquet(self.file, self.dictionaries) as parquet:
@@ -78,7 +79,7 @@ class ParquetPiece:
             for batch in parquet.iter_batches(CHUNK_ROWS, self.groups, wanted, use_threads=False):
                 columns = {name: batch[own] for name, own in self.stored.items()}
                 columns |= {name: _repeated(value, len(batch)) for name, value in self.constants.items()}
-                yield Block(columns, {self.file.path: len(batch)})
+                yield Block(columns, {self.file.path: len(batch)}, header=self.header)
 
     def locate(self, faults: Sequence[Fault]) -> list[Place]:
         return [Place(self.file.name, row=f"row {self.first_row + fault.row + 1:,}") for fault in faults]

@@ -81,6 +81,8 @@ class Block:
     decimal: DecimalMark | None = "point"
     # About lines that could not be made into rows.
     faults: Sequence[Fault] = ()
+    # Every column that the file has, to suggest from.
+    header: Sequence[str] = ()
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())))

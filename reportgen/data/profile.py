@@ -127,7 +127,7 @@ def _sheet_header(file: DataFile) -> tuple[list[str], str | None]:
     from reportgen.data.workbook import numbered_rows, open_workbook, sheet_names
 
     with open_workbook(file) as workbook:
-        sheets = [workbook.get_sheet_by_name(name) for name in sheet_names(workbook)]
+        sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False) for name in sheet_names(workbook)]
     if not sheets:
         return [], None
     longest = max(sheets, key=lambda sheet: sheet.height)

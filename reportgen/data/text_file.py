@@ -99,7 +99,7 @@ class TextFile:
         """Parts of about one chunk each. Text that can only be read from its start is one span."""
         start = len("".join(head.lines[:skipped_lines]).encode())
         parts = math.ceil(max(head.total_lines / CHUNK_ROWS, head.total_bytes / RUN_BYTES))
-        whole = Span(start, skipped_lines + 1, head.total_bytes // max(parts, 1) + 1024)
+        whole = Span(start, skipped_lines + 1, head.total_bytes // parts + 1)
         if parts <= 1 or self._is_gzipped or self.encoding:
             return [whole]
         spans = []

@@ -5,12 +5,18 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from reportgen.data.cells import as_text, from_cells
 from reportgen.data.files import DataFile
@@ -28,7 +34,7 @@ def open_workbook(file: DataFile) -> Iterator[CalamineWorkbook]:
         _check_size(path, name)
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
             yield workbook
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError) as error:
         message = f"this is not a workbook, or it is damaged or has a password ({printable(error, 120)})"
         raise InputError(Problem(message, "Open it and save it again, as .xlsx or CSV.", name)) from None
 
@@ -59,6 +65,25 @@ def numbered_rows(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
     return ((n, row) for n, row in rows if any(not isinstance(cell, str) or cell.strip() for cell in row))
 
 
+def _rows_under(header: Candidate) -> Iterator[tuple[int, list[Any]]]:
+    """A cell that is merged down several rows belongs to each of them."""
+    sheet = header.context
+    merged: dict[int, list[tuple[int, int]]] = {}
+    with suppress(MergedCellsNotSupported):
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+            merged.setdefault(top + 1, []).append((left - sheet.start[1], bottom + 1))
+    carried: dict[int, tuple[Any, int]] = {}
+    for number, row in numbered_rows(sheet):
+        if number > header.line:
+            carried |= {
+                place: (row[place], last) for place, last in merged.get(number, ()) if 0 <= place < len(row)
+            }
+            for place, (cell, last) in carried.items():
+                if number <= last:
+                    row[place] = cell
+            yield number, row
+
+
 def sheet_names(workbook: CalamineWorkbook) -> list[str]:
     return [
         sheet.name
@@ -80,28 +105,31 @@ class WorkbookFile:
         return [self]
 
     def blocks(self) -> Iterator[Block]:
-        positions, rows = self._read()
+        header = self._read_header()
+        positions = match_columns(header.cells, self.request, self.file.name, header.line)
         cells: dict[str, list[Any]] = {name: [] for name in positions}
-        for _, row in rows:
+        for _, row in _rows_under(header):
             for name, position in positions.items():
                 cells[name].append(row[position])
         columns = {name: from_cells(column, self.request.is_numeric(name)) for name, column in cells.items()}
-        yield Block(columns, {self.file.path: len(next(iter(cells.values())))})
+        yield Block(columns, {self.file.path: len(next(iter(cells.values())))}, header=header.cells)
 
     def locate(self, faults: Sequence[Fault]) -> list[Place]:
-        return places_by_line(self.file.name, (number for number, _ in self._read()[1]), faults)
+        return places_by_line(
+            self.file.name, (number for number, _ in _rows_under(self._read_header())), faults
+        )
 
-    def _read(self) -> tuple[dict[str, int], Iterator[tuple[int, list[Any]]]]:
+    def _read_header(self) -> Candidate:
         with open_workbook(self.file) as workbook:
-            header = self._find_header(workbook)
-        positions = match_columns(header.cells, self.request, self.file.name, header.line)
-        return positions, (row for row in numbered_rows(header.context) if row[0] > header.line)
+            return self._find_header(workbook)
 
     def _find_header(self, workbook: CalamineWorkbook) -> Candidate:
         """The header of the one sheet that has the columns. Its context is that sheet."""
         best: list[Candidate] = []
         most = 0
-        for sheet in map(workbook.get_sheet_by_name, self._sheets_to_try(workbook)):
+        has_merges = self.file.path.suffix.lower() != ".ods"
+        for name in self._sheets_to_try(workbook):
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
             rows = itertools.islice(numbered_rows(sheet), limits.HEADER_LINES)
             candidates = (Candidate(list(map(as_text, row)), number, sheet) for number, row in rows)
             header = likeliest_header(candidates, self.request)

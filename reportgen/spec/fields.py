@@ -6,7 +6,7 @@ import re
 from decimal import Decimal
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, GetCoreSchemaHandler
 
 from reportgen.spec import limits
 from reportgen.spec.names import quoted, tidy
@@ -92,11 +92,21 @@ def _same(value: Any) -> Any:
     return value
 
 
-_NumberAsTyped = float | Annotated[str, Field(pattern=NUMBER_PATTERN)]
+class AsNumber:
+    """Reads an int or a float from text, within bounds that the schema states too."""
+
+    def __init__(self, **bounds: Any) -> None:
+        self._bounds = bounds
+
+    def __get_pydantic_core_schema__(self, kind: Any, handler: GetCoreSchemaHandler) -> Any:
+        bounded: Any = Annotated[kind, Field(**self._bounds)]
+        as_typed = bounded | Annotated[str, Field(pattern=NUMBER_PATTERN)]
+        read = _to_whole_number if kind is int else to_number
+        return handler.generate_schema(Annotated[bounded, BeforeValidator(read, as_typed)])
+
+
 _FlagAsTyped = bool | Annotated[str, Field(pattern="^([Yy]es|[Nn]o|[Oo]n|[Oo]ff|[Tt]rue|[Ff]alse)$")]
 
-READ_NUMBER = BeforeValidator(to_number, _NumberAsTyped)
-READ_WHOLE_NUMBER = BeforeValidator(_to_whole_number, _NumberAsTyped)
 KEYWORD = BeforeValidator(_to_keyword)
 
 Text = Annotated[str, BeforeValidator(_same, SCALAR)]
@@ -107,8 +117,8 @@ PathText = Annotated[str, Field(max_length=4096), AfterValidator(_filled), After
 Encoding = Annotated[str, AfterValidator(_encoding)]
 Colour = Annotated[str, AfterValidator(_colour)]
 Flag = Annotated[bool, Field(strict=True), BeforeValidator(to_flag, _FlagAsTyped)]
-Number = Annotated[float, READ_NUMBER]
-Cost = Annotated[float, Field(ge=0, le=limits.COUNT), READ_NUMBER]
-Share = Annotated[float, Field(ge=0, le=1), READ_NUMBER]
-OpenShare = Annotated[float, Field(gt=0, lt=1), READ_NUMBER]
-Count = Annotated[int, Field(ge=0, le=limits.COUNT), READ_WHOLE_NUMBER]
+Number = Annotated[float, AsNumber()]
+Cost = Annotated[float, AsNumber(ge=0, le=limits.COUNT)]
+Share = Annotated[float, AsNumber(ge=0, le=1)]
+OpenShare = Annotated[float, AsNumber(gt=0, lt=1)]
+Count = Annotated[int, AsNumber(ge=0, le=limits.COUNT)]

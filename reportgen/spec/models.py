@@ -7,8 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidat
 from reportgen.spec import limits
 from reportgen.spec.fields import (
     KEYWORD,
-    READ_NUMBER,
-    READ_WHOLE_NUMBER,
+    AsNumber,
     Colour,
     Cost,
     Count,
@@ -180,11 +179,11 @@ class Costs(Section):
 class Bootstrap(Section):
     """How intervals are made."""
 
-    resamples: Annotated[int, Field(ge=2, le=limits.RESAMPLES), READ_WHOLE_NUMBER] = 2000
+    resamples: Annotated[int, AsNumber(ge=2, le=limits.RESAMPLES)] = 2000
     """How many replicates are drawn."""
-    confidence: Annotated[float, Field(gt=0, lt=1), READ_NUMBER] = 0.95
+    confidence: OpenShare = 0.95
     """The level of every interval."""
-    seed: Annotated[int, Field(ge=0, lt=2**63), READ_WHOLE_NUMBER] = 0
+    seed: Annotated[int, AsNumber(ge=0, lt=2**63)] = 0
     """The same seed gives the same intervals."""
     method: Annotated[Literal["smoothed", "percentile"], KEYWORD] = "smoothed"
     """The textbook percentile bootstrap is too narrow when errors are few."""

@@ -8,6 +8,7 @@ from typing import Any
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
+from ruamel.yaml.tag import Tag
 
 from reportgen.problems import InputError, Problem
 from reportgen.spec import limits
@@ -17,6 +18,7 @@ from reportgen.spec.names import printable, quoted
 # Under these keys `null` is a word like any other.
 _FREE_TEXT = {"positive_class", "negative_class", "classes", "class", "about"}
 _NULLS = {"null", "Null", "NULL"}
+_TEXT_TAG = Tag(suffix="tag:yaml.org,2002:str")
 _SYNTAX_MEND = "Check the indentation and brackets, and put quotes around text that holds `: `, `#` or `[`."
 _MENDS = {
     "\t": "Use spaces in place of tabs.",
@@ -173,12 +175,20 @@ def write_yaml(content: dict[str, Any]) -> str:
     return text.getvalue()
 
 
+def _style(text: str | None) -> str | None:
+    """None leaves it to the emitter, which knows nothing of nulls and is unsure of rare characters."""
+    if text is None:
+        return None
+    if text in ("", "~", "<<", *_NULLS) or text[0] in "?: \n" or not text.replace("\n", "").isprintable():
+        return '"'
+    return "|" if "\n" in text else None
+
+
 def _events(value: Any, is_top: bool = False) -> Iterator[Any]:
     if not isinstance(value, dict | list):
-        text = "~" if value is None else value
-        is_plain = value not in ("", "~", "<<", *_NULLS)
-        style = "|" if "\n" in text else None
-        yield events.ScalarEvent(None, None, (is_plain, True, True), text, style=style)
+        yield events.ScalarEvent(
+            None, _TEXT_TAG, (True, True, True), "~" if value is None else value, style=_style(value)
+        )
         return
     items = [part for pair in value.items() for part in pair] if isinstance(value, dict) else value
     is_short = all(isinstance(item, str) and "\n" not in item for item in items) and len(str(items)) < 120

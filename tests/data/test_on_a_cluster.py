@@ -1,0 +1,44 @@
+"""Reading and its messages are the same when workers in other processes do the work."""
+
+import dask.dataframe as dd
+import pandas as pd
+import pytest
+from distributed import Future, LocalCluster
+
+from reportgen.cluster import connect
+
+FRAME = pd.DataFrame({"y": ["sick", "well", "well"] * 10, "p": 0.5, "c": range(30), "s": ["b", "a"] * 15})
+KEYS = {"cluster": "c", "slices": "s"}
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    options = {
+        "n_workers": 1,
+        "threads_per_worker": 2,
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+    }
+    with LocalCluster(**options) as local, connect(local.scheduler_address) as workers:
+        yield workers
+
+
+def test_rows_stay_on_the_cluster_and_match(read, cluster):
+    FRAME[:10].to_csv("a.csv")
+    FRAME[10:].to_parquet("b.parquet", row_group_size=5)
+    local = read.columns(FRAME, **KEYS)
+    read.workers = cluster
+
+    for dataset in ("[ab].*", FRAME, dd.from_pandas(FRAME, npartitions=4)):
+        assert read.columns(dataset, **KEYS) == local
+    assert all(isinstance(chunk, Future) for chunk in read.inputs("[ab].*").tables["test"].chunks)
+
+
+def test_faults_have_their_file_and_line(read, cluster):
+    read.workers = cluster
+    read.file("y,p\nsick,1\nwell,0\nwell,0\n", "in/a.csv")
+    read.file("y,p\n\nsick,x\nthird,0\n", "in/b.csv")
+    gappy = dd.from_pandas(FRAME.assign(p=FRAME.p.mask(FRAME.c == 17)), npartitions=2)
+
+    assert [problem[:11] for problem in read.problems("in/*")] == ["in/b.csv:3:", "in/b.csv:4:"]
+    assert read.problem(gappy).startswith('DataFrame "test", partition 1: iloc[2]: ')
