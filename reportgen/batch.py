@@ -14,8 +14,9 @@ from reportgen.spec.names import choices, fold, quoted
 
 T = TypeVar("T")
 
-# One report being evaluated, one having its charts drawn and one its PDF set.
-REPORTS_AT_ONCE = 3
+# A press takes as long to warm up as to make a report or two, and this process can feed about four.
+REPORTS_WORTH_A_PRESS = 6
+MOST_PRESSES = 4
 
 
 def find_specs(paths: Sequence[Path]) -> tuple[list[Path], list[Problem]]:
@@ -79,14 +80,21 @@ def name_clashes(recipes: Mapping[Path, Recipe], output: Output | None = None) -
     return clashes
 
 
-def side_by_side(work: Callable[[Path], T], files: Sequence[Path]) -> Iterator[T]:
+def presses_for(reports: int, pdf: bool) -> int:
+    """Setting PDFs is two thirds of the work, and a press sets one at a time. Charts alone need one press."""
+    wanted = min(1 + reports // REPORTS_WORTH_A_PRESS, os.cpu_count() or 1, MOST_PRESSES)
+    return wanted if pdf else 1
+
+
+def side_by_side(work: Callable[[Path], T], files: Sequence[Path], presses: int) -> Iterator[T]:
     """Like `map`, with several files under way at a time."""
     if len(files) <= 1:
         yield from map(work, files)
         return
     from concurrent.futures import ThreadPoolExecutor
 
-    pool = ThreadPoolExecutor(REPORTS_AT_ONCE)
+    # Each press has one report in hand and one waiting, while another is evaluated.
+    pool = ThreadPoolExecutor(2 * presses + 1)
     try:
         yield from pool.map(work, files)
     finally:

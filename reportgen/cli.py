@@ -110,9 +110,11 @@ def build(
             raise InputError(Problem("there is no specs/ folder here", mend))
         files, problems = batch.find_specs(specs or [Path("specs")])
         recipes = batch.read_recipes(files, batch.parse_data(data or []))
-        builder = Builder(out, pdf=not no_pdf, force=force, scheduler=scheduler)
+        presses = batch.presses_for(len(files), pdf=not no_pdf)
+        builder = Builder(out, pdf=not no_pdf, force=force, scheduler=scheduler, presses=presses)
         clashes = batch.name_clashes(recipes, builder.output)
         terminal.problems([*problems, *clashes.values()])
+        buildable = [file for file in files if file not in clashes]
         statuses = [Status.NOT_BUILT] * (len(problems) + len(clashes))
 
         def attempt(file: Path) -> "tuple[Path, Report | Exception]":
@@ -123,7 +125,7 @@ def build(
 
         try:
             with builder:
-                for file, outcome in batch.side_by_side(attempt, [f for f in files if f not in clashes]):
+                for file, outcome in batch.side_by_side(attempt, buildable, presses):
                     statuses.append(_tell(terminal, file, outcome))
         finally:
             has_index = refresh_index(builder.output)

@@ -5,8 +5,8 @@ Whatever is slow to import is imported where it is used, so that skipping a repo
 
 import os
 import threading
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -74,11 +74,14 @@ def validate(file: Path, data: Mapping[str, Any], scheduler: str | None, progres
 class Builder(ExitStack):
     """Builds reports into one output folder, from any thread. Its processes start when first needed."""
 
-    def __init__(self, out: Path, *, pdf: bool, force: bool = False, scheduler: str | None = None) -> None:
+    def __init__(
+        self, out: Path, *, pdf: bool, force: bool = False, scheduler: str | None = None, presses: int = 1
+    ) -> None:
         super().__init__()
         self.output = Output(out)
         self._pdf, self._force, self._scheduler = pdf, force, scheduler
-        self._press: Press | None = None
+        self._most_presses = presses
+        self._jobs: dict[Press, int] = {}
         self._workers: Workers | None = None
         self._is_open = False
         self._starting = threading.Lock()
@@ -97,7 +100,10 @@ class Builder(ExitStack):
     def build(self, recipe: Recipe, progress: Progress = lambda stage: None) -> Report:
         """Build one report unless it is up to date. A failure is noted for the index, and raised."""
         try:
-            report = self._up_to_date(recipe) or self._build(recipe, progress)
+            if not (report := self._up_to_date(recipe)):
+                # Started before anything is read, so that it warms up meanwhile.
+                with self._press() as press:
+                    report = self._build(recipe, press, progress)
         except Exception:
             # After Ctrl-C, other threads fail only because the press has been stopped.
             if self._is_open:
@@ -108,11 +114,20 @@ class Builder(ExitStack):
 
     def redraw(self, file: Path, templates: Path | None) -> Report:
         """Draw stored results again: over the report that shows that very run, and never over another."""
-        press = self._started_press()
-        from reportgen.site.formats import results_json
-        from reportgen.site.history import reopen
+        with self._press() as press:
+            from reportgen.site.history import reopen
 
-        results = reopen(file)
+            results = reopen(file)
+            name, content = self._place_for(file, results)
+            previous = self.output.manifest(name)
+            return self._publish(
+                press, name, results, content, templates, previous.owner if previous else None, None
+            )
+
+    def _place_for(self, file: Path, results: "Results") -> tuple[str, bytes]:
+        """The folder in which stored results are drawn, and what its results.json will hold."""
+        from reportgen.site.formats import results_json
+
         content = results_json(results)
         name = results.name if results.name and is_folder_name(results.name) else "report"
         folder = file.resolve().parent
@@ -123,9 +138,7 @@ class Builder(ExitStack):
             name = f"{name}-{datetime.fromisoformat(results.created):%Y-%m-%d-%H%M%S}"
             # Stops here if a spec has built a report of that very name.
             self.output.check_claim(name, None)
-        previous = self.output.manifest(name)
-        owner = previous.owner if previous else None
-        return self._publish(press, name, results, content, templates, owner, None)
+        return name, content
 
     def _up_to_date(self, recipe: Recipe) -> Report | None:
         name = recipe.name
@@ -136,8 +149,7 @@ class Builder(ExitStack):
             return None
         return Report(self.output.folder / name, manifest)
 
-    def _build(self, recipe: Recipe, progress: Progress) -> Report:
-        press = self._started_press()
+    def _build(self, recipe: Recipe, press: "Press", progress: Progress) -> Report:
         with self._evaluating:
             progress("reading the spec")
             from reportgen.site import history
@@ -209,14 +221,23 @@ class Builder(ExitStack):
     def _fingerprint(self, recipe: Recipe) -> str | None:
         return recipe.fingerprint(self.output.folder, options=(self._pdf, bool(self._scheduler)))
 
-    def _started_press(self) -> "Press":
+    @contextmanager
+    def _press(self) -> Iterator["Press"]:
+        """The press with the least to do, which is a new one if all are busy and there may be more."""
         from reportgen.render.press import Press
 
         with self._starting:
             if not self._is_open:
                 raise RuntimeError("the builder is closed")
-            self._press = self._press or self.enter_context(Press(self._pdf))
-            return self._press
+            if all(self._jobs.values()) and len(self._jobs) < self._most_presses:
+                self._jobs[self.enter_context(Press(self._pdf))] = 0
+            press = min(self._jobs, key=self._jobs.__getitem__)
+            self._jobs[press] += 1
+        try:
+            yield press
+        finally:
+            with self._starting:
+                self._jobs[press] -= 1
 
     def _connected(self, loaded: "LoadedSpec") -> "Workers":
         self._workers = self._workers or self.enter_context(connect(self._scheduler, loaded))

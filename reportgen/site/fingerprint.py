@@ -69,16 +69,8 @@ class Recipe:
 
     @property
     def data_hashes(self) -> dict[str, Hashes]:
-        # Of a file's folders only those like region=west count: they may be read as a column.
         return {
-            name: [
-                (
-                    "/".join([*(part for part in path.parent.parts if "=" in part), path.name]),
-                    self.digests[path],
-                )
-                for path in paths
-                if path in self.digests
-            ]
+            name: [(_telling_name(path), self.digests[path]) for path in paths if path in self.digests]
             for name, paths in self.files.items()
         }
 
@@ -108,16 +100,9 @@ class Recipe:
     def fingerprint(self, out: Path, options: object) -> str | None:
         if not self.is_all_files:
             return None
-        return digest_of(
-            (
-                self.text,
-                route_to(self.file, out),
-                self.data_hashes,
-                self.theme_hashes,
-                self._history_hashes(),
-            ),
-            (options, os.environ.get("SOURCE_DATE_EPOCH"), program_digest()),
-        )
+        inputs = (self.text, self.data_hashes, self.theme_hashes, self._history_hashes())
+        circumstances = (route_to(self.file, out), options, os.environ.get("SOURCE_DATE_EPOCH"))
+        return digest_of(inputs, circumstances, program_digest())
 
     def _history_hashes(self) -> list[Hashes]:
         # Telling `true` from a path is the loader's work. A folder that is not the history does not exist.
@@ -149,6 +134,11 @@ def program_digest() -> str:
     """Of the code and the built-in templates, which in a checkout change while the version stays."""
     code = Path(__file__).parents[1]
     return digest_of(_hashes(code, code.rglob("*.py")), _tree(Path(str(files("reportgen.templates")))))
+
+
+def _telling_name(path: Path) -> str:
+    """A file's name, with those of its folders that may be read as a column, like region=west."""
+    return "/".join([*(part for part in path.parent.parts if "=" in part), path.name])
 
 
 def _section(value: Any) -> dict[str, Any]:
