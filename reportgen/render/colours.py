@@ -19,7 +19,7 @@ LIGHTEST_TEXT = 0.16
 def accent(results: Results) -> str:
     """The theme's accent, darkened if text in it could not be read."""
     stated = results.look.accent or ""
-    channels = _channels(stated if re.fullmatch("#([0-9a-fA-F]{3}){1,2}", stated) else ACCENT)
+    channels = _channels(stated if re.fullmatch("#[0-9a-fA-F]{6}", stated) else ACCENT)
     while _luminance(channels) > LIGHTEST_TEXT:
         channels = [channel * 0.97 for channel in channels]
     return _hex(channels)
@@ -44,8 +44,7 @@ def tint(colour: str, strength: float) -> str:
 
 
 def _channels(colour: str) -> list[float]:
-    digits = colour[1:] if len(colour) == 7 else "".join(2 * digit for digit in colour[1:])
-    return list(bytes.fromhex(digits))
+    return list(bytes.fromhex(colour[1:]))
 
 
 def _hex(channels: list[float]) -> str:

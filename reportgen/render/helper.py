@@ -77,6 +77,7 @@ def _serve(module: str) -> None:
     gc.freeze()
     while True:
         arguments = requests.get()
+        reply: tuple[object, str | None]
         try:
             reply = (import_module(module).work(*arguments), None)
         except Exception:

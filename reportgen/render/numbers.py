@@ -134,7 +134,8 @@ def _digits(row: Row, value: float, apart_from: Collection[float]) -> str:
     )
     is_noise = value == estimate and lower < 0 < upper
     marks = [mark * scale for mark in (0, 1, *apart_from) if mark or not is_noise]
-    return _fixed(value * scale, _places(size * scale, scale), marks, row.versus is not None)
+    places = _places(scale * max(abs(size), abs(value) / 10), scale)
+    return _fixed(value * scale, places, marks, row.versus is not None)
 
 
 def _places(value: float, scale: float) -> int:

@@ -7,40 +7,12 @@ from pathlib import Path
 from markupsafe import Markup
 
 from reportgen.render import colours
+from reportgen.render.document import Document
 from reportgen.render.environment import blaming, environment
-from reportgen.render.facts import Facts
-from reportgen.render.parts import Figure, Section
-from reportgen.render.sections import (
-    calibration,
-    checks,
-    classes,
-    comparison,
-    datasets,
-    decisions,
-    imbalance,
-    ranking,
-    slices,
-    thresholds,
-    trend,
-)
-from reportgen.render.sections.appendix import appendix
-from reportgen.render.sections.opening import Opening, opening
+from reportgen.render.sections.opening import Opening
 from reportgen.render.text import description_html
 from reportgen.results import Results
 
-BINARY_SECTIONS = (
-    checks,
-    imbalance,
-    thresholds,
-    ranking,
-    comparison,
-    datasets,
-    calibration,
-    decisions,
-    slices,
-    trend,
-)
-MULTICLASS_SECTIONS = (checks, imbalance, classes, comparison, datasets, slices, trend)
 # A longer description would push the answers off page 1, so it follows them.
 LONGEST_STANDFIRST = 520
 LETTERS_PER_LINE = 118
@@ -48,31 +20,26 @@ LINES_PER_PAGE = {"a4": 50, "letter": 47}
 
 
 class Page:
-    def __init__(self, results: Results, templates: Path | None) -> None:
-        self._facts = facts = Facts(results)
+    """Writes the page with a slot for each chart, so that it need not wait for the drawings."""
+
+    def __init__(self, document: Document, templates: Path | None) -> None:
+        self._document = document
         self._templates = templates
         self._jinja = environment(templates)
-        made = (
-            module.section(facts) for module in (BINARY_SECTIONS if facts.is_binary else MULTICLASS_SECTIONS)
-        )
-        self._sections: list[Section] = [section for section in made if section.parts]
-        self.figures: list[Figure] = [figure for section in self._sections for figure in section.figures()]
 
     def html(self, for_print: bool, has_pdf: bool) -> str:
-        """The page with a slot for each chart, which `with_charts` fills."""
-        facts, results = self._facts, self._facts.results
-        first = opening(facts)
+        document, results = self._document, self._document.facts.results
         with blaming(self._templates):
             script = self._jinja.get_template("report.js").render()
             return self._jinja.get_template("report.html").render(
                 results=results,
-                row=facts.row,
-                opening=first,
-                sections=self._sections,
-                appendix=appendix(facts),
+                row=document.facts.row,
+                opening=document.opening,
+                sections=document.sections,
+                appendix=document.appendix,
                 description=description_html(results.description) if results.description else "",
                 description_is_short=_is_short(results.description),
-                opening_scale=_opening_scale(results, first),
+                opening_scale=_opening_scale(results, document.opening),
                 accent=colours.accent(results),
                 for_print=for_print,
                 has_pdf=has_pdf,
@@ -80,16 +47,12 @@ class Page:
                 script_hash=b64encode(sha256(script.encode()).digest()).decode(),
             )
 
-    def with_charts(self, html: str, drawings: list[str], for_print: bool) -> str:
-        """Fill the slots. They let the page be written while its charts are drawn."""
-        for figure, svg in zip(self.figures, drawings, strict=True):
-            if for_print:
-                html = html.replace(
-                    f'<img data-chart="{figure.id}"',
-                    f'<img src="data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"',
-                )
-            else:
-                html = html.replace(f'<svg data-chart="{figure.id}"></svg>', svg)
+    def with_charts(self, html: str, drawings: list[str]) -> str:
+        """Browsers get each chart inline, in the page's font; WeasyPrint draws an image twice as fast."""
+        for figure, svg in zip(self._document.figures, drawings, strict=True):
+            image = f'<img src="data:image/svg+xml;base64,{b64encode(svg.encode()).decode()}"'
+            html = html.replace(f'<img data-chart="{figure.id}"', image)
+            html = html.replace(f'<svg data-chart="{figure.id}"></svg>', svg)
         return html
 
 

@@ -66,6 +66,7 @@ def _font_warnings(messages: list[str]) -> list[str]:
     if not missing:
         return []
     return [
-        f"no installed font has {', '.join(missing[:5])}{'...' if len(missing) > 5 else ''}, so the PDF shows boxes. "
+        f"no installed font has {', '.join(missing[:5])}{'...' if len(missing) > 5 else ''}, so the PDF "
+        "shows boxes. "
         "Install a font for that script, such as Noto (`sudo apt install fonts-noto-core fonts-noto-cjk`)."
     ]

@@ -107,17 +107,15 @@ def flagged_side(facts: Facts, model: ModelInfo) -> str:
 def aim(threshold: ThresholdInfo) -> str:
     """What a rule asks for: `a sensitivity of at least 95%`."""
     target = threshold.target or 0
+    share = numbers.stated(target, as_percent=True)
     if threshold.rule.startswith("min_"):
-        return (
-            f"a {threshold.rule.removeprefix('min_')} of at least {numbers.stated(target, as_percent=True)}"
-        )
+        return f"a {threshold.rule.removeprefix('min_')} of {'at least ' if target < 1 else ''}{share}"
     if threshold.rule == "top":
         return f"at most {counted(target, 'row')}"
     if threshold.rule == "top_share":
-        return f"at most {numbers.stated(target, as_percent=True)} of cases"
-    return (
-        f"the {'highest' if threshold.rule == 'maximize' else 'lowest'} {term(threshold.objective or 'cost')}"
-    )
+        return f"at most {share} of cases"
+    extreme = "highest" if threshold.rule == "maximize" else "lowest"
+    return f"the {extreme} {term(threshold.objective or 'cost')}"
 
 
 def origin(threshold: ThresholdInfo) -> str:

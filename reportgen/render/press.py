@@ -39,17 +39,20 @@ class Press:
         self, results: "Results", templates: Path | None = None, attachments: dict[str, bytes] | None = None
     ) -> Pages:
         """Raises InputError if one of the user's `templates` is broken. `attachments` go into the PDF."""
+        from reportgen.render.document import Document
+
+        document = Document(results)
+        drawings = self._charts.submit([figure.picture.shapes for figure in document.figures])
+
+        # Jinja loads while the charts are drawn.
         from reportgen.render.page import Page
         from reportgen.render.summary import summary_markdown
 
-        page = Page(results, templates)
-        drawings = self._charts.submit([figure.picture.shapes for figure in page.figures])
+        page = Page(document, templates)
         pages = Pages({})
         printing = None
         if self._pdf:
-            html = page.with_charts(
-                page.html(for_print=True, has_pdf=True), drawings.result(), for_print=True
-            )
+            html = page.with_charts(page.html(for_print=True, has_pdf=True), drawings.result())
             printing = self._pdf.submit(html, attachments or {}, results.created)
         html = page.html(for_print=False, has_pdf=printing is not None)
         pages.files["summary.md"] = summary_markdown(results).encode()
@@ -60,5 +63,5 @@ class Press:
                 html = page.html(for_print=False, has_pdf=False)
             else:
                 pages.files["report.pdf"], pages.warnings = outcome
-        pages.files["index.html"] = page.with_charts(html, drawings.result(), for_print=False).encode()
+        pages.files["index.html"] = page.with_charts(html, drawings.result()).encode()
         return pages

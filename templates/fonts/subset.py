@@ -8,6 +8,7 @@ from pathlib import Path
 
 from fontTools import subset
 from fontTools.ttLib import TTFont
+from fontTools.ttLib.woff2 import WOFF2FlavorData
 
 STYLES = {"Regular": "Regular", "It": "Italic", "Semibold": "Bold", "SemiboldIt": "BoldItalic"}
 # Latin, Greek and Cyrillic letters, punctuation, and the signs used in formulas and verdicts.
@@ -33,4 +34,6 @@ if __name__ == "__main__":
         }.items():
             names.setName(text, number, 3, 1, 0x409)
         font.flavor = "woff2"
+        # Transformed outlines are a little smaller, but WeasyPrint is slow to restore them.
+        font.flavorData = WOFF2FlavorData(transformedTables=())
         font.save(Path(__file__).with_name(f"ReportSans-{style}.woff2"))

@@ -57,7 +57,7 @@ def review():
     return binary(
         frames,
         title="Card fraud, candidate against production",
-        description="The **candidate** adds merchant history to the production model. All data here is synthetic.",
+        description="The **candidate** adds merchant history to production. All data here is synthetic.",
         about={
             "Version": "4.2",
             "Owner": "Risk",
@@ -90,6 +90,30 @@ def crowded():
         thresholds=[0.1, 0.2, 0.3, 0.5, 0.7],
         checks=[{"metric": "roc_auc", "model": f"model_{number}", "min": 0.7} for number in range(6)],
     )
+
+
+def overfull():
+    """As much as page 1 is ever asked to hold, on the smaller paper."""
+    spec, data = review()
+    for frame in data.values():
+        for number in range(2, 7):
+            frame[f"p{number}"] = frame.p1 ** (1 + number / 10)
+    return spec | {
+        "title": "Card fraud in the second quarter: the candidate against production and five challengers",
+        "description": "The candidate adds merchant history to production. " * 9,
+        "about": {
+            f"Heading {number}": "A full line of remarks about the model and its use. " * 2
+            for number in range(4)
+        },
+        "models": {
+            "production": "p1",
+            **{f"challenger {n}": f"p{n}" for n in range(2, 7)},
+            "candidate": "p0",
+        },
+        "thresholds": spec["thresholds"][:1],
+        "checks": [*spec["checks"], {"metric": "mcc", "min": 0.05}, {"metric": "f1", "min": 0.07}],
+        "theme": {"paper": "letter"},
+    }, data
 
 
 def named_as(negative, positive, model, other, **keys):
@@ -142,6 +166,7 @@ CASES = {
         thresholds=[0.2],
     ),
     "crowded": crowded,
+    "overfull": overfull,
     "long_names": lambda: named_as(f"{LONG}0", f"{LONG}1", f"{LONG}2", f"{LONG}3"),
     "scripts": lambda: named_as("سليم تماما", "詐欺", "מודל חדש", "référence"),
     "hostile": lambda: named_as(

@@ -49,9 +49,11 @@ def logarithmic(title: str, low: float, high: float, as_percent: bool = False) -
     if high < 3 * low:
         low = high / 3
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    factors = (1, 2, 5) if high < 60 * low else (1,)
-    values = [factor * 10.0**power for power in powers for factor in factors]
-    values = [value for value in values if low * 0.999 <= value <= high * 1.001]
+    for factors in ((1,), (1, 3), (1, 2, 5), range(1, 10)):
+        candidates = (factor * 10.0**power for power in powers for factor in factors)
+        values = [value for value in candidates if low * 0.999 <= value <= high * 1.001]
+        if len(values) >= 3:
+            break
     values = values[:: -math.ceil(len(values) / 6)][::-1]
     return Axis(f"{title} (log scale)", low, high, _labelled(values, as_percent), _log)
 

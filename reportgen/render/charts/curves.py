@@ -44,8 +44,11 @@ def roc(facts: Facts, curves: Curves) -> tuple[Figure, Plot]:
 
 def precision_recall(facts: Facts, curves: Curves) -> tuple[Figure, Plot]:
     floor = facts.dataset.class_weights[1] / sum(facts.dataset.class_weights)
-    is_rare = floor < 0.02
-    y = axes.logarithmic("Precision", floor / 3, 1, as_percent=True) if is_rare else axes.shares("Precision")
+    top = max(precision or 0 for model in facts.curves.values() for precision in model.sweep["precision"])
+    if floor < min(top / 20, 0.02):
+        y = axes.logarithmic("Precision", floor / 3, 1, as_percent=True)
+    else:
+        y = axes.linear("Precision", 0, min(1.1 * top, 1), as_percent=True)
     plot = Plot(axes.shares("Sensitivity (recall)"), y)
     _trace(plot, facts, curves, "sensitivity", "precision")
     plot.guide([0, 1], [floor, floor], f"guessing: {numbers.percent(floor)}", 0.15)
@@ -123,10 +126,15 @@ def _labelled_cuts(facts: Facts, curves: Curves) -> dict[str, int]:
     return {name: place for name, place in curves.cut_positions.items() if name == facts.headline.threshold}
 
 
-def _steps(sensitivities: Series, precisions: Series) -> tuple[Series, Series]:
-    """The staircase whose area is average precision. Straight lines between points would flatter the model."""
-    edges = [edge for pair in pairwise(sensitivities) for edge in pair]
-    return edges, [precision for precision in precisions[1:] for _ in range(2)]
+def _staircase(curves: Curves) -> tuple[Series, Series]:
+    """The steps whose area is average precision. Straight lines between points would flatter the model."""
+    edges: Series = []
+    heights: Series = []
+    for position, (start, end) in enumerate(pairwise(curves.sweep["sensitivity"]), start=1):
+        if start != end or position in curves.cut_positions.values():
+            edges += [start, end]
+            heights += [curves.sweep["precision"][position]] * 2
+    return edges, heights
 
 
 def _of(facts: Facts, curves: Curves) -> str:
@@ -139,7 +147,7 @@ def _trace(plot: Plot, facts: Facts, first: Curves, x: str, y: str) -> None:
     for order, curves in enumerate(facts.curves.values()):
         sweep, colour = curves.sweep, facts.colours[curves.model]
         width = 1.9 if curves is first else 1.1
-        xs, ys = _steps(sweep[x], sweep[y]) if y == "precision" else (sweep[x], sweep[y])
+        xs, ys = _staircase(curves) if y == "precision" else (sweep[x], sweep[y])
         plot.line(xs, ys, colour, curves.model * several, width=width, label_at=0.6 + 0.08 * order)
         marked = list(curves.cut_positions.values())
         for position in (*marked, *range(0, len(sweep[x]), 2 if curves is first else 2 * len(facts.curves))):
@@ -148,7 +156,10 @@ def _trace(plot: Plot, facts: Facts, first: Curves, x: str, y: str) -> None:
                     f"{numbers.declared(m).label.lower()} {numbers.value_of(m, sweep[m][position])}"
                     for m in (y, x)
                 )
-                tip = f"{curves.model + ', cut' if several else 'Cut'} {numbers.score(cutoff)}: {', '.join(readings)}"
+                tip = (
+                    f"{curves.model + ', cut' if several else 'Cut'} {numbers.score(cutoff)}: "
+                    f"{', '.join(readings)}"
+                )
                 plot.tip(sweep[x][position], sweep[y][position], tip)
     for name, position in first.cut_positions.items():
         point = first.sweep[x][position], first.sweep[y][position]

@@ -43,7 +43,7 @@ class Label(NamedTuple):
     left: float
     top: float
     width: float
-    is_turned: bool
+    style: str
 
 
 def place_labels(wishes: list[Wish], strokes: list[list[Point]]) -> tuple[list[Label], list[Wish]]:
@@ -63,7 +63,8 @@ def place_labels(wishes: list[Wish], strokes: list[list[Point]]) -> tuple[list[L
         taken |= _cover(centre, size)
         box = ((centre[0] - length / 2) / WIDTH, (centre[1] - LINE_HEIGHT / 2) / HEIGHT, length / WIDTH)
         left, top, width = (round(100 * share, 1) for share in box)
-        labels.append(Label(text, wish.colour, left, top, width, wish.is_turned))
+        style = "turned" if wish.is_turned else "strong" if wish.is_series else ""
+        labels.append(Label(text, wish.colour, left, top, width, style))
     return labels, homeless
 
 

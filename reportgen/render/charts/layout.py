@@ -43,8 +43,10 @@ class Plot:
         self._shapes = Shapes(
             self.x.title,
             self.y.title,
-            [(self._pixels(value, self.y.low)[0], text) for value, text in self.x.ticks],
-            [(self._pixels(self.x.low, value)[1], text) for value, text in self.y.ticks],
+            [self._pixels(value, self.y.low)[0] for value, _ in self.x.ticks],
+            [label for _, label in self.x.ticks],
+            [self._pixels(self.x.low, value)[1] for value, _ in self.y.ticks],
+            [label for _, label in self.y.ticks],
         )
 
     def line(

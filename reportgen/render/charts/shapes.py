@@ -14,8 +14,10 @@ Marks = list[dict[str, object]]
 class Shapes:
     x_title: str
     y_title: str
-    x_ticks: list[tuple[float, str]]
-    y_ticks: list[tuple[float, str]]
+    x_places: list[float]
+    x_labels: list[str]
+    y_places: list[float]
+    y_labels: list[str]
     bands: Marks = field(default_factory=list)
     lines: Marks = field(default_factory=list)
     dots: Marks = field(default_factory=list)

@@ -157,7 +157,8 @@ def _method(facts: Facts) -> list[str]:
     results, settings = facts.results, facts.results.settings
     if settings.method == "smoothed":
         how = (
-            "a smoothed Bayesian bootstrap, which reweights the cases at random and adds a fraction of a right and a "
+            "a smoothed Bayesian bootstrap, which reweights the cases at random and adds a fraction of a "
+            "right and a "
             "wrong case to each class, so that a small sample without errors does not claim certainty"
         )
     else:
@@ -167,7 +168,8 @@ def _method(facts: Facts) -> list[str]:
     weights = dict.fromkeys(named(dataset.weight) for dataset in results.datasets if dataset.weight)
     clusters = dict.fromkeys(named(dataset.cluster) for dataset in results.datasets if dataset.cluster)
     intervals = sentences(
-        f"Intervals are {phrases.level(facts)}, from {settings.resamples:,} resamples with seed {settings.seed}, by {how}.",
+        f"Intervals are {phrases.level(facts)}, from {settings.resamples:,} resamples with seed "
+        f"{settings.seed}, by {how}.",
         "They cover the luck of the sample, not a change in the population or the choice of model and cut.",
         f"Every figure but a count of rows is weighted by {listed(weights)}." if weights else "",
         f"Rows that share a value of {listed(clusters)} are resampled together." if clusters else "",

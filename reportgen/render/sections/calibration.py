@@ -48,7 +48,8 @@ def section(facts: Facts) -> Section:
     section.say(
         "lead",
         sentences(
-            f"If probabilities are calibrated, one in five of the cases given 20% turns out {facts.positive}.{whose}",
+            "If probabilities are calibrated, one in five of the cases given 20% turns out "
+            f"{facts.positive}.{whose}",
             _totals(facts, curves),
             _spread(facts.row("calibration_slope", model=curves.model)),
             _brier(facts, curves.model),
@@ -106,10 +107,11 @@ def _figure(facts: Facts, curves: Curves) -> Figure | None:
     is_rare = bool(above_zero) and above_zero[len(above_zero) // 2] < top / 8
     titles = ("Predicted probability", "Observed share")
     if is_rare:
-        floor = max(min(above_zero[0], *(value for value in groups.observed if value > 0)) / 2, top / 100_000)
-        plot = Plot(*(axes.logarithmic(title, floor, min(top * 1.5, 1), as_percent=True) for title in titles))
+        floor = max(min(filter(None, (*groups.predicted, *groups.observed))) / 2, top / 100_000)
+        x, y = (axes.logarithmic(title, floor, min(top * 1.5, 1), as_percent=True) for title in titles)
     else:
-        plot = Plot(*(axes.linear(title, 0, top, as_percent=True) for title in titles))
+        x, y = (axes.linear(title, 0, top, as_percent=True) for title in titles)
+    plot = Plot(x, y)
     colour, edge = facts.colours[curves.model], plot.x.low
     predicted, observed = (
         [max(value, edge) for value in values] for values in (groups.predicted, groups.observed)
@@ -134,7 +136,10 @@ def _figure(facts: Facts, curves: Curves) -> Figure | None:
         f"Each dot groups {size}; the band is its interval.",
         "Values off the scale sit on its edge." if min(*groups.predicted, *groups.observed) < edge else "",
     )
-    title = f"The prediction is within the observed interval for {phrases.out_of(hits, len(groups.rows), 'group')}"
+    title = (
+        "The prediction is within the observed interval for "
+        f"{phrases.out_of(hits, len(groups.rows), 'group')}"
+    )
     return Figure("reliability", title, remark, plot.picture())
 
 
@@ -179,4 +184,7 @@ def _all_models(facts: Facts, forecasters: list[Curves]) -> Table:
     return Table("Each model’s probabilities in figures", columns, lines, _REMARK, "stacked")
 
 
-_REMARK = "Lower is better for Brier score and log loss. Ideally the slope and the ratio are 1, and the intercept 0."
+_REMARK = (
+    "Lower is better for Brier score and log loss. Ideally the slope and the ratio are 1, and the "
+    "intercept 0."
+)

@@ -47,7 +47,8 @@ def weakest_answer(facts: Facts) -> Answer | None:
     )
     usual = max(mistakes, key=lambda given: mistakes[given])
     text = sentences(
-        f"It finds {found} {aside(sensitivity)}, and takes {numbers.count(mistakes[usual])} for {quoted(names[usual])}.",
+        f"It finds {found} {aside(sensitivity)}, and takes {numbers.count(mistakes[usual])} for "
+        f"{quoted(names[usual])}.",
         f"{spelled(ties, 'other class fares', 'other classes fare')} no better." if ties else "",
     )
     return Answer("Which class is hardest?", "", text)
@@ -58,7 +59,8 @@ def section(facts: Facts) -> Section:
     confusion = _confusion(facts)
     section.say(
         "lead",
-        "Each row of the confusion matrix is an actual class, shaded by where its cases went, so that a rare class "
+        "Each row of the confusion matrix is an actual class, shaded by where its cases went, so that a "
+        "rare class "
         "shows as clearly as a common one. The diagonal holds the right answers.",
     )
     section.add("matrix", _matrix(facts, confusion))
@@ -66,7 +68,10 @@ def section(facts: Facts) -> Section:
     roc, averages = _roc(facts), _averages(facts)
     mistakes = _mistakes(facts, confusion) if len(facts.results.classes) > MOST_IN_MATRIX else None
     section.add("mistakes", mistakes)
-    section.add("averages", *filter(None, (roc, averages)))
+    if roc:
+        section.add("averages", roc, averages)
+    else:
+        section.add("averages", averages)
     return section
 
 
@@ -235,7 +240,10 @@ def _roc(facts: Facts) -> Figure | None:
         rates, sensitivities = sweeps[name]["fpr"], sweeps[name]["sensitivity"]
         plot.line(rates, sensitivities, colour, name, width=1.4)
         for rate, sensitivity in zip(rates[::2], sensitivities[::2], strict=True):
-            readings = f"sensitivity {numbers.percent(sensitivity or 0)}, false positive rate {numbers.percent(rate or 0)}"
+            readings = (
+                f"sensitivity {numbers.percent(sensitivity or 0)}, false positive rate "
+                f"{numbers.percent(rate or 0)}"
+            )
             plot.tip(rate, sensitivity, f"{name}: {readings}")
     plot.guide([0, 1], [0, 1], "guessing", 0.6)
     low, high = (numbers.number(aucs[name]) for name in (ranked[0], ranked[-1]))

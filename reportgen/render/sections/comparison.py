@@ -18,19 +18,23 @@ def answer(facts: Facts) -> Answer | None:
     if not rivals:
         return None
     metric = term(facts.headline.metric)
+    is_unscored = any(not model.has_scores for model in facts.models if model.name == facts.results.reference)
+    if is_unscored and facts.metrics[facts.headline.metric].kind in ("ranking", "probability"):
+        text = f"The reference gives no scores, so it has no {metric}. The comparison has the other metrics."
+        return Answer(f"Is it better than {reference}?", "Cannot be judged.", text)
     if facts.model.name in rivals:
         row = _difference(facts, facts.model.name)
         verdict = {"better": "Yes.", "worse": "No, it is worse."}.get(
             finding(row), f"{capital(finding(row))}."
         )
         return Answer(f"Is it better than {reference}?", verdict, f"Its {metric} {differs(row)}.")
-    findings = [finding(_difference(facts, rival)) for rival in rivals]
+    findings = {finding(_difference(facts, rival)) for rival in rivals}
     if "better" in findings:
         verdict = "Yes."
+    elif findings == {"worse"}:
+        verdict = "No."
     else:
-        verdict = {("worse",): "No.", ("cannot be judged",): "Cannot be judged."}.get(
-            tuple(set(findings)), "Not established."
-        )
+        verdict = "Cannot be judged." if findings == {"cannot be judged"} else "Not established."
     if len(rivals) == 1:
         text = f"The {metric} of {named(rivals[0])} {differs(_difference(facts, rivals[0]))}."
         return Answer(f"Is {named(rivals[0])} better?", verdict, text)
@@ -45,9 +49,10 @@ def section(facts: Facts) -> Section:
     section.say(
         "lead",
         sentences(
-            f"Each model is set against {named(facts.results.reference)} on the same cases, so the intervals are paired."
+            f"Each model is set against {named(facts.results.reference)} on the same cases, so the "
+            "intervals are paired."
             if len(rivals) > 1
-            else "Both models are judged on the same cases, so the intervals of their differences are paired.",
+            else "Both models are judged on the same cases, so the intervals are paired.",
             "A model is called better or worse only when the whole interval lies on one side of zero; "
             "“not established” does not mean that two models are equal.",
             _roll_call(facts, rivals) if len(rivals) > 1 else _delong(facts, rivals[0]),
@@ -83,7 +88,10 @@ def _roll_call(facts: Facts, rivals: list[str]) -> str:
         else:
             verb = "" if found == "cannot be judged" else "is " if len(names) == 1 else "are "
             clauses.append(f"{listed(names)} {verb}{found}")
-    return f"Compared with {named(facts.results.reference)} by {term(facts.headline.metric)}, {'; '.join(clauses)}."
+    return (
+        f"Compared with {named(facts.results.reference)} by {term(facts.headline.metric)}, "
+        f"{'; '.join(clauses)}."
+    )
 
 
 def _delong(facts: Facts, model: str) -> str:
@@ -156,7 +164,8 @@ def _by_metric(facts: Facts, model: str) -> Table | None:
     ]
     where = phrases.at_threshold(facts, any(row.threshold for row in rows))
     remark = (
-        f"The report judges by {term(facts.headline.metric)} alone: among many metrics, one may differ by chance. "
+        f"The report judges by {term(facts.headline.metric)} alone: among many metrics, one may differ by "
+        "chance. "
         "metrics.csv has every difference."
     )
     return Table(

@@ -59,7 +59,9 @@ def _against_training(facts: Facts, training: str, names: list[str]) -> str:
     )
     gap = _gap(facts, facts.headline.metric, other)
     meaning = {
-        "worse": "The fall is more than chance explains: the model may be overfitted, or the datasets may differ.",
+        "worse": (
+            "The fall is more than chance explains: the model may be overfitted, or the datasets may differ."
+        ),
         "better": "Doing better outside training is unusual: the two datasets may differ in kind.",
         "not established": "No gap is established." if gap.lower is not None else "",
     }.get(finding(gap))
@@ -70,7 +72,8 @@ def _against_training(facts: Facts, training: str, names: list[str]) -> str:
         "Figures on the rows that trained a model tend to flatter it.",
         _gap_sentence(gap),
         meaning,
-        f"The training {name} is {numbers.with_interval(own)}, against {numbers.with_interval(new)} on {named(other)}."
+        f"The training {name} is {numbers.with_interval(own)}, against {numbers.with_interval(new)} on "
+        f"{named(other)}."
         if own.value is not None and new.value is not None
         else "",
     )

@@ -42,9 +42,12 @@ def _explanation(facts: Facts, curves: DecisionCurves) -> str:
             f"Probabilities are cut at each risk; the calls of {listed(map(named, fixed))} stay as they are."
         )
     return (
-        "Someone who would act on a case at a risk of 10% accepts nine false alarms for one catch. Net benefit "
-        "counts the catches per case, less the false alarms at that rate of exchange. A model is worth using at "
-        f"the risks where it beats both flagging every case and flagging none. {how} These curves are estimates, "
+        "Someone who would act on a case at a risk of 10% accepts nine false alarms for one catch. Net "
+        "benefit "
+        "counts the catches per case, less the false alarms at that rate of exchange. A model is worth "
+        "using at "
+        f"the risks where it beats both flagging every case and flagging none. {how} These curves are "
+        "estimates, "
         "without intervals."
     )
 

@@ -85,29 +85,31 @@ def _is_charlatan(facts: Facts) -> bool:
 
 
 def _sizes(facts: Facts) -> str:
-    weights, where = facts.dataset.class_weights, f"In {named(facts.dataset.name)}"
-    weighted = ", by weight," if facts.dataset.weight else ""
+    weights = facts.dataset.class_weights
+    total, largest, smallest = sum(weights), max(weights), min(filter(None, weights))
     if facts.is_binary:
-        sizes = f"{where}{weighted or ','} {numbers.percent(weights[1] / sum(weights))} of cases are {facts.positive}."
+        sizes = f"{numbers.percent(weights[1] / total)} of cases are {facts.positive}"
+    elif largest == smallest:
+        sizes = f"the {facts.classes_present:,} classes that occur are equally large"
     else:
-        largest, smallest = max(weights), min(filter(None, weights))
         rarest = facts.class_word(facts.results.classes[weights.index(smallest)])
         sizes = (
-            f"{where}{weighted or ','} the largest class, {facts.charlatan_says}, holds "
-            f"{numbers.percent(largest / sum(weights))} of cases and the smallest, {rarest}, "
-            f"{numbers.percent(smallest / sum(weights))}."
-            if largest > smallest
-            else f"{where}{weighted or ','} the {facts.classes_present:,} classes that occur are equally large."
+            f"the largest class, {facts.charlatan_says}, holds {numbers.percent(largest / total)} of cases "
+            f"and the smallest, {rarest}, {numbers.percent(smallest / total)}"
         )
     return sentences(
-        sizes, "With classes so even, imbalance does little to flatter accuracy." if facts.is_balanced else ""
+        f"In {named(facts.dataset.name)}{', by weight' if facts.dataset.weight else ''}, {sizes}.",
+        "With classes so even, imbalance does little to flatter accuracy." if facts.is_balanced else "",
     )
 
 
 def _cast(facts: Facts) -> str:
     opening = "rules that never look at the case show what can be had for free. The charlatan always says"
     if not facts.is_binary:
-        return f"Two {opening} {facts.charlatan_says}; the coin names each class at random, as often as it occurs."
+        return (
+            f"Two {opening} {facts.charlatan_says}; the coin names each class at random, as often as it "
+            "occurs."
+        )
     other = facts.positive if facts.charlatan_says == facts.negative else facts.negative
     return (
         f"Three {opening} {facts.charlatan_says}, the contrarian always says {other}, "
@@ -161,7 +163,8 @@ def _against_chance(facts: Facts) -> str:
     return sentences(
         f"Accuracy, at {numbers.with_interval(accuracy)}, {relation} the no-information rate of "
         f"{numbers.figure(rate)}, which is what the charlatan gets.",
-        "That does not make the model useless: accuracy counts every error alike, so it gives little credit for finding a rarer class."
+        "That does not make the model useless: accuracy counts every error alike, so it gives little "
+        "credit for finding a rarer class."
         if has_skill and place != "above" and not facts.is_balanced
         else "",
         f"Kappa, which is 0 for chance agreement and 1 for no errors, is {phrases.stated(kappa)}.",

@@ -19,8 +19,11 @@ from reportgen.render.sections import (
     trend,
 )
 from reportgen.render.text import named, sentences
+from reportgen.results import DatasetInfo
 
 MOST_MODELS = 6
+# Results estimate a larger number of clusters.
+MOST_CLUSTERS_COUNTED = 65_535
 BINARY_METRICS = ("balanced_accuracy", "accuracy", "sensitivity", "precision")
 MULTICLASS_METRICS = ("balanced_accuracy", "accuracy", "f1_macro", "kappa")
 
@@ -59,6 +62,16 @@ def opening(facts: Facts) -> Opening:
 
 
 def _scope(facts: Facts) -> str:
+    model = "The model" if facts.model.name == "model" else f"Model {named(facts.model.name)}"
+    return sentences(
+        f"{model} is judged on {named(facts.dataset.name)}: {_cases(facts)}.",
+        _left_out(facts),
+        _design(facts.dataset),
+        f"Ranges in brackets are {phrases.level(facts)} intervals.",
+    )
+
+
+def _cases(facts: Facts) -> str:
     dataset = facts.dataset
     size = (
         f"a table of {counted(dataset.rows, 'case')}"
@@ -66,26 +79,32 @@ def _scope(facts: Facts) -> str:
         else counted(dataset.rows, "row")
     )
     if not facts.is_binary:
-        mix = f" in {counted(facts.classes_present, 'class', 'classes')}"
-    else:
-        positives = dataset.class_rows[1]
-        share = f" ({numbers.percent(positives / dataset.rows)})" if positives else ""
-        which = "" if facts.positive == "positive" else ", the positive class"
-        mix = f", of which {numbers.count(positives) if positives else 'none'}{share} {'is' if positives < 2 else 'are'} {facts.positive}{which}"
-    dropped = counted(dataset.dropped, "row with a missing value was", "rows with missing values were")
-    elsewhere = sum(other.dropped for other in facts.results.datasets) - dataset.dropped
-    clusters = dataset.clusters or 0
+        return f"{size} in {counted(facts.classes_present, 'class', 'classes')}"
+    positives = dataset.class_rows[1]
+    many = f"{positives:,} ({numbers.percent(positives / dataset.rows)})" if positives else "none"
+    which = "" if facts.positive == "positive" else ", the positive class"
+    return f"{size}, of which {many} {'is' if positives < 2 else 'are'} {facts.positive}{which}"
+
+
+def _left_out(facts: Facts) -> str:
+    dropped, weightless = facts.dataset.dropped, facts.dataset.weightless
+    elsewhere = sum(dataset.dropped for dataset in facts.results.datasets) - dropped
+    incomplete = counted(dropped, "row with a missing value was", "rows with missing values were")
     return sentences(
-        f"{'The model' if facts.model.name == 'model' else 'Model ' + named(facts.model.name)} is judged on {named(dataset.name)}: {size}{mix}.",
-        f"A further {dropped} dropped." if dataset.dropped else "",
+        f"A further {incomplete} dropped." if dropped else "",
         f"Other datasets lost {counted(elsewhere, 'row')} to missing values." if elsewhere else "",
-        f"{spelled(dataset.weightless, 'row has', 'rows have')} weight 0 and no part in it."
-        if dataset.weightless
+        f"{spelled(weightless, 'row of weight 0 is', 'rows of weight 0 are')} left out."
+        if weightless
         else "",
+    )
+
+
+def _design(dataset: DatasetInfo) -> str:
+    clusters = dataset.clusters or 0
+    many = ("about " if clusters > MOST_CLUSTERS_COUNTED else "") + counted(clusters, "cluster")
+    return sentences(
         dataset.weight and f"From here on, cases are weighted by {named(dataset.weight)}.",
-        dataset.cluster
-        and f"Intervals allow for {'about ' * (clusters > 65_535)}{counted(clusters, 'cluster')} of {named(dataset.cluster)}.",
-        f"Ranges in brackets are {phrases.level(facts)} intervals.",
+        dataset.cluster and f"Intervals allow for {many} of {named(dataset.cluster)}.",
     )
 
 

@@ -54,7 +54,8 @@ def _figure(facts: Facts, curves: PrevalenceCurves, plot: Plot) -> Figure:
         values = [value for value in sweep[metric] if value is not None]
         if values and max(values) - min(values) > 0.01:
             moving.append(
-                f"{term(metric)} anywhere from {numbers.percent(min(values))} to {numbers.percent(max(values))}"
+                f"{term(metric)} anywhere from {numbers.percent(min(values))} to "
+                f"{numbers.percent(max(values))}"
             )
     steady = f"balanced accuracy stays at {numbers.figure(facts.row('balanced_accuracy'))}"
     title = f"Prevalence alone can put {moving[0]}; {steady}" if moving else f"At any prevalence, {steady}"

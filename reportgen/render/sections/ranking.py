@@ -22,7 +22,10 @@ def answer(facts: Facts) -> Answer | None:
         "below": "Backwards.",
         "unclear": "Not established.",
     }
-    text = f"{numbers.declared(auc.metric).label} is {numbers.with_interval(auc, [0.5])}, where guessing gets 0.5 and a perfect ranking 1."
+    text = (
+        f"{numbers.declared(auc.metric).label} is {numbers.with_interval(auc, [0.5])}, where guessing gets "
+        "0.5 and a perfect ranking 1."
+    )
     doubt = (
         "Is the score column, or its direction, the wrong one?"
         if facts.is_binary
@@ -56,7 +59,8 @@ def _auc(facts: Facts, curves: Curves, subject: str) -> str:
     auc = facts.row("roc_auc", model=curves.model).value or 0
     return (
         f"Take one {facts.positive} case and one {facts.negative} case at random: {subject} puts them in the "
-        f"right order {numbers.percent(auc)} of the time, a tie counting half. That is the area under the ROC "
+        f"right order {numbers.percent(auc)} of the time, a tie counting half. That is the area under the "
+        "ROC "
         "curve (AUC), and it depends on neither the threshold nor the prevalence."
     )
 
@@ -81,15 +85,23 @@ def _precision(facts: Facts, curves: Curves) -> str:
     average = facts.row("average_precision", model=curves.model)
     if negatives >= 2 * positives:
         why = (
-            f"There are {numbers.score(negatives / positives, 2)} {facts.negative} cases for each {facts.positive} one, "
-            "so a false positive rate that looks small on the ROC curve can still be a large share of what is flagged."
+            f"There are {numbers.score(negatives / positives, 2)} {facts.negative} cases for each "
+            f"{facts.positive} one, "
+            "so a false positive rate that looks small on the ROC curve can still be a large share of what "
+            "is flagged."
         )
     elif positives >= 2 * negatives:
-        why = f"Most cases are {facts.positive}, so precision comes easily here and the ROC curve is the harder test."
+        why = (
+            f"Most cases are {facts.positive}, so precision comes easily here and the ROC curve is the "
+            "harder test."
+        )
     else:
         why = "Neither class is rare here, so the two curves tell much the same story."
     floor = numbers.number(positives / (positives + negatives))
-    return f"Precision does depend on prevalence. {why} Average precision is {phrases.stated(average)}, against {floor} for guessing."
+    return (
+        f"Precision does depend on prevalence. {why} Average precision is {phrases.stated(average)}, "
+        f"against {floor} for guessing."
+    )
 
 
 def _table(facts: Facts) -> Table | None:
@@ -130,6 +142,5 @@ def _slider(facts: Facts, curves: Curves, roc: Plot, precision_recall: Plot) -> 
     }
     start = curves.cut_positions.get(facts.headline.threshold or "", len(frames) // 2)
     labels = [numbers.declared(metric).label for metric in readings]
-    return Slider(
-        "threshold", "Try another threshold", labels, frames, start, markers, [facts.positive, facts.negative]
-    )
+    title = "Try another threshold" + (f" for {named(model.name)}" if len(facts.models) > 1 else "")
+    return Slider("threshold", title, labels, frames, start, markers, [facts.positive, facts.negative])

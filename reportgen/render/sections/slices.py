@@ -42,7 +42,8 @@ def answer(facts: Facts) -> Answer | None:
     subject = "The lowest" if not weaker else "It" if len(weaker) == 1 else "The lowest of them"
     rest = f" against {numbers.number(lowest.test.rest)} elsewhere" if lowest.test else ""
     text = sentences(
-        f"{subject} is {lowest.name}, with a balanced accuracy of {numbers.with_interval(lowest.balanced)}{rest}.",
+        f"{subject} is {lowest.name}, with a balanced accuracy of "
+        f"{numbers.with_interval(lowest.balanced)}{rest}.",
         _calls(facts, lowest),
         f"Also weaker: {listed(weaker[1:], 3)}." if len(weaker) > 1 else "",
         _unjudged(facts, slices),
@@ -59,7 +60,8 @@ def section(facts: Facts) -> Section:
     section.say(
         "lead",
         sentences(
-            "Cut the data many ways and some part will look bad by chance. A slice is therefore called weaker only "
+            "Cut the data many ways and some part will look bad by chance. A slice is therefore called "
+            "weaker only "
             "when its balanced accuracy is below that of all the other rows after Holm’s adjustment"
             + (f" for the {tested:,} slices tested." if tested > 1 else "."),
             "A wide interval means too few cases to tell, not a clean bill of health.",
@@ -131,7 +133,7 @@ def _unjudged(facts: Facts, slices: list[Slice]) -> str:
         if len(lone) == 1
         else f"Slices {names} have"
         if names
-        else f"{len(lone):,} slices have"
+        else spelled(len(lone), "slice has", "slices have")
     )
     return f"{subject} {lack} and cannot be judged."
 
@@ -184,7 +186,8 @@ def _forest(facts: Facts, slices: list[Slice]) -> Table:
         f"Shown are the weakest and the largest, {len(shown)} of {len(slices):,} slices."
         if len(shown) < len(slices)
         else "",
-        "A slice’s charlatan always gives that slice’s commonest class; its accuracy is shown. The line marks all rows.",
+        "A slice’s charlatan always gives that slice’s commonest class; its accuracy is shown. The line "
+        "marks all rows.",
         "metrics.csv has every metric of every slice.",
     )
     return Table(caption + phrases.at_threshold(facts), columns, lines, remark, "small")

@@ -18,7 +18,8 @@ FIRST = ("sensitivity", "specificity", "precision", "npv", "balanced_accuracy", 
 LEFT_OUT = ("fpr", "fnr", "error_rate", "detection_rate")
 READING = (
     "A true positive (TP) is a catch, a false negative (FN) a miss, and a false positive (FP) a false alarm. "
-    "Cells are shaded by their share of the actual class, so that a rare class shows as clearly as a common one."
+    "Cells are shaded by their share of the actual class, so that a rare class shows as clearly as a "
+    "common one."
 )
 
 
@@ -90,7 +91,10 @@ def _setting(facts: Facts, cut: CutInfo) -> str:
 def _unreachable(facts: Facts, cut: CutInfo) -> str:
     threshold = phrases.threshold_of(facts, cut.threshold)
     where = named(threshold.chosen_on or cut.dataset)
-    return f"No cut on {where} gives {facts.subject} {phrases.aim(threshold)}, so its figures at this threshold are undefined."
+    return (
+        f"No cut on {where} gives {facts.subject} {phrases.aim(threshold)}, so its figures at this "
+        "threshold are undefined."
+    )
 
 
 def _target(facts: Facts, cut: CutInfo) -> str:
@@ -105,7 +109,10 @@ def _target(facts: Facts, cut: CutInfo) -> str:
         else facts.row(metric, threshold=cut.threshold)
     )
     found = phrases.stated(row, threshold.target or 0)
-    return f"The target {'held' if cut.target_held else 'did not hold'} on {named(cut.dataset)}: {metric} is {found}."
+    return (
+        f"The target {'held' if cut.target_held else 'did not hold'} on {named(cut.dataset)}: {metric} is "
+        f"{found}."
+    )
 
 
 def _deployment(facts: Facts) -> str:
@@ -151,7 +158,7 @@ def _cuts(facts: Facts, cuts: list[CutInfo]) -> Table:
         Column("Threshold", 1.5, ""),
         Column("Cut", 1.1),
         Column("Rows on it", 1.1),
-        Column("Origin", 4.6, "apart"),
+        Column("Origin", 4.6, "apart wordy"),
     ]
     lines = []
     for cut in cuts:

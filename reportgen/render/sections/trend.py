@@ -59,7 +59,8 @@ def section(facts: Facts) -> Section:
         sentences(
             f"This is run {len(history):,} since {numbers.day(history[0].created)}.",
             f"The charts show the last {len(runs)}." if len(runs) < len(history) else "",
-            "A metric is said to have moved only when its intervals in two runs do not overlap, which is a cautious test.",
+            "A metric is said to have moved only when its intervals in two runs do not overlap, which is a "
+            "cautious test.",
             _redefined(*history[-2:]),
             "Earlier runs were not all about the same model, dataset and threshold."
             if any(_redefined(run, history[-2]) for run in runs[:-1])

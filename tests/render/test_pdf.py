@@ -1,0 +1,78 @@
+import re
+from io import BytesIO
+
+import pytest
+from pypdf import PdfReader
+
+from reportgen.render.press import Press
+from tests.render.hard_cases import evaluated
+
+ATTACHMENTS = {"results.json": b'{"format": 1}', "spec.yaml": b"label: y\n"}
+
+
+def read(pages):
+    return PdfReader(BytesIO(pages.files["report.pdf"]))
+
+
+@pytest.fixture(scope="module")
+def typical(pdf_press):
+    return pdf_press.render(evaluated("typical"), attachments=ATTACHMENTS)
+
+
+def test_it_is_tagged_titled_bookmarked_and_carries_its_sources(typical):
+    pdf = read(typical)
+    assert pdf.root_object["/MarkInfo"]["/Marked"]
+    assert pdf.metadata.title == "Typical"
+    assert {name: files[0] for name, files in pdf.attachments.items()} == ATTACHMENTS
+    assert "Class imbalance" in [entry.title for entry in pdf.outline[1] if not isinstance(entry, list)]
+    assert not typical.warnings
+
+
+def test_one_model_takes_about_six_pages_of_selectable_text(typical):
+    texts = [page.extract_text() for page in read(typical).pages]
+    assert 5 <= len(texts) <= 7
+    assert re.search(r"Class imbalance\s*1", texts[0])
+    assert all(f"Page {number} of {len(texts)}" in text for number, text in enumerate(texts, start=1))
+    assert all("Typical" in text for text in texts)
+    assert "Signature" in texts[-1]
+    assert len(typical.files["index.html"]) < 500_000
+
+
+def test_a_new_press_gives_the_same_bytes_as_one_that_has_made_other_reports(pdf_press):
+    pdf_press.render(evaluated("counts"))
+    results = evaluated("four_classes")
+    with Press(pdf=True) as fresh:
+        assert fresh.render(results, None, ATTACHMENTS) == pdf_press.render(results, None, ATTACHMENTS)
+
+
+def test_page_one_stands_alone_however_much_there_is(pdf_press):
+    first = read(pdf_press.render(evaluated("overfull"))).pages[0]
+    assert (first.mediabox.width, first.mediabox.height) == (612, 792)
+    assert "Verdict: fail" in first.extract_text()
+    assert "Charlatan" in first.extract_text()
+
+
+def test_a_template_cannot_bring_a_file_into_the_pdf(pdf_press, tmp_path):
+    private = tmp_path / "private.txt"
+    private.write_text("private")
+    (tmp_path / "sections").mkdir()
+    (tmp_path / "sections/sign_off.html").write_text(f'<link rel="attachment" href="{private.as_uri()}">')
+    assert not read(pdf_press.render(evaluated("no_positives"), tmp_path)).attachments
+
+
+def test_a_character_that_no_font_has_is_reported(pdf_press):
+    pages = pdf_press.render(evaluated("no_positives").model_copy(update={"title": "\U0010fffd"}))
+    [warning] = pages.warnings
+    assert "U+10FFFD" in warning
+    assert "fonts-noto" in warning
+
+
+def test_without_pango_there_is_html_and_the_install_command(tmp_path, monkeypatch):
+    (tmp_path / "weasyprint.py").write_text("print('advice'); raise OSError('cannot load library pango')")
+    monkeypatch.syspath_prepend(tmp_path)
+    with Press(pdf=True) as press:
+        pages = press.render(evaluated("no_positives"))
+    assert sorted(pages.files) == ["index.html", "summary.md"]
+    assert b"report.pdf" not in pages.files["index.html"]
+    [problem] = pages.problems
+    assert "pango" in problem.mend
