@@ -81,7 +81,9 @@ def reportgen(
 def build(
     specs: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[SPEC or FOLDER]...", help="Specs, or folders of them. Default: specs/."),
+        typer.Argument(
+            metavar="[SPEC or FOLDER]...", help="Specs, or folders of them. Default: specs/.", readable=False
+        ),
     ] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the site is written.")] = Path("out"),
     data: Data = None,
@@ -136,7 +138,9 @@ def build(
 
 @app.command()
 def validate(
-    specs: Annotated[list[Path], typer.Argument(metavar="SPEC...", help="Specs, or folders of them.")],
+    specs: Annotated[
+        list[Path], typer.Argument(metavar="SPEC...", help="Specs, or folders of them.", readable=False)
+    ],
     data: Data = None,
     quiet: Quiet = False,
     scheduler: Scheduler = None,

@@ -3,20 +3,17 @@
 Whatever is slow to import is imported where it is used, so that skipping a report takes almost no time.
 """
 
-import os
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from reportgen.problems import InputError, Problem
+from reportgen.problems import Problem
 from reportgen.site.fingerprint import Recipe
-from reportgen.site.output import Failure, Manifest, NameTakenError, Output
+from reportgen.site.output import Manifest, Output
 from reportgen.site.owner import Owner, route_to
-from reportgen.spec.names import is_folder_name
 
 if TYPE_CHECKING:
     from reportgen.render.press import Press
@@ -107,7 +104,9 @@ class Builder(ExitStack):
         except Exception:
             # After Ctrl-C, other threads fail only because the press has been stopped.
             if self._is_open:
-                self._note_failure(recipe)
+                from reportgen.site.claims import note_failure
+
+                note_failure(self.output, recipe)
             raise
         self.output.clear_failures(report.folder.name, route_to(recipe.file, self.output.folder))
         return report
@@ -115,30 +114,15 @@ class Builder(ExitStack):
     def redraw(self, file: Path, templates: Path | None) -> Report:
         """Draw stored results again: over the report that shows that very run, and never over another."""
         with self._press() as press:
+            from reportgen.site.claims import claim_for_stored
             from reportgen.site.history import reopen
 
             results = reopen(file)
-            name, content = self._place_for(file, results)
+            name, content = claim_for_stored(self.output, file, results)
             previous = self.output.manifest(name)
             return self._publish(
                 press, name, results, content, templates, previous.owner if previous else None, None
             )
-
-    def _place_for(self, file: Path, results: "Results") -> tuple[str, bytes]:
-        """The folder in which stored results are drawn, and what its results.json will hold."""
-        from reportgen.site.formats import results_json
-
-        content = results_json(results)
-        name = results.name if results.name and is_folder_name(results.name) else "report"
-        folder = file.resolve().parent
-        if file.resolve() == (self.output.folder / folder.name / "results.json").resolve():
-            # Keep the bytes: a later release may have stored more than this one reads.
-            name, content = folder.name, file.read_bytes()
-        elif not self.output.is_free_for(name, content):
-            name = f"{name}-{datetime.fromisoformat(results.created):%Y-%m-%d-%H%M%S}"
-            # Stops here if a spec has built a report of that very name.
-            self.output.check_claim(name, None)
-        return name, content
 
     def _up_to_date(self, recipe: Recipe) -> Report | None:
         name = recipe.name
@@ -152,14 +136,14 @@ class Builder(ExitStack):
     def _build(self, recipe: Recipe, press: "Press", progress: Progress) -> Report:
         with self._evaluating:
             progress("reading the spec")
-            from reportgen.site import history
+            from reportgen.site import claims, history
             from reportgen.site.formats import results_json
             from reportgen.spec.load import load_spec
 
             loaded = load_spec(recipe.source, recipe.data)
             # Hashed before it is read, so that a file which changes meanwhile is not taken for built.
             fingerprint, owner = self._fingerprint(recipe), recipe.owner(self.output.folder)
-            name, runs = self._places(loaded, recipe, owner)
+            name, runs = claims.claim_for_spec(self.output, loaded, recipe, owner)
             results = evaluate(loaded, self._connected(loaded), progress, recipe.digests)
             unreadable: list[Problem] = []
             if runs:
@@ -173,29 +157,6 @@ class Builder(ExitStack):
         templates = loaded.path(loaded.spec.theme.templates) if loaded.spec.theme.templates else None
         report = self._publish(press, name, results, content, templates, owner, fingerprint)
         return replace(report, warnings=[*map(str, unreadable), *report.warnings])
-
-    def _places(self, loaded: "LoadedSpec", recipe: Recipe, owner: Owner) -> tuple[str, Path | None]:
-        """The report's name and its history folder, once it is clear that the spec may write to both."""
-        from reportgen.site import history
-
-        name, out = loaded.spec.name, self.output.folder
-        if name is None:
-            message = "a spec that is not a file needs a name, for the report's folder"
-            raise InputError(loaded.problem(("name",), message, 'Add "name": "my_report".'))
-        runs = recipe.history_folder(name, loaded.spec.history) if loaded.spec.history else None
-        if runs and runs.resolve().is_relative_to(out.resolve()):
-            message = f"{runs} is inside the output folder, which is for publishing and may be deleted"
-            mend = "Give `history` a path outside it, or choose another --out."
-            raise InputError(loaded.problem(("history",), message, mend))
-        try:
-            self.output.check_claim(name, owner)
-            if runs:
-                history.check_claim(runs, recipe.owner(runs))
-        except NameTakenError as error:
-            raise NameTakenError(
-                loaded.problem(("name",), p.message, p.mend) for p in error.problems
-            ) from None
-        return name, runs
 
     def _publish(
         self,
@@ -242,24 +203,3 @@ class Builder(ExitStack):
     def _connected(self, loaded: "LoadedSpec") -> "Workers":
         self._workers = self._workers or self.enter_context(connect(self._scheduler, loaded))
         return self._workers
-
-    def _note_failure(self, recipe: Recipe) -> None:
-        route = route_to(recipe.file, self.output.folder)
-        built = self.output.name_built_from(route)
-        # A spec that is gone or cannot be parsed does not say its name, but its last report does.
-        name = recipe.name if recipe.content else built or (recipe.text and recipe.name)
-        if not (name and is_folder_name(name)):
-            return
-        # Another spec's report has not failed, and a full disk has been reported already.
-        with suppress(InputError):
-            if name != built and self.output.manifest(name):
-                self.output.check_claim(name, recipe.owner(self.output.folder))
-            self.output.record_failure(Failure(name, _now(), route))
-
-
-def _now() -> str:
-    try:
-        moment = datetime.fromtimestamp(int(os.environ["SOURCE_DATE_EPOCH"]), UTC)
-    except (KeyError, ValueError, OverflowError, OSError):
-        moment = datetime.now(UTC)
-    return moment.isoformat(timespec="seconds")

@@ -1,14 +1,15 @@
 """`results.json` and `metrics.csv`."""
 
+import codecs
 import csv
 import io
-import json
 import re
 from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 
 from pydantic import ValidationError
+from pydantic_core import from_json
 
 from reportgen.problems import InputError, Problem
 from reportgen.results import FORMAT, Results, Row
@@ -35,8 +36,8 @@ def read_results(path: Path) -> Results:
         raise refusal(f"cannot be read: {error.strerror}", "Give the path of a results.json.") from None
     restore = "Restore it from a copy, or build the report again."
     try:
-        stored = json.loads(content)
-    except (ValueError, RecursionError) as error:
+        stored = from_json(content.removeprefix(codecs.BOM_UTF8))
+    except ValueError as error:
         raise refusal(f"is damaged, or is not JSON: {error}", restore) from None
     number = stored.get("format") if isinstance(stored, dict) else None
     if type(number) is not int or number < 1:

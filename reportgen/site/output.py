@@ -18,7 +18,7 @@ INDEX = "index.html"
 REPORT_FILES = (INDEX, "report.pdf", "results.json", "metrics.csv", "summary.md")
 
 Card = dict[str, Any]
-"""A report in brief, as `card.card_of` words it."""
+"""A report in brief, as `card.card_of` words it. Cards are stored, so later releases must draw older ones."""
 
 
 class NameTakenError(InputError):
@@ -36,6 +36,9 @@ class Manifest:
     card: Card
     # The hash of each file that the build wrote. Any other file in the folder is the user's.
     files: dict[str, str]
+
+    def encoded(self) -> bytes:
+        return json.dumps(asdict(self)).encode()
 
 
 @dataclass(frozen=True)
@@ -124,9 +127,20 @@ class Output:
             ours = set(previous.files) if previous else set()
             self._refuse_to_overwrite([self.folder / name / file for file in files if file not in ours])
             # The manifest goes first: where files can only be replaced one by one, it then owns them all.
-            contents = {MANIFEST: json.dumps(asdict(manifest)).encode(), **files}
+            contents = {MANIFEST: manifest.encoded(), **files}
             replace_files(self.folder / name, contents, ours - set(files), self._scratch)
         return manifest
+
+    def adopt(self, name: str, card: Card, owner: Owner) -> None:
+        """Give a report that has lost its manifest a new one."""
+        folder = self.folder / name
+        files = {file: file_digest(folder / file) for file in REPORT_FILES if (folder / file).is_file()}
+        # The page links to the PDF that was built with it. Any other PDF is the user's.
+        if INDEX not in files or b"report.pdf" not in (folder / INDEX).read_bytes():
+            files.pop("report.pdf", None)
+        with self.locked():
+            if self.manifest(name) is None:
+                write_whole(folder / MANIFEST, Manifest(owner, None, card, files).encoded(), self.private)
 
     def failures(self) -> dict[str, Failure]:
         found = {}

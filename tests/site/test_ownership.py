@@ -65,6 +65,17 @@ def test_a_dict_does_not_replace_the_report_of_a_file(project):
         )
 
 
+@pytest.mark.parametrize("loss", [lambda path: path.unlink(), lambda path: path.write_text("{")])
+def test_a_report_without_its_manifest_yields_only_to_the_spec_that_it_quotes(project, rival, loss):
+    project.run("build", "fraud.yaml", "--no-pdf")
+    loss(project.folder / "out/fraud/.reportgen.json")
+    project.write("out/fraud/report.pdf", "signed")
+
+    assert project.run("build", rival, "--no-pdf").status == 2
+    assert project.run("build", "fraud.yaml", "--no-pdf").status == 0
+    assert project.read("out/fraud/report.pdf") == "signed"
+
+
 def test_another_spec_cannot_add_to_a_history(project):
     project.spec(more="history: true\n")
     project.spec("second.yaml", more="history: true\nname: fraud\n", title="Rival")
