@@ -1,0 +1,124 @@
+"""Every feature, small and large, by command and API: python -m benchmarks.speed.shapes [WORD]...
+
+Times are multiples of the plain case's at the same size, which is the first row.
+"""
+
+import sys
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+import reportgen
+from benchmarks.speed import harness
+from benchmarks.speed.harness import SPEC, WORK
+
+RANDOM = np.random.default_rng(1)
+WRITERS = {
+    "parquet": lambda frame, path: frame.to_parquet(path),
+    "csv": lambda frame, path: frame.to_csv(path, index=False),
+    "tsv.gz": lambda frame, path: frame.to_csv(
+        path, sep="\t", index=False, compression={"method": "gzip", "compresslevel": 1}
+    ),
+    "european.csv": lambda frame, path: frame.to_csv(path, sep=";", decimal=",", index=False),
+    "jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    "xlsx": lambda frame, path: frame.to_excel(path, index=False),
+}
+
+
+class Shape(NamedTuple):
+    make: object = harness.predictions
+    spec: dict = SPEC
+    suffix: str = "parquet"
+    large: int = 1_000_000
+
+
+def with_columns(**makers):
+    return lambda rows: harness.predictions(rows).assign(
+        **{name: make(rows) for name, make in makers.items()}
+    )
+
+
+def ten_models(rows):
+    frame = harness.predictions(rows)
+    logits = special.logit(frame.score)
+    return frame.assign(**{f"m{n}": special.expit(logits + RANDOM.normal(size=rows)) for n in range(10)})
+
+
+def hundred_classes(rows):
+    label, logits = RANDOM.integers(100, size=rows), RANDOM.standard_normal((rows, 100), dtype=np.float32)
+    logits[np.arange(rows), label] += 3
+    return pd.DataFrame(special.softmax(3 * logits, axis=1)).add_prefix("p").assign(label=label)
+
+
+def wide(rows):
+    filler = pd.DataFrame(RANDOM.integers(1000, size=(rows, 498), dtype=np.int16)).add_prefix("x")
+    return pd.concat([harness.predictions(rows), filler], axis=1)
+
+
+CHOSEN = [{"name": f"catch {n}", "min_sensitivity": n / 10, "chosen_on": "test"} for n in range(1, 10)]
+TWENTY = [*(n / 20 for n in range(1, 11)), *CHOSEN, {"name": "F1", "maximize": "f1", "chosen_on": "test"}]
+CLASSES = {"label": "label", "models": {"model": {"scores": {str(k): f"p{k}" for k in range(100)}}}}
+SHAPES = {
+    "Plain: Parquet, 1% prevalence, distinct scores": Shape(),
+    "Balanced classes": Shape(lambda rows: harness.predictions(rows, 0.5)),
+    "Heavily tied scores": Shape(lambda rows: harness.predictions(rows, 0.2).round(1)),
+    "10 models": Shape(ten_models, SPEC | {"models": {f"m{n}": f"m{n}" for n in range(10)}}),
+    "20 thresholds": Shape(spec=SPEC | {"thresholds": TWENTY}),
+    "200 slices": Shape(
+        with_columns(shop=lambda rows: RANDOM.integers(200, size=rows)), SPEC | {"slices": ["shop"]}
+    ),
+    "Weights": Shape(with_columns(w=lambda rows: RANDOM.lognormal(size=rows)), SPEC | {"weight": "w"}),
+    "A cluster for each row, named in text": Shape(
+        with_columns(card=lambda rows: np.char.add("card ", np.arange(rows).astype(str))),
+        SPEC | {"cluster": "card"},
+    ),
+    "100 classes": Shape(hundred_classes, CLASSES, large=200_000),
+    "CSV": Shape(suffix="csv"),
+    "CSV with semicolons and decimal commas": Shape(suffix="european.csv"),
+    "Gzipped TSV": Shape(suffix="tsv.gz"),
+    "JSON Lines": Shape(suffix="jsonl"),
+    "Excel": Shape(suffix="xlsx", large=200_000),
+    "CSV of 500 columns": Shape(wide, suffix="csv", large=200_000),
+}
+
+
+def measure(number, shape, rows):
+    """Seconds by API, then the command's seconds and peak memory."""
+    data = WORK / f"shape_{number}_{rows}.{shape.suffix}"
+    spec = harness.write_spec(WORK / f"shape_{number}.yaml", shape.spec | {"datasets": {"test": data.name}})
+    if not data.exists():
+        WRITERS[shape.suffix](shape.make(rows), data)
+    api = min(harness.seconds_of(lambda: reportgen.evaluate(spec)) for _ in range(2))
+    return api, *harness.build(spec, "--force", "--no-pdf", watch_memory=True)
+
+
+def main(words):
+    harness.print_heading(
+        "Shape", "Rows", "API, a tenth", "API", "Command, a tenth", "Command", "Peak MiB, a tenth", "Peak MiB"
+    )
+    for number, (name, shape) in enumerate(SHAPES.items()):
+        if number and words and not any(word in name for word in words):
+            continue
+        costs = np.array([measure(number, shape, rows) for rows in (shape.large // 10, shape.large)]).T
+        if not number:
+            plain, times = costs, [f"{seconds:.2f} s" for seconds in costs[:2].flat]
+        else:
+            times = [f"{ratio:.1f}x" for ratio in (costs / plain)[:2].flat]
+        harness.print_row(name, f"{shape.large:,}", *times, *(f"{mib:.0f}" for mib in costs[2]))
+
+    if not words or "site" in words:
+        for number in range(30):
+            one = harness.write_spec(
+                WORK / f"site/report_{number}.yaml",
+                SPEC | {"datasets": {"test": "../shape_0_100000.parquet"}},
+            )
+        alone, site = harness.build(one, "--force").seconds, harness.build(one.parent, "--force").seconds
+        print(
+            f"\nA site of 30 specs with PDFs takes {site / alone:.1f} times as long as one ({alone:.1f} s)."
+        )
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
