@@ -17,7 +17,7 @@ def estimate(row: Row, style: str = "") -> Cell:
     if row.value is not None:
         return Cell(numbers.figure(row), note=_note(row), style=style)
     if row.note:
-        return Cell(numbers.UNDEFINED, note=f"Undefined: {row.note}.", style="muted")
+        return Cell(numbers.UNDEFINED, note=f"Undefined: {row.note}.", style="muted undefined")
     return Cell("–", style="muted")
 
 
@@ -31,6 +31,12 @@ def with_interval(row: Row, style: str = "") -> Cell:
 def fraction(part: float, whole: float) -> str:
     """`46/50`. A long one may break after the stroke."""
     return f"{numbers.count(part)}/{ZERO_WIDTH_SPACE * (whole >= 100_000)}{numbers.count(whole)}"
+
+
+def fitted(title: str, longest: str) -> Column:
+    """A column of figures, wide enough that its longest does not break in the middle."""
+    letters = max(map(len, (*longest.split(ZERO_WIDTH_SPACE), *title.split())))
+    return Column(title, max(1.05, 0.3 + 0.105 * letters))
 
 
 def label(metric: str) -> Cell:
@@ -53,9 +59,11 @@ class Forest:
 
     def column(self, width: float) -> Column:
         first = self._rows[0]
+        if all(row.value is None for row in self._rows):
+            return Column("Estimate and interval", width, "bars", [(0, "")])
         as_percent = numbers.declared(first.metric).display == "percent"
         ticks = [self._low, self._high]
-        if self._mark is not None and 22 < self._place(self._mark) < 78:
+        if self._mark is not None and 32 < self._place(self._mark) < 68:
             ticks.append(self._mark)
         scale = [(self._place(tick), numbers.score(tick * (100 if as_percent else 1), 3)) for tick in ticks]
         unit = "%" if as_percent and first.versus is None else ""

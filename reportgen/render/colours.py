@@ -7,6 +7,7 @@ from reportgen.results import Results
 
 ACCENT = "#0b5394"
 GREY = "#667079"
+RED = "#b3261e"
 # After Okabe and Ito, then Tol; darkened so that they also serve for text.
 PALETTE = (
     *("#0b5394", "#bf4d00", "#007a5a", "#a8487e", "#866a00", "#1c2128"),

@@ -16,7 +16,7 @@ from reportgen.results import Results
 # A longer description would push the answers off page 1, so it follows them.
 LONGEST_STANDFIRST = 520
 LETTERS_PER_LINE = 118
-LINES_PER_PAGE = {"a4": 50, "letter": 47}
+LINES_PER_PAGE = {"a4": 55, "letter": 52}
 
 
 class Page:

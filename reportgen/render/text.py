@@ -17,6 +17,8 @@ CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud
 MARKDOWN = re.compile(r"[\\`*\[\]<>|~$&#!]|(?<![^\W_])_|_(?![^\W_])")
 # GitHub links addresses, and notifies whoever is mentioned, even when they are escaped.
 LINKED = re.compile(r"(?<=@)(?=\w)|(?<=:)(?=//)|(?<=www)(?=\.)", re.IGNORECASE)
+# A longer name, such as that of a column, may break after an underscore rather than anywhere.
+LONGEST_UNBROKEN = 16
 
 
 def plain(text: str) -> str:
@@ -43,6 +45,8 @@ def prose(sentence: str) -> Markup:
     for position, piece in enumerate(pieces):
         text = escape(plain(piece))
         if position % 2:
+            if len(piece) > LONGEST_UNBROKEN:
+                text = text.replace("_", Markup("_<wbr>"))
             text = Markup("<i><bdi>{}</bdi></i>" if _is_italic(piece) else "<bdi>{}</bdi>").format(text)
         pieces[position] = text
     return Markup("".join(pieces))

@@ -30,7 +30,7 @@ def answers(name):
 @cache
 def words(name):
     html = Page(document(name), None).html(for_print=True, has_pdf=True)
-    html = re.sub(r"<style>.*?</style>|<pre>.*?</pre>|</?(i|bdi)>", "", html, flags=re.DOTALL)
+    html = re.sub(r"<style>.*?</style>|<pre>.*?</pre>|</?(i|bdi|wbr)>", "", html, flags=re.DOTALL)
     return " ".join(unescape(re.sub(r"<[^>]+>", " ", html)).split())
 
 

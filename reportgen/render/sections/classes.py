@@ -173,7 +173,7 @@ def _per_class(facts: Facts) -> Table:
         )
     columns = [
         Column("Class", 1.4, ""),
-        Column("Rows", 0.6),
+        Column("Rows", 0.6 if facts.dataset.rows < 100_000 else 1),
         Column("Sensitivity"),
         forest.column(1.5),
         *(Column(PER_CLASS[metric].label, 1.15 if metric == "roc_auc" else 1) for metric in metrics),

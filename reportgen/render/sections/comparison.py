@@ -89,7 +89,7 @@ def _roll_call(facts: Facts, rivals: list[str]) -> str:
             verb = "" if found == "cannot be judged" else "is " if len(names) == 1 else "are "
             clauses.append(f"{listed(names)} {verb}{found}")
     return (
-        f"Compared with {named(facts.results.reference)} by {term(facts.headline.metric)}, "
+        f"Compared with {named(facts.results.reference)} by {term(facts.headline.metric)}: "
         f"{'; '.join(clauses)}."
     )
 

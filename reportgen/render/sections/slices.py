@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from reportgen.render import cells, numbers, phrases
+from reportgen.render.colours import RED
 from reportgen.render.facts import Facts
 from reportgen.render.parts import Answer, Cell, Column, Line, Section, Table
 from reportgen.render.phrases import counted, spelled
@@ -149,59 +150,47 @@ def _shown(slices: list[Slice]) -> list[Slice]:
 def _forest(facts: Facts, slices: list[Slice]) -> Table:
     shown, overall = _shown(slices), facts.row("balanced_accuracy")
     forest = cells.Forest([overall, *(found.balanced for found in shown)], overall.value)
-    lines = [
-        Line(
-            [
-                Cell("All rows"),
-                *_figures(facts, facts.dataset.rows, None),
-                forest.cell(overall, facts.colour),
-            ],
-            "strong",
-        )
-    ]
+    whole = _figures(facts, facts.dataset.rows, None)
+    lines = [Line([Cell("All rows"), *whole.values(), forest.cell(overall, facts.colour)], "strong")]
+    pooled = f"Pools the values with fewer than {facts.results.settings.min_slice_rows:,} rows each."
     for column, group in groupby(shown, lambda found: found.info.column):
         lines.append(Line([Cell(named(column))]))
         for found in group:
-            pooled = f"Pools the values with fewer than {facts.results.settings.min_slice_rows:,} rows each."
             name = Cell(found.info.value, "(weaker)" * found.is_weaker, pooled if found.info.pooled else None)
-            bar = forest.cell(found.balanced, "#b3261e" if found.is_weaker else facts.colour)
-            lines.append(
-                Line(
-                    [name, *_figures(facts, found.info.rows, found.info.key), bar], "weaker" * found.is_weaker
-                )
-            )
-    counts = [Column("Caught", 1.1), Column("False alarms", 1.4)] if facts.is_binary else []
+            figures = _figures(facts, found.info.rows, found.info.key).values()
+            bar = forest.cell(found.balanced, RED if found.is_weaker else facts.colour)
+            lines.append(Line([name, *figures, bar], "weaker" * found.is_weaker))
     columns = [
-        Column("Slice", 2.1, ""),
-        Column("Rows", 0.9),
-        *counts,
-        Column("Accuracy", 1.05),
-        Column("Its charlatan", 1.05),
-        Column("Balanced accuracy", 2.25),
-        forest.column(2.1),
+        Column(title, 2.3) if title == "Balanced accuracy" else cells.fitted(title, cell.text)
+        for title, cell in whole.items()
     ]
-    weaker = sum(found.is_weaker for found in slices)
-    caption = f"{_how_many(weaker)} clearly weaker than the rest"
     remark = sentences(
         f"Shown are the weakest and the largest, {len(shown)} of {len(slices):,} slices."
         if len(shown) < len(slices)
         else "",
-        "A slice’s charlatan always gives that slice’s commonest class; its accuracy is shown. The line "
-        "marks all rows.",
-        "metrics.csv has every metric of every slice.",
+        "“Its charlatan” is the accuracy of always giving the slice’s commonest class.",
+        "The line marks all rows. metrics.csv has every metric of every slice, with intervals.",
     )
+    caption = f"{_how_many(sum(found.is_weaker for found in slices))} clearly weaker than the rest"
+    columns = [Column("Slice", 2, ""), *columns, forest.column(1.9)]
     return Table(caption + phrases.at_threshold(facts), columns, lines, remark, "small")
 
 
-def _figures(facts: Facts, rows: int, key: str | None) -> list[Cell]:
-    errors = [Cell("–"), Cell("–")] if facts.is_binary else []
+def _figures(facts: Facts, rows: int, key: str | None) -> dict[str, Cell]:
+    """A slice's cells, by the title of their column."""
+    figures = {"Rows": Cell(numbers.count(rows))}
+    if facts.is_binary:
+        figures |= {"Caught": Cell("–"), "False alarms": Cell("–")}
     if counts := facts.counts(slice=key):
         tp, fp, fn, tn = counts
-        errors = [Cell(cells.fraction(tp, tp + fn)), Cell(cells.fraction(fp, fp + tn))]
-    return [
-        Cell(numbers.count(rows)),
-        *errors,
-        cells.estimate(facts.row("accuracy", slice=key)),
-        cells.estimate(facts.baseline("charlatan", "accuracy", key), "muted"),
-        cells.with_interval(facts.row("balanced_accuracy", slice=key)),
-    ]
+        figures |= {
+            "Caught": Cell(cells.fraction(tp, tp + fn)),
+            "False alarms": Cell(cells.fraction(fp, fp + tn)),
+        }
+    figures["Accuracy"] = cells.estimate(facts.row("accuracy", slice=key))
+    figures["Its charlatan"] = cells.estimate(facts.baseline("charlatan", "accuracy", key), "muted")
+    if facts.model.has_scores:
+        figures["AUC"] = cells.estimate(
+            facts.row("roc_auc" if facts.is_binary else "roc_auc_macro", slice=key)
+        )
+    return figures | {"Balanced accuracy": cells.with_interval(facts.row("balanced_accuracy", slice=key))}

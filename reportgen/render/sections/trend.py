@@ -136,14 +136,9 @@ def _figure(facts: Facts, runs: list[Run], metric: str) -> Figure | None:
         return None
     declared, rows = numbers.declared(metric), list(points.values())
     values = [row.value for row in rows]
-    lowers = [row.value if row.lower is None else row.lower for row in rows]
-    uppers = [row.value if row.upper is None else row.upper for row in rows]
-    y = axes.linear(
-        declared.label,
-        min(filter(None, lowers), default=0) * all(lowers),
-        max(upper or 0 for upper in uppers),
-        declared.display == "percent",
-    )
+    lowers = [row.lower if row.lower is not None else row.value or 0 for row in rows]
+    uppers = [row.upper if row.upper is not None else row.value or 0 for row in rows]
+    y = axes.linear(declared.label, min(lowers), max(uppers), declared.display == "percent")
     plot = Plot(_calendar(runs), y)
     colour = GREY if declared.of_labels else facts.colour
     plot.band(list(points), lowers, uppers, colour)
