@@ -89,6 +89,12 @@ def test_the_classes_of_a_sorted_file_are_all_found():
     assert started("d.csv")[0].positive_class == "sick"
 
 
+def test_another_separator_within_cells_is_not_taken_for_the_files():
+    Path("d.csv").write_text("y,p,tags\nsick,0.9,a;b\nwell,0.1,a;c\nwell,0.2,b;c\n")
+
+    assert started("d.csv")[0].label == "y"
+
+
 def test_missing_values_are_pointed_out_but_not_dropped():
     spec, notes, _ = started(TESTS / "awkward/blank_score/data.csv")
 

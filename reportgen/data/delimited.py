@@ -11,12 +11,14 @@ import pyarrow.csv
 from reportgen.data.arrow import from_texts, in_one_piece
 from reportgen.data.dialect import Dialect, find_dialect, is_empty, split_rows
 from reportgen.data.files import DataFile
+from reportgen.data.numbers import NO_NUMBER
 from reportgen.data.pieces import Block, Fault, Place, Request, places_by_line
 from reportgen.data.text_file import Span, TextFile, count_lines, has_odd_quotes
 from reportgen.problems import InputError, Problem
 from reportgen.spec.names import quoted
 
 _CATEGORY = pa.dictionary(pa.int32(), pa.string())
+_NULLS = [form(marker) for marker in NO_NUMBER for form in (str.lower, str.upper, str.title)]
 
 
 class DelimitedFile:
@@ -89,14 +91,16 @@ class DelimitedPiece:
                 pyarrow.csv.ParseOptions(delimiter=dialect.separator, newlines_in_values=b'"' in text),
                 pyarrow.csv.ConvertOptions(
                     check_utf8=False,
-                    column_types=types | dict.fromkeys(surplus, pa.null()),
+                    null_values=_NULLS if request.expects_missing else [""],
+                    column_types=types | dict.fromkeys(surplus, _CATEGORY),
                     include_columns=[*types, *surplus],
                     decimal_point="," if dialect.decimal == "comma" else ".",
                 ),
             )
         except pa.ArrowInvalid:
             return None
-        return table
+        unheaded = [text for name in surplus for text in in_one_piece(table[name]).unique().to_pylist()]
+        return table if is_empty(unheaded) else None
 
     def _parse_irregular(self, text: bytes, first_line: int) -> tuple[dict[str, pa.Array], list[Fault]]:
         columns: dict[str, list[str]] = {name: [] for name in self.dialect.positions}

@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 
 from reportgen.data.pieces import Request
 from reportgen.problems import InputError, Problem
-from reportgen.spec.names import did_you_mean, fold, listed, quoted
+from reportgen.spec.names import did_you_mean, fold, listed, others, quoted
+
+_ABSENT_TOLD = 10
 
 
 class Candidate(NamedTuple):
@@ -43,11 +45,8 @@ def match_columns(
         positions.setdefault(fold(cell), []).append(position)
     found = {column: positions[fold(column)] for column in request.columns if fold(column) in positions}
     required = [request.key] if request.key else request.columns
-    problems = [
-        Problem(*absent_column(column, header, request), file, line)
-        for column in required
-        if column not in found
-    ]
+    absent = [column for column in required if column not in found]
+    problems = absent_columns(absent, header, request, file, line)
     for column, places in found.items():
         if len(places) > 1:
             numbers = " and ".join(str(place + 1) for place in places[:5])
@@ -59,7 +58,14 @@ def match_columns(
     return {column: places[0] for column, places in found.items()}
 
 
-def absent_column(column: str, header: Sequence[str], request: Request) -> tuple[str, str]:
+def absent_columns(
+    columns: Sequence[str], header: Sequence[str], request: Request, file: str, line: int | None = None
+) -> list[Problem]:
     names = [cell for cell in header if cell.strip()]
-    message = f"there is no column {quoted(column)}, which {request.named_at[column]} names"
-    return message, f"{did_you_mean(column, names)}The columns are {listed(names, 20) or 'unnamed'}."
+    problems = []
+    for told, column in enumerate(columns[:_ABSENT_TOLD], 1):
+        message = f"there is no column {quoted(column)}, which {request.named_at[column]} names"
+        message += others(len(columns) - told + 1, "column") if told == _ABSENT_TOLD else ""
+        mend = f"{did_you_mean(column, names)}The columns are {listed(names, 20) or 'unnamed'}."
+        problems.append(Problem(message, mend, file, line))
+    return problems

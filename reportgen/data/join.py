@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from reportgen.data.arrow import from_numpy, from_texts, to_numpy
 from reportgen.data.categories import distinct_texts
 from reportgen.data.chunk import CHUNK_ROWS
-from reportgen.data.header import absent_column
+from reportgen.data.header import absent_columns
 from reportgen.data.identifiers import to_identifiers
 from reportgen.data.numbers import to_numbers, widen
 from reportgen.data.pieces import (
@@ -133,10 +133,8 @@ class JoinPiece:
                     side.refuse(differs, name, "differs from that column in another joined file", mend)
         problems = [problem for side in sides for problem in side.problems]
         header = list(dict.fromkeys(cell for side in sides for cell in side.header))
-        absent = (name for name in self.request.columns if name not in columns)
-        problems += [
-            Problem(*absent_column(name, header, self.request), " and ".join(self.names)) for name in absent
-        ]
+        absent = [name for name in self.request.columns if name not in columns]
+        problems += absent_columns(absent, header, self.request, " and ".join(self.names))
         if problems:
             raise InputError(problems)
         rows_from = {path: rows for side in sides for path, rows in side.rows_from.items()}

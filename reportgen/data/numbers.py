@@ -14,7 +14,7 @@ from reportgen.spec.names import quoted
 from reportgen.stats.arrays import BoolArray, FloatArray
 
 _MARKS: dict[DecimalMark, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}
-_NO_VALUE = sorted(MISSING_MARKERS | {"-", "–", "—"})
+NO_NUMBER = sorted(MISSING_MARKERS | {"-", "–", "—"})
 _WHOLE = r"^[+-]?\d+([eE][+-]?\d+|%)?$"
 _TIDYING = (
     (r"^\x{2212}", "-"),
@@ -109,7 +109,7 @@ def _read_texts(
     if matching(r"[^\d.,%e+-]|-$").any():
         for pattern, replacement in _TIDYING:
             texts = pc.replace_substring_regex(texts, pattern, replacement)
-    missing = to_numpy(pc.or_(pc.is_in(texts, from_texts(_NO_VALUE)), texts.is_null()))
+    missing = to_numpy(pc.or_(pc.is_in(texts, from_texts(NO_NUMBER)), texts.is_null()))
     point, comma, open_point, open_comma = (
         matching(form(mark)) for form in (_clear, _open) for mark in _MARKS
     )

@@ -27,6 +27,8 @@ class Request:
     named_at: dict[str, str] = field(default_factory=dict)
     # In a join, the one column that every file must have.
     key: str | None = None
+    # Otherwise a marker such as NA is kept as it was typed, for the message that refuses it.
+    expects_missing: bool = False
     encoding: str | None = None
     sheet: str | None = None
     decimal: DecimalMark | None = None

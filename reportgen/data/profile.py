@@ -118,9 +118,12 @@ def _header(file: DataFile) -> tuple[list[str], str | None]:
 
 
 def _text_header(lines: list[str]) -> list[str]:
-    # Decimal commas split rows too, but not the header, so the header must be as wide as the rows.
-    headers = [_first_full_row(list(header_candidates(lines, separator))) for separator in "\t;|, "]
-    return next((header for header in headers if header), [])
+    def likelihood(header: list[str]) -> tuple[bool, int]:
+        # The wrong separator, such as a decimal comma, finds a row of data first.
+        return bool(header) and not any(cell.strip().isdigit() for cell in header), len(header)
+
+    *headers, spaced = (_first_full_row(list(header_candidates(lines, separator))) for separator in "\t;|, ")
+    return max(headers, key=likelihood) or spaced
 
 
 def _sheet_header(file: DataFile) -> tuple[list[str], str | None]:

@@ -65,6 +65,7 @@ def request_for(loaded: LoadedSpec, name: str, roles: Roles) -> Request:
         numbers=tuple(dict.fromkeys(filter(None, [*roles.score_columns, roles.weight]))),
         named_at={column: loaded.document.cite(place) for column, place in places.items()},
         key=dataset.key,
+        expects_missing=roles.drops_missing,
         encoding=dataset.encoding,
         sheet=dataset.sheet,
         decimal=dataset.decimal,

@@ -164,7 +164,7 @@ class _BlockSurvey:
 
     def _text(self, column: str, row: int) -> str:
         cell = self.block.columns[column][row].as_py()
-        return str(cell) if isinstance(cell, float) and abs(cell) > 1e15 else as_text(cell).strip()
+        return str(cell).removesuffix(".0") if isinstance(cell, float) else as_text(cell).strip()
 
     def _record(self, parsed: Parsed, rows: range | IntArray) -> None:
         """`rows` gives the place in the block of each row that was kept."""

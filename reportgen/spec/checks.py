@@ -171,6 +171,8 @@ def _settle_row(spec: Spec, here: Location, check: Check, metric: Metric) -> Ite
         yield from _check_available(spec, (*here, "metric"), metric, model, check.dataset)
     if check.versus:
         yield from _check_comparison(spec, (*here, "versus"), check, metric)
+    if check.slice and metric.id == "cutoff":
+        yield Finding((*here, "slice"), "every slice has the same cutoff", "Delete `slice`.")
     if check.slice and dataset.counts:
         yield Finding((*here, "slice"), "a published table has no slices", "Check a data file.")
     if metric.kind == "classical" and (spec.weight or spec.cluster or dataset.weight or dataset.cluster):
@@ -202,7 +204,7 @@ def _check_comparison(spec: Spec, here: Location, check: Check, metric: Metric) 
             here, message, "Name the reference here, or change `reference`.", (("reference",), ("models",))
         )
     if (
-        metric.kind == "count"
+        metric.id == "cutoff"
         or metric.of_labels
         or (metric.kind == "classical" and metric.id != "roc_auc_delong")
     ):

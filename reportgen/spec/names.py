@@ -57,11 +57,17 @@ def listed(names: Iterable[object], limit: int = 12) -> str:
     return f"{shown} and {len(everything) - limit:,} more" if len(everything) > limit else shown
 
 
-def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """A question that names the nearest known name and ends in a space, or nothing if none is near."""
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """The known name that `name` may be a slip for."""
     by_key = {fold(candidate[:100]): candidate for candidate in known}
     near = difflib.get_close_matches(fold(name[:100]), by_key, n=1, cutoff=0.65)
-    return f"Did you mean {quoted(by_key[near[0]])}? " if near else ""
+    return by_key[near[0]] if near else None
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A question that ends in a space, or nothing if no known name is near."""
+    meant = nearest(name, known)
+    return f"Did you mean {quoted(meant)}? " if meant else ""
 
 
 def choices(name: str, known: Iterable[str]) -> str:

@@ -11,7 +11,7 @@ from reportgen.problems import InputError, Problem
 from reportgen.spec import models
 from reportgen.spec.document import Document, Location
 from reportgen.spec.fields import Mistake
-from reportgen.spec.names import choices, did_you_mean, quoted
+from reportgen.spec.names import choices, nearest, quoted
 
 _SECTIONS: dict[str | int, type[models.Section]] = {
     "models": models.Model,
@@ -23,6 +23,7 @@ _SECTIONS: dict[str | int, type[models.Section]] = {
     "bootstrap": models.Bootstrap,
     "theme": models.Theme,
 }
+_MOST_TOLD = 100
 _BOUNDS = {"gt": "more than", "ge": "at least", "lt": "less than", "le": "at most"}
 _SHAPES = {
     "string_type": "text",
@@ -45,6 +46,10 @@ def read_shape(document: Document) -> tuple[models.Spec, list[Problem], list[Loc
             return models.Spec.model_validate(content), problems, faulty
         except ValidationError as error:
             errors = error.errors(include_url=False)
+        if len(errors) > _MOST_TOLD:
+            told = [document.problem(*_reword(details)) for details in errors[:_MOST_TOLD]]
+            rest = document.problem((), f"and {len(errors) - _MOST_TOLD:,} more problems", "Is this a spec?")
+            raise InputError([*told, rest])
         # Later rounds only find the gaps that the first one left.
         problems = problems or [document.problem(*_reword(details)) for details in errors]
         removed = [place for details in reversed(errors) for place in _remove(content, details)]
@@ -68,9 +73,9 @@ def _remove(content: dict[str, Any], details: ErrorDetails) -> Iterator[Location
         parent, value, place = value, value[step], (*place, step)
     if parent is None:
         return
-    if details["type"] == "extra_forbidden":
-        meant = did_you_mean(str(place[-1]), _keys_at(place[:-1])).split('"')[1:2]
-        yield from ((*place[:-1], key) for key in meant)
+    is_misspelt = details["type"] == "extra_forbidden" and place == details["loc"]
+    if is_misspelt and (meant := nearest(str(place[-1]), _keys_at(place[:-1]))):
+        yield (*place[:-1], meant)
     if isinstance(parent, list):
         # Later items keep their positions, and so their lines.
         stand_in = {"checks": {"metric": "accuracy"}, "thresholds": "0.5"}.get(str(place[0]), "?")

@@ -1,6 +1,7 @@
 """YAML in and out, with every scalar left as the text that was typed."""
 
 import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,6 @@ _TEXT_TAG = Tag(suffix="tag:yaml.org,2002:str")
 _SYNTAX_MEND = "Check the indentation and brackets, and put quotes around text that holds `: `, `#` or `[`."
 _MENDS = {
     "\t": "Use spaces in place of tabs.",
-    "\xa0": "Use plain spaces in place of no-break spaces.",
     "\\": "Write paths with /. Between double quotes, a backslash starts an escape.",
 }
 
@@ -71,6 +71,9 @@ def _read_text(file: Path, name: str) -> str:
 
 
 def _syntax_problem(error: MarkedYAMLError, text: str, name: str) -> Problem:
+    if pasted := re.search(r"^ *-?\xa0|^[^#\n]*:\xa0", text, re.MULTILINE):
+        line = text.count("\n", 0, pasted.start()) + 1
+        return Problem("YAML does not take a no-break space for a space", "Type a plain one.", name, line)
     # A bracket or quote that is never closed is noticed far from where it opens.
     is_unclosed = error.context_mark and any(w in (error.context or "") for w in ("flow", "quoted", "simple"))
     line = (error.context_mark if is_unclosed else error.problem_mark).line + 1

@@ -87,6 +87,8 @@ def test_the_spec_can_settle_it(read, decimal, number):
         ("y,p\nsick,90%\nwell,10\n", 'd.csv:3: "10" in column "p" has no % sign'),
         ("y,p\nsick,1\nwell,0,5\nwell,0\n", 'd.csv:3: the row "well,0,5" has 3 cells, not 2'),
         ("y,p,n\nsick,1,a\nwell,0,a\nwell,0.", 'd.csv:4: the row "well,0." has 2 cells, not 3'),
+        ("y,p\nsick,1,\nwell,0,NA\nwell,0,\n", "d.csv:3: the row"),
+        ("y,p\nsick,1\nwell,#N/A\n", 'd.csv:3: column "p" has a missing value, "#N/A"'),
         ("id,p,y\n1,0,9,sick\n2,0,25,well\n", "d.csv:2: the row"),
         ('y,p,n\nsick,1,a\nwell,0,"open\nwell,0,b\n', "d.csv:3: a quote opens here"),
         ('y,p,n\nsick,1,"open\nwell,0,b\nwell,0,"again\n', "d.csv:2: a quote opens here"),

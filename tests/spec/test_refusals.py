@@ -22,6 +22,7 @@ MULTICLASS = "label: y\ndatasets: {test: d.csv}\nmodels:\n  m: {scores: {a: pa, 
         ("title: a: b", "not valid YAML"),
         ("slices: [a, b\nweight: w", "not valid YAML"),
         ("\tweight: w", "tabs"),
+        ("weight:\xa0w\ncluster: c", "no-break space"),
         ("weight: \0", "control character"),
         ("weight: !!python/name:os.system x", "tag"),
         ("weight: *.csv", "quotes"),
@@ -100,6 +101,7 @@ def test_one_fault_gives_one_problem_at_its_line(refusal, text, words):
         "metric: auc, dataset: val",
         "metric: f1, dataset: val, model: rule",
         "metric: f1, versus: old, max: 1",
+        "metric: fn, versus: old, judge: estimate",
     ],
 )
 def test_checks_next_to_refused_ones_are_accepted(load, check):
@@ -140,6 +142,13 @@ missing: no
     assert [problem.split(": ")[0] for problem in refusal(text)] == [
         f"spec.yaml:{n}" for n in (8, 10, 11, 12, 13)
     ]
+
+
+def test_a_flood_of_problems_is_cut_short(refusal):
+    problems = refusal("".join(f"key{number}: 1\n" for number in range(150)))
+
+    assert len(problems) == 101
+    assert "50 more problems" in problems[-1]
 
 
 def test_a_misspelt_key_causes_no_further_problems(refusal):
