@@ -35,7 +35,7 @@ class Page:
                 results=results,
                 row=document.facts.row,
                 opening=document.opening,
-                sections=document.sections,
+                sections=[section for section in document.sections if not self._is_removed(section.id)],
                 appendix=document.appendix,
                 description=description_html(results.description) if results.description else "",
                 description_is_short=_is_short(results.description),
@@ -46,6 +46,11 @@ class Page:
                 script=Markup(script),
                 script_hash=b64encode(sha256(script.encode()).digest()).decode(),
             )
+
+    def _is_removed(self, section: str) -> bool:
+        """An empty override takes a section out of the contents and the numbering too."""
+        override = self._templates / "sections" / f"{section}.html" if self._templates else None
+        return override is not None and override.is_file() and not override.read_bytes().strip()
 
     def with_charts(self, html: str, drawings: list[str]) -> str:
         """Browsers get each chart inline, in the page's font; WeasyPrint draws an image twice as fast."""

@@ -27,6 +27,12 @@ def test_one_section_is_replaced_and_the_others_stay(press, tmp_path):
     assert "<h2>Hits and errors</h2>" in html
 
 
+def test_an_empty_file_removes_a_section_and_the_links_to_it(press, tmp_path):
+    html = themed(press, tmp_path, {"sections/imbalance.html": "\n"})
+    assert "Class imbalance" not in html
+    assert 'href="#thresholds"' in html
+
+
 def test_the_manuals_templates_work(press, tmp_path):
     files = dict(re.findall(r"```jinja\n\{# my_templates/(\S+) #\}\n(.*?)```", MANUAL, re.DOTALL))
     html = themed(press, tmp_path, files)
