@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[1]
 PYTHON = ROOT / ".venv" / "bin" / "python"
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 
 class Need(NamedTuple):
@@ -39,7 +40,7 @@ def missing(target: str) -> list[Need]:
     lacks = [
         (VENV, not PYTHON.exists() and importlib.util.find_spec("ensurepip") is None),
         (PANGO, not all(map(has_library, ("pango-1.0", "pangoft2-1.0", "harfbuzz-subset")))),
-        (CHROMIUM, target == "test" and not shutil.which("chromium")),
+        (CHROMIUM, target == "test" and not any(map(shutil.which, BROWSERS))),
     ]
     return [need for need, is_lacking in lacks if is_lacking]
 
