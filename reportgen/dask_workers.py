@@ -10,7 +10,7 @@ from importlib import import_module
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
-import dask
+from dask.base import compute
 from dask.delayed import Delayed
 from dask.sizeof import sizeof
 from distributed import Client, Future, KilledWorker, LocalCluster, get_client
@@ -102,7 +102,6 @@ class ThreadWorkers(Workers):
     """For a Dask DataFrame where there is no cluster."""
 
     def map(self, function: Callable[..., Any], *columns: Sequence[Any]) -> list[Handle]:
-        compute: Any = dask.compute
         return super().map(
             function, *(compute(*column) if _is_delayed(column) else column for column in columns)
         )

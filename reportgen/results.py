@@ -1,4 +1,4 @@
-"""Everything that a report is drawn from. `results.json` is exactly this, so a change here changes the format."""
+"""Everything that a report is drawn from. `results.json` is exactly this: a change here changes the format."""
 
 from collections.abc import Mapping
 from functools import cached_property

@@ -18,17 +18,23 @@ from benchmarks.intervals.simulate import simulate
 from benchmarks.speed.harness import WORK, print_heading, print_row
 from reportgen.stats.metrics import BINARY, MULTICLASS
 
-SAMPLES = {"smoothed": 1000, "percentile": 250}
+METHODS = ("smoothed", "percentile")
 
 
-def outcomes(sample, method, samples):
+def samples_of(sample, method):
+    """More where they are cheap, and where coverage is most in doubt."""
+    samples = 500 if getattr(sample, "classes", 2) > 10 else 2000 if sample.rows <= 2000 else 1000
+    return samples if method == "smoothed" else samples // 5
+
+
+def outcomes(sample, method="smoothed"):
     """A row for each sample and figure."""
-    path = WORK / "intervals" / f"{sample} {method} {samples}.parquet"
+    path = WORK / "intervals" / f"{sample} {method}.parquet"
     if not path.exists():
         with threadpool_limits(1):
             records = [
                 (*key, row.value, row.lower, row.upper, row.p_value, sample.truth.get(key))
-                for rows in simulate(sample, method, samples)
+                for rows in simulate(sample, method, samples_of(sample, method))
                 for key, row in rows.items()
                 if key in sample.truth or row.method in ("DeLong", "Clopper-Pearson")
             ]
@@ -44,7 +50,7 @@ def outcomes(sample, method, samples):
 
 
 def coverage_of(sample, method):
-    found = outcomes(sample, method, SAMPLES[method]).dropna(subset="truth")
+    found = outcomes(sample, method).dropna(subset="truth")
     # An undefined estimate has no interval, so it claims nothing and is not a miss.
     missed = (found.lower > found.truth + 1e-9) | (found.upper < found.truth - 1e-9)
     return (100 * (1 - missed.groupby([found.metric, found["class"]]).mean())).rename(method)
@@ -53,7 +59,7 @@ def coverage_of(sample, method):
 def print_coverage(pool):
     cells = {}
     for group, samples in GROUPS.items():
-        by_method = [pool.map(partial(coverage_of, method=method), samples) for method in SAMPLES]
+        by_method = [pool.map(partial(coverage_of, method=method), samples) for method in METHODS]
         for sample, *columns in zip(samples, *by_method, strict=True):
             cells[group, str(sample)] = pd.concat(columns, axis=1)
     table = pd.concat(cells, names=["group", "scenario"]).reset_index()
@@ -70,7 +76,7 @@ def print_coverage(pool):
         print_row(
             name,
             len(part),
-            *(f"{summary(part[method]):.1f}" for method in SAMPLES for summary in (np.mean, min)),
+            *(f"{summary(part[method]):.1f}" for method in METHODS for summary in (np.mean, min)),
         )
     print(f"\n{np.mean(table.smoothed >= 93):.1%} of the smoothed cells reach 93. The lowest:\n")
     print(table.nsmallest(12, "smoothed").drop(columns="group").to_string(index=False))
@@ -78,7 +84,7 @@ def print_coverage(pool):
 
 def widths_of(sample):
     """Mean widths over the classical ones, and over what the estimates' own spread calls for."""
-    found = outcomes(sample, "smoothed", SAMPLES["smoothed"]).query("`class` == ''")
+    found = outcomes(sample).query("`class` == ''")
     width = (found.upper - found.lower).groupby(found.metric).mean()
     classical = [("accuracy", "accuracy_exact"), ("roc_auc", "roc_auc_delong")]
     to_spread = (width / (2 * 1.96 * found.value.groupby(found.metric).std()))[
@@ -101,7 +107,7 @@ def print_width(pool):
 
 
 def power_of(sample):
-    found = outcomes(sample, "smoothed", SAMPLES["smoothed"])
+    found = outcomes(sample)
     difference, delong = (found[found.metric == id] for id in ("roc_auc", "roc_auc_delong"))
     return np.mean((difference.lower > 0) | (difference.upper < 0)), np.mean(delong.p < 0.05)
 

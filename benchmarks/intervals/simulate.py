@@ -19,7 +19,7 @@ from reportgen.workers import Workers
 SAMPLES_PER_SEED = 20
 
 
-def simulate(sample, method, samples, resamples=1000):
+def simulate(sample, method, samples, resamples=500):
     """For each sample, its rows by (metric, class): the model's own, or its differences from a rival."""
     spec = load_spec(sample.spec(), {"test": pd.DataFrame()}).spec
     classes = [str(k) for k in range(getattr(sample, "classes", 2))]

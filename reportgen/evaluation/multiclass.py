@@ -128,7 +128,9 @@ def _rank_classes(
         value, measure.landmarks[name] = order.values[AUC.id], order.landmarks
         pseudo = plan.smoother(model, target.unit_sizes(cases), 1, index).pseudo_rows(RANKING_MASS)
         # An error lowers two classes' AUCs, so their mean takes half the share.
-        shared = plan.smoother(model, np.ones(2), 2, index).pseudo_rows(RANKING_MASS * smoother.shares[index] / 2)
+        shared = plan.smoother(model, np.ones(2), 2, index).pseudo_rows(
+            RANKING_MASS * smoother.shares[index] / 2
+        )
         bins = bin_ranking(cases, target, order.landmarks)
         shifts = ranking_shifts(
             *bins, [AUC], plan.resampler, [pseudo, shared * target.unit_sizes(cases)[:, None]]
