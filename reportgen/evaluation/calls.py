@@ -66,7 +66,7 @@ def _stretch(keys: FloatArray, cuts: FloatArray, inclusive: bool) -> IntArray:
     """How many of the cuts leave each row unflagged. For up to a hundred, comparing beats searching."""
     stretch = np.zeros(len(keys), dtype=np.min_scalar_type(len(cuts)))
     cuts = _in_precision_of(keys, cuts)
-    for rows in cache_sized(len(keys)):
+    for rows in cache_sized(len(keys), 100_000):
         for cut in cuts:
             stretch[rows] += (keys[rows] > cut if inclusive else keys[rows] >= cut).view(np.uint8)
     return stretch

@@ -1,6 +1,6 @@
 """A dataset or slice made ready for passes: counted, and with its units dealt into buckets."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -69,9 +69,9 @@ class Cases:
     def unit_sizes(self) -> FloatArray:
         return unit_sizes(self.class_weights, self.class_squares)
 
-    def total(self, function: Callable[..., T], *columns: Sequence[Handle], **options: Any) -> T:
-        """One pass: the sum of the arrays that `function(chunk, buckets, *columns, **options)` gives."""
-        return self.workers.total(partial(function, **options), add, self.chunks, self.buckets, *columns)
+    def total(self, function: Callable[..., T], **options: Any) -> T:
+        """One pass: the sum of the arrays that `function(chunk, buckets, **options)` gives."""
+        return self.workers.total(partial(function, **options), add, self.chunks, self.buckets)
 
 
 def unit_sizes(weights: FloatArray, squares: FloatArray) -> FloatArray:

@@ -146,13 +146,7 @@ def _summarise(
         ends=staircase.keys[[0, -1]],
         moments=staircase.placement_moments() if questions.variance else np.full((2, 3), np.nan),
     )
-    return summary, [
-        tuple(
-            values[np.searchsorted(staircase.keys, part.keys)]
-            for values, part in zip(staircase.placements, piece, strict=True)
-        )
-        for piece in (pieces if questions.placements else [])
-    ]
+    return summary, [staircase.placements_of(piece) for piece in pieces if questions.placements]
 
 
 def _merge(summaries: list[_Summary], totals: FloatArray, questions: Questions) -> Order:

@@ -11,9 +11,9 @@ BoolArray = NDArray[np.bool_]
 HashArray = NDArray[np.uint64]
 
 
-def cache_sized(length: int) -> list[slice]:
+def cache_sized(length: int, rows: int) -> list[slice]:
     """Blocks of rows. A long chain of operations is several times faster while its arrays stay in cache."""
-    return [slice(start, start + (1 << 15)) for start in range(0, length, 1 << 15)]
+    return [slice(start, start + rows) for start in range(0, length, rows)]
 
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> FloatArray:

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from reportgen.stats.arrays import FloatArray, IntArray, last_of_runs, ratio, remainder
+from reportgen.stats.arrays import FloatArray, IntArray, distinct, last_of_runs, ratio, remainder
 from reportgen.stats.counts import Counts
 from reportgen.stats.ranking import Steps
 
@@ -78,20 +78,23 @@ class Points(NamedTuple):
 
 @dataclass(frozen=True)
 class Staircase:
-    """One step for each distinct key in a stretch. Boundary i lies before step i, so there is one more."""
+    """The distinct keys of one stretch. Boundary i lies before key i, so there is one more boundary."""
 
     keys: FloatArray
-    steps: Steps
     # The weight flagged at each boundary, including that of earlier stretches.
     tp: FloatArray
     fp: FloatArray
     totals: FloatArray
+    # A run of keys without a positive is one step, which changes no metric and spares most of the work.
+    steps: Steps
+    step_ends: IntArray
 
     @classmethod
     def of(cls, pieces: Sequence[Piece], before: FloatArray, totals: FloatArray) -> Self:
         """`before` and `totals` are the (negative, positive) weight of earlier stretches and of all."""
         parts = [part for piece in pieces for part in piece]
-        every_key = np.sort(np.concatenate([part.keys for part in parts]))
+        # The stable sort merges runs that are already in order.
+        every_key = np.sort(np.concatenate([part.keys for part in parts]), kind="stable")
         ends = last_of_runs(every_key)
         keys = every_key[ends]
         positive = _weight_at(keys, [piece.positive for piece in pieces])
@@ -100,7 +103,14 @@ class Staircase:
         else:
             negative = _weight_at(keys, [piece.negative for piece in pieces])
         fp, tp = np.append(before[0], negative).cumsum(), np.append(before[1], positive).cumsum()
-        return cls(keys, Steps(positive, negative, tp[1:], fp[1:], totals[1], totals[0]), tp, fp, totals)
+        beside_positive = np.ones(len(tp), dtype=bool)
+        np.logical_or(positive[:-1], positive[1:], out=beside_positive[1:-1])
+        boundaries = np.flatnonzero(beside_positive)
+        starts, ends = boundaries[:-1], boundaries[1:]
+        steps = Steps(
+            positive[starts], np.add.reduceat(negative, starts), tp[ends], fp[ends], totals[1], totals[0]
+        )
+        return cls(keys, tp, fp, totals, steps, ends)
 
     def points(self, boundaries: IntArray) -> Points:
         def key_at(places: IntArray) -> FloatArray:
@@ -112,9 +122,9 @@ class Staircase:
     @cached_property
     def corners(self) -> IntArray:
         """The boundaries where a rule that trades the two errors can be at its best."""
-        keep = np.ones(len(self.tp), dtype=bool)
-        keep[2:-2] = (self.steps.positive[1:-2] > 0) & (self.steps.negative[2:-1] > 0)
-        return np.flatnonzero(keep)
+        turns = (self.steps.positive[:-1] > 0) & (self.steps.negative[1:] > 0)
+        last = len(self.keys)
+        return distinct(np.concatenate([[0, 1, last - 1, last], self.step_ends[:-1][turns]]))
 
     def landmarks(self, class_rows: IntArray, detail: int) -> Points:
         """Boundaries that outline the curve. They depend on the data alone, not on how it is stretched."""
@@ -133,6 +143,13 @@ class Staircase:
         return (
             (steps.tp - steps.positive / 2) * ratio(1, steps.positives),
             1 - (steps.fp - steps.negative / 2) * ratio(1, steps.negatives),
+        )
+
+    def placements_of(self, piece: Piece) -> tuple[FloatArray, ...]:
+        last_keys = self.keys[self.step_ends - 1]
+        return tuple(
+            values[np.searchsorted(last_keys, part.keys)]
+            for values, part in zip(self.placements, piece, strict=True)
         )
 
     def placement_moments(self) -> FloatArray:
