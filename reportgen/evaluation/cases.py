@@ -31,7 +31,7 @@ class Detail:
 
 
 FULL = Detail(buckets=2048, landmarks=64, calibration_bins=32)
-BRIEF = Detail(buckets=1024, landmarks=16, calibration_bins=12)
+BRIEF = Detail(buckets=512, landmarks=16, calibration_bins=12)
 
 
 @dataclass(frozen=True)

@@ -32,13 +32,18 @@ def histogram(cases: Cases, plan: Plan, model: str, landmarks: Points) -> Histog
     """The end bins also hold any scores beyond the edges."""
     target = plan.targets[model]
     scores = np.sort(np.append(landmarks.last[1:], landmarks.next[0]) * target.sign) + 0.0
-    low, median, high = scores[0], np.median(scores), scores[-1]
+    low, lower, median, upper, high = np.quantile(
+        scores.clip(-1e300, 1e300), [0, 0.25, 0.5, 0.75, 1], method="lower"
+    )
     # A rare class's probabilities crowd against zero, where rounding puts some of them.
     least = scores[scores > 0].min(initial=np.inf) if model in plan.inputs.probability_models else low
     is_log = bool(least > 0 and high > 20 * least and median - low < (high - low) / 8)
     if is_log:
         edges = np.geomspace(max(least, high / 1e7), high, HISTOGRAM_BINS + 1)
     else:
+        if upper > lower and model not in plan.inputs.probability_models:
+            # One stand-in such as -9999 would squeeze every real score into a single bin.
+            low, high = max(low, lower - 20 * (upper - lower)), min(high, upper + 20 * (upper - lower))
         margin = 0 if high > low else abs(high) / 2 or 0.5
         edges = np.linspace(low - margin, high + margin, HISTOGRAM_BINS + 1)
     ascending = replace(target, sign=1)
@@ -82,7 +87,7 @@ def decision_curves(
 ) -> DecisionCurves:
     negatives, positives = cases.class_weights
     # Net benefit is told at risks around the prevalence, which is where flagging everyone stops paying.
-    centre = float(logit(positives / (positives + negatives)))
+    centre = float(logit(positives / (positives + negatives)).clip(-25, 25))
     risks = probability_of(np.linspace(min(centre - 2.5, -1), max(centre + 3, min(centre + 6, 0)), 48))
     benefits = {}
     for model, measure in measures.items():

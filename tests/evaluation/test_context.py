@@ -115,3 +115,12 @@ def test_figures_at_the_deployment_prevalence_are_those_of_reweighted_rows(resul
     assert rows["cost"] == pytest.approx(reweighted @ (9 * (y & (p <= 0.5)) + (~y & (p > 0.5))))
     assert curves.sweep["precision"][curves.deployment_position] == pytest.approx(precision)
     assert np.ptp(curves.sweep["balanced_accuracy"]) < 1e-9
+
+
+@pytest.mark.parametrize("extreme", [9999, np.finfo(float).max])
+def test_a_stand_in_score_does_not_flatten_the_histogram(extreme):
+    scores = np.array([-extreme, extreme, *np.log(p[2:])])
+    histogram = evaluate(scored(y, scores), thresholds=[-1]).curves[0].histogram
+
+    assert sum(histogram.negative) == pytest.approx(1)
+    assert max(histogram.negative) < 0.8

@@ -1,0 +1,17 @@
+"""docs/methods.md stays in step with the declared metrics."""
+
+from pathlib import Path
+
+from reportgen.stats.metrics import BINARY, MULTICLASS
+
+PAGE = (Path(__file__).parents[2] / "docs/methods.md").read_text("utf-8")
+
+
+def test_the_tables_list_every_metric_and_no_other():
+    def row(metric):
+        formula = metric.formula.replace("|", r"\|")
+        return f"| `{metric.id}` | {metric.label} | {formula} |".replace("|  |", "| |")
+
+    listed = [line for line in PAGE.splitlines() if line.startswith("| `")]
+
+    assert listed == [row(metric) for metric in (*BINARY.values(), *MULTICLASS.values())]
