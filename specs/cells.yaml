@@ -4,7 +4,7 @@ description: >
   Image analysis outlines each cell poorly (PS) or well (WS). The score is the share of PS among the 10 nearest
   training cells, so many cells sit exactly on the cut.
 about:
-  Data: 2,019 cells (Hill, LaPan, Li and Haney 2007), from R's modeldata package
+  Data: 2,019 cells (Hill, LaPan, Li and Haney 2007), from R’s modeldata package
 
 label: class
 positive_class: PS

@@ -1,7 +1,7 @@
 # A published confusion matrix is enough for a report.
 title: CIMP tumour subtype by nearest neighbours
 description: >
-  A textbook's k-NN classifier of tumour subtypes, from its two confusion matrices. The book passed caret's
+  A textbook’s k-NN classifier of tumour subtypes, from its two confusion matrices. The book passed caret’s
   arguments the wrong way round; here false positives and false negatives are put back in their places.
 about:
   Source: Akalin, Computational Genomics with R, section 5.7

@@ -3,7 +3,7 @@ title: Virginica by petal width
 description: >
   A probit regression tells *Iris virginica* from two other species by the width of its petals.
 about:
-  Data: 150 flowers (Anderson 1935; Fisher 1936), from R's datasets package
+  Data: 150 flowers (Anderson 1935; Fisher 1936), from R’s datasets package
   Limitations: The model is judged on the flowers that it was fitted to
 
 label: species

@@ -4,7 +4,7 @@ description: >
   Linear discriminant analysis sorts jobs into very fast (VF), fast (F), moderate (M) and long (L). Half of all
   jobs are very fast, so accuracy flatters the model. The checks are illustrative.
 about:
-  Data: 3,467 cross-validated predictions (Kuhn and Johnson 2013), from R's modeldata package
+  Data: 3,467 cross-validated predictions (Kuhn and Johnson 2013), from R’s modeldata package
 
 label: obs
 classes: [VF, F, M, L]

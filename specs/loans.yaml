@@ -1,11 +1,11 @@
 # A whole model review: a comparison, chosen cuts, costs, calibration, slices and checks.
-title: Bad loans, a regression against the lender's grade
+title: Bad loans, a regression against the lender’s grade
 description: >
   A logistic regression on interest rate, credit inquiries, new instalment accounts and credit use, set against
-  Lending Club's own grade (A to G, as 1 to 7). The loans and scores are real. The costs, the deployment
+  Lending Club’s own grade (A to G, as 1 to 7). The loans and scores are real. The costs, the deployment
   prevalence and the checks are illustrative.
 about:
-  Data: Lending Club loans of 2016, from R's modeldata package
+  Data: Lending Club loans of 2016, from R’s modeldata package
   Intended use: Choosing loans for a closer look
   Limitations: The interest rate follows the grade, so the two models are not independent
 

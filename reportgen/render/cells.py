@@ -63,7 +63,8 @@ class Forest:
             return Column("Estimate and interval", width, "bars", [(0, "")])
         as_percent = numbers.declared(first.metric).display == "percent"
         ticks = [self._low, self._high]
-        if self._mark is not None and 32 < self._place(self._mark) < 68:
+        # Only a short label fits between the two ends.
+        if self._mark in (0, 0.5) and 32 < self._place(self._mark) < 68:
             ticks.append(self._mark)
         scale = [(self._place(tick), numbers.score(tick * (100 if as_percent else 1), 3)) for tick in ticks]
         unit = "%" if as_percent and first.versus is None else ""

@@ -108,6 +108,10 @@ def p_equals(value: float) -> str:
     return f"p {text}" if text.startswith("<") else f"p = {text}"
 
 
+def power_of_ten(exponent: int) -> str:
+    return f"10{str(exponent).translate(SUPERSCRIPTS)}"
+
+
 def as_caret(value: float | None, is_p_value: bool = False) -> str:
     """Four decimals, or for a p-value four digits, so that the block can be read beside R's."""
     if value is None:
@@ -135,6 +139,9 @@ def _digits(row: Row, value: float, apart_from: Collection[float]) -> str:
     is_noise = value == estimate and lower < 0 < upper
     marks = [mark * scale for mark in (0, 1, *apart_from) if mark or not is_noise]
     places = _places(scale * max(abs(size), abs(value) / 10), scale)
+    # A narrow interval must not read as a point.
+    if row.lower is not None and row.upper is not None and upper - lower > RESIDUE:
+        places = max(places, min(math.ceil(-math.log10((upper - lower) * scale) - 1e-9), MOST_DECIMALS))
     return _fixed(value * scale, places, marks, row.versus is not None)
 
 
@@ -162,4 +169,4 @@ def _fixed(value: float, places: int, marks: Collection[float], signed: bool = F
 def _scientific(value: float, digits: int) -> str:
     mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
     mantissa = mantissa.rstrip("0").rstrip(".").replace("-", "−") if "." in mantissa else mantissa
-    return f"{mantissa}\u00a0×\u00a010{str(int(exponent)).translate(SUPERSCRIPTS)}"
+    return f"{mantissa}\u00a0×\u00a0{power_of_ten(int(exponent))}"

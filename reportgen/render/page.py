@@ -6,17 +6,10 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from reportgen.render import colours
+from reportgen.render import colours, first_page
 from reportgen.render.document import Document
 from reportgen.render.environment import blaming, environment
-from reportgen.render.sections.opening import Opening
 from reportgen.render.text import description_html
-from reportgen.results import Results
-
-# A longer description would push the answers off page 1, so it follows them.
-LONGEST_STANDFIRST = 520
-LETTERS_PER_LINE = 118
-LINES_PER_PAGE = {"a4": 55, "letter": 52}
 
 
 class Page:
@@ -29,17 +22,17 @@ class Page:
 
     def html(self, for_print: bool, has_pdf: bool) -> str:
         document, results = self._document, self._document.facts.results
+        sections = [section for section in document.sections if not self._is_removed(section.id)]
         with blaming(self._templates):
             script = self._jinja.get_template("report.js").render()
             return self._jinja.get_template("report.html").render(
                 results=results,
                 row=document.facts.row,
                 opening=document.opening,
-                sections=[section for section in document.sections if not self._is_removed(section.id)],
+                sections=sections,
                 appendix=document.appendix,
                 description=description_html(results.description) if results.description else "",
-                description_is_short=_is_short(results.description),
-                opening_scale=_opening_scale(results, document.opening),
+                first_page=first_page.fit(results, document.opening, len(sections)),
                 accent=colours.accent(results),
                 for_print=for_print,
                 has_pdf=has_pdf,
@@ -59,30 +52,3 @@ class Page:
             html = html.replace(f'<img data-chart="{figure.id}"', image)
             html = html.replace(f'<svg data-chart="{figure.id}"></svg>', svg)
         return html
-
-
-def _is_short(description: str) -> bool:
-    return (
-        len(description) <= LONGEST_STANDFIRST
-        and description.strip().count("\n\n") < 2
-        and description.count("\n") < 9
-    )
-
-
-def _opening_scale(results: Results, first: Opening) -> float:
-    """How far to shrink page 1's type so that it fits, from an estimate of its lines."""
-    texts = [first.scope, first.caution, *(" ".join(answer) for answer in first.answers)]
-    if _is_short(results.description):
-        texts.append(results.description)
-    lines = sum(len(text) // LETTERS_PER_LINE + 1.4 for text in texts if text)
-    lines += 2.3 * (len(results.title) // 48 + 1) + sum(
-        len(key + value) // 100 + 0.8 for key, value in results.about.items()
-    )
-    for table in filter(None, (first.checks, first.models)):
-        lines += 4.5 + len(table.footnotes) / 2
-        lines += sum(
-            0.35 + 0.85 * (len(line.cells[0].text) // (55 if table is first.checks else 26) + 1)
-            for line in table.lines
-        )
-    room = LINES_PER_PAGE[results.look.paper]
-    return round(min(max((room / lines) ** 0.7, 0.8), 1), 2)

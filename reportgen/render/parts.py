@@ -25,6 +25,13 @@ class Bar(NamedTuple):
     colour: str
 
 
+class Meter(NamedTuple):
+    """A share, as a bar that is filled so far."""
+
+    percent: float
+    colour: str
+
+
 @dataclass
 class Cell:
     text: str = ""
@@ -33,9 +40,10 @@ class Cell:
     # Becomes a footnote of the table.
     note: str | None = None
     style: str = ""
-    # Set below both.
+    # The counts behind a share, set last.
     fraction: str = ""
     bar: Bar | None = None
+    meter: Meter | None = None
     shade: str | None = None
 
 
@@ -62,7 +70,7 @@ class Table:
     columns: Sequence[Column]
     lines: Sequence[Line]
     remark: str = ""
-    # "stacked" sets each cell's detail below its text.
+    # "stacked" sets each cell's detail below its text, and "tall" its fraction; "small" shrinks the type.
     style: str = ""
 
     @property

@@ -67,6 +67,6 @@ def _font_warnings(messages: list[str]) -> list[str]:
         return []
     return [
         f"no installed font has {', '.join(missing[:5])}{'...' if len(missing) > 5 else ''}, so the PDF "
-        "shows boxes. "
-        "Install a font for that script, such as Noto (`sudo apt install fonts-noto-core fonts-noto-cjk`)."
+        "shows boxes. Install a font for that script, such as Noto "
+        "(`sudo apt install fonts-noto-core fonts-noto-cjk`)."
     ]

@@ -94,6 +94,11 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def is_wide(letter: str) -> bool:
+    """Whether it takes the room of two Latin letters."""
+    return unicodedata.east_asian_width(letter) in "WF"
+
+
 def shortened(text: str, most: int) -> str:
     """Cut from the middle, since long names often differ only at the end."""
     if len(text) <= most:

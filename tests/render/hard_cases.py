@@ -167,6 +167,9 @@ CASES = {
     ),
     "crowded": crowded,
     "overfull": overfull,
+    "long_about": lambda: binary(
+        scored(), about={f"Topic {number}": "Remarks on the model and its use. " * 12 for number in range(12)}
+    ),
     "long_names": lambda: named_as(f"{LONG}0", f"{LONG}1", f"{LONG}2", f"{LONG}3"),
     "scripts": lambda: named_as("سليم تماما", "詐欺", "מודל חדש", "référence"),
     "hostile": lambda: named_as(

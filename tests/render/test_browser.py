@@ -119,6 +119,6 @@ def test_names_stay_text(visit, name):
     page, results = visit(name), evaluated(name)
     assert page.inner_text("h1") == results.title
     assert results.classes[1] in page.inner_text(".scope")
-    assert results.classes[1][:10] in page.inner_text("#figure-scores .picture")
+    assert results.classes[1][:10] in page.inner_text("#figure-scores")
     assert page.locator("img, a[href^=javascript]").count() == 0
     assert page.locator("script").count() == 1

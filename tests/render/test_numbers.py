@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -16,6 +18,8 @@ def row(metric, value, lower=None, upper=None, versus=None):
         (("sensitivity", 0.96, 0.921, 0.98), "96.0% (92.1 to 98.0)"),
         (("accuracy", 0.9996), "99.96%"),
         (("sensitivity", 1, 0.97, 1), "100.0% (97.0 to 100.0)"),
+        (("accuracy", 0.99819, 0.99801, 0.99837), "99.82% (99.80 to 99.84)"),
+        (("kappa", 0.0, -0.0002, 0.088), "0.000 (−0.0002 to 0.088)"),
         (("prevalence", 0.0001), "0.010%"),
         (("roc_auc", 0.99984, 0.9, 0.99999), "0.9998 (0.900 to 0.99999)"),
         (("brier", 0.00941, 0.008, 0.011), "0.0094 (0.0080 to 0.0110)"),
@@ -48,6 +52,13 @@ def test_a_share_is_close_and_never_becomes_nothing_or_everything(share):
     shown = float(numbers.percent(share).removesuffix("%"))
     assert 0 < shown < 100
     assert shown == pytest.approx(100 * share, rel=0.051)
+
+
+@settings(derandomize=True, database=None)
+@given(st.lists(st.floats(-1, 1), min_size=3, max_size=3), st.sampled_from(["kappa", "precision"]))
+def test_zero_never_has_a_sign(figures, metric):
+    lower, value, upper = sorted(figures)
+    assert not re.search(r"[−+]0\.0+\b", numbers.with_interval(row(metric, value, lower, upper, "old")))
 
 
 def test_carets_block_has_carets_digits():

@@ -31,7 +31,10 @@ def test_it_is_tagged_titled_bookmarked_and_carries_its_sources(typical):
 def test_one_model_takes_about_six_pages_of_selectable_text(typical):
     texts = [page.extract_text() for page in read(typical).pages]
     assert 5 <= len(texts) <= 7
-    assert re.search(r"Class imbalance\s*1", texts[0])
+    assert re.search(r"Class imbalance[^\d]*2", texts[0])
+    assert "no-information rate" not in texts[0]
+    assert all(words in texts[1] for words in ("no-information rate", "Contrarian", "What happens to"))
+    assert "label: y" in " ".join(texts[-1].split())
     assert all(f"Page {number} of {len(texts)}" in text for number, text in enumerate(texts, start=1))
     assert all("Typical" in text for text in texts)
     assert "Signature" in texts[-1]
@@ -50,6 +53,14 @@ def test_page_one_stands_alone_however_much_there_is(pdf_press):
     assert (first.mediabox.width, first.mediabox.height) == (612, 792)
     assert "Verdict: fail" in first.extract_text()
     assert "Charlatan" in first.extract_text()
+
+
+def test_a_long_about_follows_page_one(pdf_press):
+    first, second, *_ = (
+        page.extract_text() for page in read(pdf_press.render(evaluated("long_about"))).pages
+    )
+    assert all(words in first for words in ("Topic 0", "Charlatan", "Contents"))
+    assert "Topic 11" in second
 
 
 def test_a_template_cannot_bring_a_file_into_the_pdf(pdf_press, tmp_path):

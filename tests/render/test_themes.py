@@ -39,7 +39,7 @@ def test_the_manuals_templates_work(press, tmp_path):
     assert len(files) == 2
     assert "Policy MR-7 asks for a balanced accuracy; here it is 0.966" in html
     assert "Internal: model risk" in html
-    assert "The charlatan always says" in html
+    assert "The contrarian always says" in html
 
 
 @pytest.mark.parametrize("name", ["review", "crowded", "thirty_classes", "history"])

@@ -3,9 +3,11 @@
 import re
 from functools import cache
 from html import unescape
+from pathlib import Path
 
 import pytest
 
+import reportgen
 from reportgen.render.document import Document
 from reportgen.render.page import Page
 from reportgen.render.summary import summary_html, summary_markdown
@@ -91,7 +93,26 @@ def test_answers(name, question, verdict):
         ("counts", "95% CI (0.8725, 0.9955)"),
         ("counts", "P-Value [Acc > NIR] 2.924e-12"),
         ("unreachable", "No cut on tuning gives the model a precision of at least 99%"),
-        ("weighted", "cases are weighted by w. Intervals allow for 200 clusters of card."),
+        ("weighted", "weighted by w, which makes 50 of 3,650 “fraud”. Intervals allow for 200 clusters"),
+        ("typical", "always says “legit” is right 99.0% of the time"),
+        ("typical", "Accuracy gives “legit” 99.0% of the say; balanced accuracy gives each class half"),
+        ("typical", "Sensitivity (“fraud” cases caught)"),
+        ("typical", "A blind rule matches or beats the model on accuracy"),
+        ("balanced", "accuracy and balanced accuracy are the same"),
+        ("balanced", "Were that 1%"),
+        ("perfect", "can match the model on sensitivity or specificity, but not on both"),
+        ("perfect", "Some cuts make no errors at all"),
+        ("perfect", "precision and accuracy are an exception"),
+        ("useless", "scores overlap almost entirely"),
+        ("backwards", "matches or beats the model on all 9 metrics"),
+        ("backwards", "a higher probability means a lower risk"),
+        ("three_positives", "With only 3 “fraud” cases, go by the intervals"),
+        ("counts", "as R’s caret prints them"),
+        ("crowded", "The cuts are 0.1, 0.2, 0.3, 0.5 and 0.7, fixed in advance; no rows sit exactly"),
+        ("crowded", "Model model_5 expects"),
+        ("review", "The cut was chosen on validation, so figures at it are optimistic there."),
+        ("thirty_classes", "Class “species number 20”: it finds 3 of 14 cases"),
+        ("history", "over 4 runs"),
         ("review", "It is region = west"),
         ("review", "Slice region = island has no “fraud” cases and cannot be judged."),
         ("review", "At the deployment prevalence of 0.2%"),
@@ -116,6 +137,50 @@ def test_catches_and_false_alarms_are_those_in_the_data(name, cut):
     fraud, flagged = frame.y == "fraud", frame.p0 > cut
     assert f"catches {(fraud & flagged).sum()} of {fraud.sum()} “fraud” cases" in words(name)
     assert f"raises {(~fraud & flagged).sum():,} false alarms" in words(name)
+
+
+def test_the_other_prevalence_is_worked_from_the_data():
+    frame = CASES["typical"]()[1]["test"]
+    caught, alarmed = ((frame.p0[frame.y == name] > 0.05).mean() for name in ("fraud", "legit"))
+    assert (
+        f"Were that 50%, with the model unchanged, its precision would be {caught / (caught + alarmed):.1%}"
+        in words("typical")
+    )
+    assert f"its accuracy would be {(caught + 1 - alarmed) / 2:.1%}" in words("typical")
+
+
+def test_many_slices_come_lowest_first_with_an_interval_for_sensitivity():
+    table = document("many_slices").sections[-1].parts["forest"]
+    titles = [column.title for column in table.columns]
+    lines = [dict(zip(titles, line.cells, strict=True)) for line in table.lines[2:]]
+    balanced = [float(line["Balanced accuracy"].text) for line in lines]
+    assert balanced == sorted(balanced)
+    assert all(" to " in line["Sensitivity"].detail for line in lines)
+
+
+def test_the_textbook_example_shows_every_figure_that_the_book_prints():
+    results = reportgen.evaluate(Path(__file__).parents[2] / "specs/cimp_as_printed.yaml")
+    shown = {
+        line.cells[0].text: [cell.text for cell in line.cells[1:]]
+        for table in Document(results).appendix.classical.parts
+        for line in table.lines
+    }
+    assert {
+        "Accuracy": ["0.9846", "0.9630"],
+        "95% CI": ["(0.9455, 0.9981)", "(0.8725, 0.9955)"],
+        "No Information Rate": ["0.5154", "0.5370"],
+        "P-Value [Acc > NIR]": ["< 2.2e-16", "2.924e-12"],
+        "Kappa": ["0.9692", "0.9259"],
+        "Mcnemar’s Test P-Value": ["0.4795", "0.4795"],
+        "Sensitivity": ["0.9701", "0.9310"],
+        "Specificity": ["1.0000", "1.0000"],
+        "Pos Pred Value": ["1.0000", "1.0000"],
+        "Neg Pred Value": ["0.9692", "0.9259"],
+        "Prevalence": ["0.5154", "0.5370"],
+        "Detection Rate": ["0.5000", "0.5000"],
+        "Detection Prevalence": ["0.5000", "0.5000"],
+        "Balanced Accuracy": ["0.9851", "0.9655"],
+    }.items() <= shown.items()
 
 
 @pytest.mark.parametrize(

@@ -55,7 +55,10 @@ def logarithmic(title: str, low: float, high: float, as_percent: bool = False) -
         if len(values) >= 3:
             break
     values = values[:: -math.ceil(len(values) / 6)][::-1]
-    return Axis(f"{title} (log scale)", low, high, _labelled(values, as_percent), _log)
+    ticks = _labelled(values, as_percent)
+    if not as_percent and len(factors) == 1 and values[0] < 1e-4:
+        ticks = [(value, numbers.power_of_ten(round(math.log10(value)))) for value in values]
+    return Axis(f"{title} (log scale)", low, high, ticks, _log)
 
 
 def odds(title: str, low: float, high: float) -> Axis:

@@ -1,5 +1,6 @@
 """The charts of a scored model over all thresholds."""
 
+from bisect import bisect
 from itertools import pairwise
 
 from reportgen.render import numbers
@@ -10,7 +11,7 @@ from reportgen.render.colours import GREY
 from reportgen.render.facts import Facts, side
 from reportgen.render.parts import Figure
 from reportgen.render.text import named, sentences
-from reportgen.results import Curves, Series
+from reportgen.results import Curves, Row, Series
 
 MOST_CUT_LABELS = 6
 
@@ -36,7 +37,7 @@ def roc(facts: Facts, curves: Curves) -> tuple[Figure, Plot]:
     title = f"AUC{_of(facts, curves)} is {numbers.with_interval(auc, [0.5])}, "
     title += f"{relation[side(auc, 0.5)]} guessing"
     remark = sentences(
-        "ROC curve, with the thresholds as dots.",
+        "ROC curve; dots mark the thresholds.",
         "The band is its interval." if curves.band else "",
     )
     return Figure("roc", title, remark, plot.picture()), plot
@@ -78,12 +79,16 @@ def scores_by_class(facts: Facts, curves: Curves) -> Figure | None:
             between = f"{numbers.score(low, 3)} to {numbers.score(high, 3)}"
             plot.tip((low + high) / 2, share, f"{numbers.percent(share or 0)} of “{name}” scores {between}")
     mark_cuts(plot, facts, curves, label_at=0.95)
-    gap = facts.row("ks", model=curves.model)
-    title = f"The classes’ scores overlap: KS is {numbers.figure(gap)}, where 1 is fully apart"
-    if gap.value in (0, 1):
-        title = f"The two classes’ scores {'do not overlap' if gap.value else 'are spread alike'}"
+    title = _overlap(facts.row("ks", model=curves.model))
     remark = f"Scores{_of(facts, curves)} by actual class. Each class adds up to 100%."
     return Figure("scores", title, remark, plot.picture())
+
+
+def _overlap(gap: Row) -> str:
+    if gap.value in (0, 1):
+        return f"The two classes’ scores {'do not overlap' if gap.value else 'are spread alike'}"
+    extent = ("almost entirely", "widely", "in part", "little")[bisect((0.15, 0.45, 0.8), gap.value or 0)]
+    return f"The two classes’ scores overlap {extent} (KS {numbers.figure(gap)})"
 
 
 def against_cut(facts: Facts, curves: Curves) -> Figure | None:
@@ -99,9 +104,18 @@ def against_cut(facts: Facts, curves: Curves) -> Figure | None:
                     cutoff, value, f"Cut {numbers.score(cutoff)}: {metric} {numbers.value_of(metric, value)}"
                 )
     mark_cuts(plot, facts, curves)
-    is_higher = next(model for model in facts.models if model.name == curves.model).direction == "higher"
-    title = f"A {'higher' if is_higher else 'lower'} cut gives up sensitivity to gain specificity"
-    return Figure("cuts", title, f"Metrics{_of(facts, curves)} at every cut.", plot.picture())
+    return Figure("cuts", _trade(curves), f"Metrics{_of(facts, curves)} at every cut.", plot.picture())
+
+
+def _trade(curves: Curves) -> str:
+    points = zip(*(curves.sweep[name] for name in ("cutoff", "sensitivity", "specificity")), strict=True)
+    both, cutoff = max((min(a or 0, b or 0), cutoff) for cutoff, a, b in points if cutoff is not None)
+    if both == 1:
+        return "Some cuts make no errors at all"
+    return (
+        f"Sensitivity and specificity can both reach {numbers.percent(both)}, "
+        f"near a cut of {numbers.score(cutoff, 2)}"
+    )
 
 
 def score_axis(curves: Curves, title: str) -> Axis:

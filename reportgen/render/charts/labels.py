@@ -1,19 +1,20 @@
 """Finds each direct label a place near its mark, clear of lines and of other labels."""
 
 import math
-import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise, product
 from typing import NamedTuple
 
 from reportgen.render.charts.shapes import BOTTOM, HEIGHT, LEFT, TOP, WIDTH, Point
 from reportgen.render.colours import GREY
-from reportgen.render.text import plain, shortened
+from reportgen.render.text import is_wide, plain, shortened
 
 CELL = 3
 LINE_HEIGHT = 11
 GAP = 4
-MOST_LETTERS = 26
+MOST_LETTERS = 22
+# A label this far from its dot is tied to it by a line.
+FAR = 3.5 * GAP
 # From the mark to the label, as (across, down), in order of preference.
 DIRECTIONS = ((1, 1), (1, -1), (-1, -1), (-1, 1), (0, -1), (0, 1), (1, 0), (-1, 0))
 
@@ -44,6 +45,8 @@ class Label(NamedTuple):
     top: float
     width: float
     style: str
+    # From a dot to its distant label, in pixels.
+    leader: list[Point]
 
 
 def place_labels(wishes: list[Wish], strokes: list[list[Point]]) -> tuple[list[Label], list[Wish]]:
@@ -60,12 +63,23 @@ def place_labels(wishes: list[Wish], strokes: list[list[Point]]) -> tuple[list[L
         if centre is None:
             homeless.append(wish)
             continue
-        taken |= _cover(centre, size)
+        # The margin keeps two labels from reading as one.
+        taken |= _cover(centre, (size[0] + (0 if wish.is_turned else 3 * GAP), size[1] + 1))
+        leader = _leader(wish.path[0], centre, size) if len(wish.path) == 1 else []
+        inked |= _ink(leader) if leader else set()
         box = ((centre[0] - length / 2) / WIDTH, (centre[1] - LINE_HEIGHT / 2) / HEIGHT, length / WIDTH)
         left, top, width = (round(100 * share, 1) for share in box)
         style = "turned" if wish.is_turned else "strong" if wish.is_series else ""
-        labels.append(Label(text, wish.colour, left, top, width, style))
+        labels.append(Label(text, wish.colour, left, top, width, style, leader))
     return labels, homeless
+
+
+def _leader(dot: Point, centre: Point, size: Point) -> list[Point]:
+    x, y = (
+        min(max(at, middle - extent / 2), middle + extent / 2)
+        for at, middle, extent in zip(dot, centre, size, strict=True)
+    )
+    return [dot, (round(x, 1), round(y, 1))] if math.dist(dot, (x, y)) > 2 * GAP else []
 
 
 def _best_place(wish: Wish, size: Point, inked: Cells, taken: Cells) -> Point | None:
@@ -78,7 +92,7 @@ def _best_place(wish: Wish, size: Point, inked: Cells, taken: Cells) -> Point | 
         if taken.isdisjoint(covered):
             # A label that is as near to another line as to its own misleads.
             nearby = _cover(centre, (size[0] + 3 * GAP, size[1] + 3 * GAP))
-            cost += 3 * len(covered & inked) + 0.5 * len(nearby & foreign)
+            cost += 3 * len(covered & (foreign if wish.is_turned else inked)) + 0.5 * len(nearby & foreign)
             if cost < lowest:
                 best, lowest = centre, cost
     return best
@@ -87,14 +101,18 @@ def _best_place(wish: Wish, size: Point, inked: Cells, taken: Cells) -> Point | 
 def _places(wish: Wish, size: Point) -> Iterator[tuple[float, Point]]:
     """Each centre that keeps the label within the frame, after how far it strays from the wish."""
     anchors = list(_along(wish.path, 12))
-    steps = [((-1, 0), 0.5), ((1, 0), 0.5)] if wish.is_turned else list(product(DIRECTIONS, (GAP, 2 * GAP)))
+    gaps = (GAP, FAR, 2 * FAR) if len(wish.path) == 1 else (GAP - 1, 2 * GAP)
+    steps = [((-1, 0), 1.0), ((1, 0), 1.0)] if wish.is_turned else list(product(DIRECTIONS, gaps))
     for position, (x, y) in enumerate(anchors):
         stray = 6 * abs(position / max(len(anchors) - 1, 1) - wish.at)
         for rank, ((across, down), gap) in enumerate(steps):
             centre = x + across * (gap + size[0] / 2), y + down * (gap + size[1] / 2)
+            if len(wish.path) == 1 and not down:
+                # A dot on the frame's edge can still have its label beside it.
+                centre = centre[0], min(max(y, TOP + size[1] / 2 + 1), BOTTOM - size[1] / 2 - 1)
             left, top = centre[0] - size[0] / 2, centre[1] - size[1] / 2
             if LEFT <= left <= WIDTH - 2 - size[0] and TOP - 7 <= top <= BOTTOM - size[1]:
-                yield stray + rank / 40 + gap / 2, centre
+                yield stray + rank / 40 + min(gap / 2, 2 + gap / 5), centre
 
 
 def _ink(stroke: list[Point]) -> Cells:
@@ -127,6 +145,6 @@ def _length(text: str) -> float:
 
 
 def _advance(letter: str) -> float:
-    if unicodedata.east_asian_width(letter) in "WF":
+    if is_wide(letter):
         return 10.5
     return 7 if letter.isupper() or letter in "mw%…" else 3 if letter in " .,ilftrj" else 5.4

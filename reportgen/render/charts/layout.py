@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from reportgen.render.charts.axes import Axis
-from reportgen.render.charts.labels import Label, Wish, place_labels
+from reportgen.render.charts.labels import MOST_LETTERS, Label, Wish, place_labels
 from reportgen.render.charts.shapes import BOTTOM, HEIGHT, LEFT, RIGHT, TOP, WIDTH, Point, Shapes
 from reportgen.render.colours import GREY
 from reportgen.render.text import plain
@@ -63,11 +63,7 @@ class Plot:
         points = [self._pixels(x, y) for x, y in zip(xs, ys, strict=True) if x is not None and y is not None]
         pieces = _inside(points)
         for piece in pieces:
-            self._strokes.append(piece)
-            style = {"series": len(self._strokes), "colour": colour, "dash": DASHES[dash], "width": width}
-            self._shapes.lines[:0] = [
-                {"x": x, "y": y, "order": order, **style} for order, (x, y) in enumerate(_thinned(piece))
-            ]
+            self._stroke(piece, colour, dash, width)
         if label and pieces:
             self._wishes.append(Wish(label, colour, max(pieces, key=len), label_at))
 
@@ -111,10 +107,21 @@ class Plot:
 
     def picture(self) -> Picture:
         series = [wish for wish in self._wishes if wish.is_series]
-        crowded = series if len(series) > MOST_DIRECT_LABELS else []
+        is_wordy = any(len(wish.text) > MOST_LETTERS for wish in series)
+        crowded = series if len(series) > MOST_DIRECT_LABELS or is_wordy else []
         labels, homeless = place_labels([wish for wish in self._wishes if wish not in crowded], self._strokes)
+        for label in labels:
+            if label.leader:
+                self._stroke(label.leader, label.colour, "solid", 0.5)
         key = [(wish.text, wish.colour) for wish in (*crowded, *homeless) if wish.is_series]
         return Picture(self._shapes, labels, key, list(self._tips.values()))
+
+    def _stroke(self, points: list[Point], colour: str, dash: str, width: float) -> None:
+        self._strokes.append(points)
+        style = {"series": len(self._strokes), "colour": colour, "dash": DASHES[dash], "width": width}
+        self._shapes.lines[:0] = [
+            {"x": x, "y": y, "order": order, **style} for order, (x, y) in enumerate(_thinned(points))
+        ]
 
     def _pixels(self, x: float, y: float) -> Point:
         return (

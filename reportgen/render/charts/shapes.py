@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 # Two charts fill the width of a sheet of paper, and one that of a phone.
-WIDTH, HEIGHT = 330, 218
-LEFT, RIGHT, TOP, BOTTOM = 40, 316, 24, 186
+WIDTH, HEIGHT = 330, 204
+LEFT, RIGHT, TOP, BOTTOM = 40, 316, 24, 172
 
 Point = tuple[float, float]
 Marks = list[dict[str, object]]

@@ -1,5 +1,6 @@
 """What a reviewer needs to check the report: the data, caret's block, the terms and the method."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -44,13 +45,16 @@ class Appendix:
     classical: Part
     glossary: list[Metric]
     method: list[str]
-    spec: str
+    # In columns, if it is long and narrow.
+    spec: list[str]
 
 
 def appendix(facts: Facts) -> Appendix:
-    lead = (
-        f"The figures of {facts.subject}{phrases.at_threshold(facts)}, as R’s caret and pROC print them. "
-        "They are for reference: the report’s wording and checks rest on the bootstrap."
+    lead = sentences(
+        f"The figures of {facts.subject}{phrases.at_threshold(facts)}, as R’s",
+        "caret and pROC print them." if "roc_auc" in _caret_metrics(facts) else "caret prints them.",
+        f"The positive class is {quoted(facts.results.classes[1])}." if facts.is_binary else "",
+        "They are for reference: the report’s wording and checks rest on the bootstrap.",
     )
     return Appendix(
         _data(facts), _files(facts), lead, _classical(facts), _glossary(facts), _method(facts), _spec(facts)
@@ -112,18 +116,25 @@ def _files(facts: Facts) -> list[tuple[str, str, str]]:
     ]
 
 
+def _caret_metrics(facts: Facts) -> list[str]:
+    absent = set() if facts.model.has_scores else {"roc_auc", "roc_auc_delong"}
+    if not facts.is_binary:
+        # What caret calls balanced accuracy is then a figure for each class.
+        absent.add("balanced_accuracy")
+    return [metric for metric in CARET if metric in facts.metrics and metric not in absent]
+
+
 def _classical(facts: Facts) -> Part:
     first = sorted(facts.datasets, key=lambda name: name != facts.dataset.name)[:MOST_CARET_COLUMNS]
     names = [name for name in facts.datasets if name in first]
     lines = []
-    for metric, label in CARET.items():
-        rows = [facts.row(metric, dataset=name) for name in names]
-        is_interval = label.startswith("CI")
-        if metric in facts.metrics and (facts.model.has_scores or not metric.startswith("roc_auc")):
-            title = f"{phrases.level(facts)} {label}" if is_interval else label
-            lines.append(Line([Cell(title), *(_as_caret(row, is_interval) for row in rows)]))
+    for metric in _caret_metrics(facts):
+        is_interval = CARET[metric].startswith("CI")
+        title = f"{phrases.level(facts)} {CARET[metric]}" if is_interval else CARET[metric]
+        figures = (_as_caret(facts.row(metric, dataset=name), is_interval) for name in names)
+        lines.append(Line([Cell(title), *figures]))
     columns = [Column("Statistic", 1.35, ""), *(Column(named(name)) for name in names)]
-    if len(names) > 2 or not facts.is_binary:
+    if len(names) > 2:
         return Table("", columns, lines, style="small")
     half = (len(lines) + 1) // 2
     return Beside([Table("", columns, some, style="small") for some in (lines[:half], lines[half:])])
@@ -144,13 +155,15 @@ def _glossary(facts: Facts) -> list[Metric]:
     return [metric for metric in declared.values() if metric.id in used]
 
 
-def _spec(facts: Facts) -> str:
+def _spec(facts: Facts) -> list[str]:
     lines = facts.results.spec.splitlines()
     if len(lines) > MOST_SPEC_LINES:
         lines[MOST_SPEC_LINES:] = [
             f"… and {counted(len(lines) - MOST_SPEC_LINES, 'more line')} in results.json"
         ]
-    return "\n".join(lines)
+    is_list = len(lines) > 30 and sum(len(line) > 40 for line in lines) < len(lines) / 10
+    height = math.ceil(len(lines) / 3) if is_list else MOST_SPEC_LINES + 1
+    return ["\n".join(lines[start : start + height]) for start in range(0, len(lines), height)]
 
 
 def _method(facts: Facts) -> list[str]:
@@ -158,8 +171,8 @@ def _method(facts: Facts) -> list[str]:
     if settings.method == "smoothed":
         how = (
             "a smoothed Bayesian bootstrap, which reweights the cases at random and adds a fraction of a "
-            "right and a "
-            "wrong case to each class, so that a small sample without errors does not claim certainty"
+            "right and a wrong case to each class, so that a small sample without errors does not claim "
+            "certainty"
         )
     else:
         how = (

@@ -13,6 +13,10 @@ from reportgen.results import Curves, Reliability, Row
 CLOSE = (0.9, 1.1)
 # An interval wider than this leaves room for a fault that would matter.
 REASSURING = (2 / 3, 1.5)
+READING = (
+    "Lower is better for Brier score and log loss. Ideally the slope and the ratio are 1, and the "
+    "intercept 0."
+)
 
 
 def answer(facts: Facts) -> Answer | None:
@@ -31,9 +35,9 @@ def answer(facts: Facts) -> Answer | None:
     else:
         verdict = "Nearly." if faults else "No fault shows."
     text = sentences(
-        _totals(facts, curves),
+        _totals(facts, curves, "It"),
         _spread(slope),
-        "Some were exactly 0 or 1, and wrong." if is_certain_and_wrong else "",
+        "Some probabilities were exactly 0 or 1, and wrong." if is_certain_and_wrong else "",
     )
     return Answer("Can its probabilities be trusted?", verdict, text)
 
@@ -44,13 +48,13 @@ def section(facts: Facts) -> Section:
     if not forecasters:
         return section
     curves = forecasters[0]
-    whose = f" This section follows {named(curves.model)}." if len(facts.results.models) > 1 else ""
+    subject = f"Model {named(curves.model)}" if len(facts.results.models) > 1 else "The model"
     section.say(
         "lead",
         sentences(
             "If probabilities are calibrated, one in five of the cases given 20% turns out "
-            f"{facts.positive}.{whose}",
-            _totals(facts, curves),
+            f"{facts.positive}.",
+            _totals(facts, curves, subject),
             _spread(facts.row("calibration_slope", model=curves.model)),
             _brier(facts, curves.model),
         ),
@@ -67,10 +71,10 @@ def _within(limits: tuple[float, float], *values: float | None) -> bool:
     return all(value is not None and limits[0] <= value <= limits[1] for value in values)
 
 
-def _totals(facts: Facts, curves: Curves) -> str:
+def _totals(facts: Facts, curves: Curves, subject: str) -> str:
     ratio, occurred = facts.row("observed_expected", model=curves.model), facts.dataset.class_weights[1]
     expected = counted(curves.expected_positives or 0, f"{facts.positive} case")
-    text = f"It expects {expected} and {numbers.count(occurred) if occurred else 'none'} occurred"
+    text = f"{subject} expects {expected} and {numbers.count(occurred) if occurred else 'none'} occurred"
     return f"{text}." if ratio.value is None else f"{text}, a ratio of {numbers.with_interval(ratio)}."
 
 
@@ -82,7 +86,9 @@ def _spread(slope: Row) -> str:
         "below": ": the probabilities are too extreme",
         "unclear": "",
     }[side(slope, 1)]
-    if side(slope, 1) == "below" and side(slope, 0) != "above":
+    if side(slope, 0) == "below":
+        meaning = ": a higher probability means a lower risk"
+    elif side(slope, 1) == "below" and side(slope, 0) != "above":
         meaning = ": there is no sign that a higher probability means a higher risk"
     return f"The calibration slope, ideally 1, is {numbers.with_interval(slope)}{meaning}."
 
@@ -133,13 +139,11 @@ def _figure(facts: Facts, curves: Curves) -> Figure | None:
     fewest, most = min(groups.rows), max(groups.rows)
     size = counted(most, "row") if fewest == most else f"{fewest:,} to {most:,} rows"
     remark = sentences(
-        f"Each dot groups {size}; the band is its interval.",
+        f"Each dot is a group of {size}; the band is its interval.",
         "Values off the scale sit on its edge." if min(*groups.predicted, *groups.observed) < edge else "",
     )
-    title = (
-        "The prediction is within the observed interval for "
-        f"{phrases.out_of(hits, len(groups.rows), 'group')}"
-    )
+    agreeing = phrases.out_of(hits, len(groups.rows), "group")
+    title = f"Predicted and observed shares agree, within chance, in {agreeing}"
     return Figure("reliability", title, remark, plot.picture())
 
 
@@ -161,7 +165,7 @@ def _one_model(facts: Facts, model: str) -> Table:
         flat = cells.estimate(facts.baseline("base_rate", metric.id), "muted") if metric.better else Cell()
         lines.append(Line([Cell(metric.label), cells.with_interval(facts.row(metric.id, model=model)), flat]))
     columns = [Column("Metric", 1.25, ""), Column("Model", 1.6), Column("Prevalence only", 0.85)]
-    return Table("The probabilities in figures", columns, lines, _REMARK)
+    return Table("The probabilities in figures", columns, lines, READING)
 
 
 def _all_models(facts: Facts, forecasters: list[Curves]) -> Table:
@@ -181,10 +185,4 @@ def _all_models(facts: Facts, forecasters: list[Curves]) -> Table:
     )
     lines.append(Line([Cell("Prevalence only"), *flat], "muted"))
     columns = [Column("Model", 1, ""), *(Column(metric.label) for metric in metrics)]
-    return Table("Each model’s probabilities in figures", columns, lines, _REMARK, "stacked")
-
-
-_REMARK = (
-    "Lower is better for Brier score and log loss. Ideally the slope and the ratio are 1, and the "
-    "intercept 0."
-)
+    return Table("Each model’s probabilities in figures", columns, lines, READING, "stacked")

@@ -40,15 +40,11 @@ def weakest_answer(facts: Facts) -> Answer | None:
     names, weakest = facts.results.classes, ranked[0]
     sensitivity = _sensitivity(facts, weakest)
     ties = sum(_sensitivity(facts, other).value == sensitivity.value for other in ranked[1:])
-    found = out_of(
-        confusion.get((weakest, weakest), 0),
-        facts.dataset.class_weights[weakest],
-        f"{quoted(names[weakest])} case",
-    )
+    found = out_of(confusion.get((weakest, weakest), 0), facts.dataset.class_weights[weakest], "case")
     usual = max(mistakes, key=lambda given: mistakes[given])
     text = sentences(
-        f"It finds {found} {aside(sensitivity)}, and takes {numbers.count(mistakes[usual])} for "
-        f"{quoted(names[usual])}.",
+        f"Class {quoted(names[weakest])}: it finds {found} {aside(sensitivity)} and takes "
+        f"{numbers.count(mistakes[usual])} for {quoted(names[usual])}.",
         f"{spelled(ties, 'other class fares', 'other classes fare')} no better." if ties else "",
     )
     return Answer("Which class is hardest?", "", text)
@@ -60,8 +56,7 @@ def section(facts: Facts) -> Section:
     section.say(
         "lead",
         "Each row of the confusion matrix is an actual class, shaded by where its cases went, so that a "
-        "rare class "
-        "shows as clearly as a common one. The diagonal holds the right answers.",
+        "rare class shows as clearly as a common one. The diagonal holds the right answers.",
     )
     section.add("matrix", _matrix(facts, confusion))
     section.add("per_class", _per_class(facts))

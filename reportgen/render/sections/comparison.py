@@ -165,8 +165,7 @@ def _by_metric(facts: Facts, model: str) -> Table | None:
     where = phrases.at_threshold(facts, any(row.threshold for row in rows))
     remark = (
         f"The report judges by {term(facts.headline.metric)} alone: among many metrics, one may differ by "
-        "chance. "
-        "metrics.csv has every difference."
+        "chance. metrics.csv has every difference."
     )
     return Table(
         f"Metric by metric, {named(model)} against {named(reference)}{where}", columns, lines, remark

@@ -4,21 +4,23 @@ from reportgen.render import numbers, phrases
 from reportgen.render.facts import Facts
 from reportgen.render.parts import Cell, Column, Line, Section, Table
 from reportgen.render.phrases import spelled
-from reportgen.render.text import capital, named, sentences
+from reportgen.render.text import capital, listed, named, sentences
 from reportgen.results import CutInfo
 
 
 def add_to(section: Section, facts: Facts, cuts: list[CutInfo]) -> None:
+    # A table would only repeat the names of cuts that are named after their values.
+    is_plain = all(cut.threshold == phrases.cut_value(facts, cut) for cut in cuts)
     lead = sentences(
         f"{facts.opening_subject} calls a case {facts.positive} when its score is",
         f"{phrases.flagged_side(facts, facts.model)} the cut.",
-        _story(facts, cuts[0]) if len(cuts) == 1 else "",
+        _story(facts, cuts[0]) if len(cuts) == 1 else _plain_story(cuts) if is_plain else "",
         "A cut chosen to just reach a target misses it on new data about half the time."
         if any(cut.target_held is not None for cut in cuts)
         else "",
     )
     section.say("lead", lead)
-    if len(cuts) > 1:
+    if len(cuts) > 1 and not is_plain:
         section.add("cuts", _table(facts, cuts))
 
 
@@ -72,6 +74,13 @@ def _story(facts: Facts, cut: CutInfo) -> str:
         "These same rows chose it, so the figures are optimistic." if cut.optimistic else "",
         target(facts, cut),
     )
+
+
+def _plain_story(cuts: list[CutInfo]) -> str:
+    values = listed((cut.threshold for cut in cuts), len(cuts))
+    rows = listed((numbers.count(cut.rows_on_cut) for cut in cuts), len(cuts))
+    on_cuts = rows if any(cut.rows_on_cut for cut in cuts) else "no"
+    return f"The cuts are {values}, fixed in advance; {on_cuts} rows sit exactly on them."
 
 
 def _table(facts: Facts, cuts: list[CutInfo]) -> Table:

@@ -29,7 +29,7 @@ def section(facts: Facts) -> Section:
     if training:
         section.say("lead", _against_training(facts, training, names))
     else:
-        section.say("lead", "Differences between datasets may come from their cases as well as from chance.")
+        section.say("lead", _range(facts, names))
     section.add("datasets", _by_dataset(facts, names, training))
     section.add("models", _by_model(facts, training))
     return section
@@ -79,6 +79,33 @@ def _against_training(facts: Facts, training: str, names: list[str]) -> str:
     )
 
 
+def _range(facts: Facts, names: list[str]) -> str:
+    rows = [
+        row for name in names if (row := facts.row(facts.headline.metric, dataset=name)).value is not None
+    ]
+    ends = [
+        f"{numbers.figure(row)} on {named(row.dataset)}"
+        for row in sorted(rows, key=lambda row: row.value or 0)
+    ]
+    label = numbers.declared(facts.headline.metric).label
+    return sentences(
+        f"{label} runs from {ends[0]} to {ends[-1]}." if len(set(map(numbers.figure, rows))) > 1 else "",
+        "Datasets differ in their cases as well as by chance.",
+    )
+
+
+def _chooser(facts: Facts) -> str:
+    key = (facts.model.name, facts.headline.threshold)
+    chooser = [
+        cut.dataset for cut in facts.results.cuts if cut.optimistic and (cut.model, cut.threshold) == key
+    ]
+    return (
+        f"The cut was chosen on {named(chooser[0])}, so figures at it are optimistic there."
+        if chooser
+        else ""
+    )
+
+
 def _by_dataset(facts: Facts, names: list[str], training: str | None) -> Table:
     candidates = dict.fromkeys(
         (facts.headline.metric, *(BINARY_METRICS if facts.is_binary else MULTICLASS_METRICS))
@@ -105,7 +132,7 @@ def _by_dataset(facts: Facts, names: list[str], training: str | None) -> Table:
                 lines.append(Line([Cell(named(name)), *entries]))
     columns = [Column("Dataset", 0.75, ""), *(Column(numbers.declared(metric).label) for metric in metrics)]
     where = phrases.at_threshold(facts)
-    return Table(f"How {facts.subject} does on each dataset{where}", columns, lines, style="small")
+    return Table(f"How {facts.subject} does on each dataset{where}", columns, lines, _chooser(facts), "small")
 
 
 def _by_model(facts: Facts, training: str | None) -> Table | None:

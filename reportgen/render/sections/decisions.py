@@ -1,5 +1,6 @@
 """Whether acting on the model pays: net benefit, and cost."""
 
+import math
 from dataclasses import replace
 from itertools import groupby
 
@@ -43,12 +44,8 @@ def _explanation(facts: Facts, curves: DecisionCurves) -> str:
         )
     return (
         "Someone who would act on a case at a risk of 10% accepts nine false alarms for one catch. Net "
-        "benefit "
-        "counts the catches per case, less the false alarms at that rate of exchange. A model is worth "
-        "using at "
-        f"the risks where it beats both flagging every case and flagging none. {how} These curves are "
-        "estimates, "
-        "without intervals."
+        "benefit counts the catches, less the false alarms at that rate of exchange. A model is worth using "
+        f"at the risks where it beats both flagging every case and flagging none. {how}"
     )
 
 
@@ -75,26 +72,30 @@ def _benefit_figure(facts: Facts, curves: DecisionCurves) -> Figure:
     title = "Risk at which one would act"
     is_rare = risk[len(risk) // 2] < risk[-1] / 4
     x = axes.logarithmic(title, risk[0], risk[-1], True) if is_rare else axes.linear(title, 0, risk[-1], True)
-    y = axes.linear("Net benefit: catches per case", 0, top)
+    crowd = 10 ** max(math.ceil(math.log10(4 / top)), 2)
+    y = axes.linear(f"Net catches in {crowd:,} cases", 0, top * crowd)
     plot = Plot(x, replace(y, low=-y.high / 7))
     for order, model in enumerate(model.name for model in facts.models if model.name in curves.models):
         label = model if len(facts.results.models) > 1 else "model"
+        catches = [crowd * benefit for benefit in curves.models[model]]
         plot.line(
             risk,
-            curves.models[model],
+            catches,
             facts.colours[model],
             label,
             width=1.1 if order else 1.9,
             label_at=0.4 + 0.07 * order,
         )
-        for at, value in list(zip(risk, curves.models[model], strict=True))[:: len(curves.models)]:
-            plot.tip(
-                at, value, f"{label} at a risk of {numbers.percent(at)}: net benefit {numbers.number(value)}"
-            )
-    plot.line(risk, curves.flag_all, GREY, "flag all", "dashed", 1.1, 0.6)
+        for at, value in list(zip(risk, catches, strict=True))[:: len(curves.models)]:
+            reading = f"{numbers.score(value, 3)} net catches"
+            plot.tip(at, value, f"{label} at a risk of {numbers.percent(at)}: {reading}")
+    plot.line(risk, [crowd * benefit for benefit in curves.flag_all], GREY, "flag all", "dashed", 1.1, 0.6)
     plot.line([x.low, x.high], [0, 0], GREY, "flag none", width=1.1, label_at=0.05)
     return Figure(
-        "net-benefit", _useful_range(facts, curves), "Decision curve: higher is better.", plot.picture()
+        "net-benefit",
+        _useful_range(facts, curves),
+        "Net benefit: higher is better. The curves have no intervals.",
+        plot.picture(),
     )
 
 
@@ -107,15 +108,14 @@ def _useful_range(facts: Facts, curves: DecisionCurves) -> str:
     ]
     subject = facts.opening_subject
     if not stretches:
-        return f"At no risk shown does {facts.subject} beat both simple rules"
+        return f"At no risk shown does {facts.subject} beat flagging all or none"
     longest = max(stretches, key=len)
     if len(longest) == len(curves.risk):
-        return f"{subject} beats both simple rules at every risk shown"
+        return f"{subject} beats flagging all or none at every risk shown"
     low, high = numbers.percent(longest[0]), numbers.percent(longest[-1])
     risks = f"a risk of {low}" if len(longest) == 1 else f"risks from {low} to {high}"
-    return (
-        f"{subject} beats both simple rules at {risks}{', and at some others' if len(stretches) > 1 else ''}"
-    )
+    others = ", and at some others" if len(stretches) > 1 else ""
+    return f"{subject} beats flagging all or none at {risks}{others}"
 
 
 def _cost_figure(facts: Facts) -> Figure | None:

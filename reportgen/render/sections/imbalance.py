@@ -1,25 +1,34 @@
 """What class sizes give for free: the model beside rules that ignore the case."""
 
 from reportgen.render import cells, numbers, phrases
+from reportgen.render.colours import GREY
 from reportgen.render.facts import Facts, side
-from reportgen.render.parts import Answer, Column, Line, Section, Table
+from reportgen.render.parts import Answer, Cell, Column, Line, Meter, Section, Table
 from reportgen.render.phrases import term
 from reportgen.render.sections import prevalence
 from reportgen.render.text import listed, named, sentences
 from reportgen.results import Row
 
-BINARY_METRICS = (
-    "accuracy",
-    "sensitivity",
-    "specificity",
-    "precision",
-    "npv",
-    "f1",
-    "balanced_accuracy",
-    "kappa",
-    "mcc",
-)
-MULTICLASS_METRICS = ("accuracy", "f1_weighted", "f1_macro", "balanced_accuracy", "kappa", "mcc")
+# Each with its meaning in a few words. No blind rule can lift the last three above chance.
+BINARY_METRICS = {
+    "accuracy": "all cases called right",
+    "sensitivity": "{positive} cases caught",
+    "specificity": "{negative} cases left alone",
+    "precision": "flags that are right",
+    "npv": "all-clears that are right",
+    "f1": "sensitivity and precision in one",
+    "balanced_accuracy": "each class counts the same",
+    "kappa": "accuracy beyond chance",
+    "mcc": "correlation with the truth",
+}
+MULTICLASS_METRICS = {
+    "accuracy": "all cases called right",
+    "f1_weighted": "large classes count for more",
+    "f1_macro": "F1 averaged over the classes",
+    **{metric: BINARY_METRICS[metric] for metric in ("balanced_accuracy", "kappa", "mcc")},
+}
+# Some blind rule gets 100% on each of these, whatever the data.
+ONE_SIDED = ("sensitivity", "specificity")
 # Balanced accuracy less than this far above chance is a real skill, but a slight one.
 SLIGHT = 0.1
 
@@ -64,9 +73,10 @@ def section(facts: Facts) -> Section:
     section = Section("imbalance", "Class imbalance")
     if facts.classes_present < 2:
         return section
-    section.say("lead", sentences(_sizes(facts), _cast(facts)))
+    section.say("lead", sentences(_sizes(facts), _against_charlatan(facts)))
+    section.add("by_class", _by_class(facts))
+    section.say("rules", _rules(facts))
     section.add("baselines", _baselines(facts))
-    section.say("accuracy", _against_chance(facts))
     if facts.is_binary:
         prevalence.add_to(section, facts)
     return section
@@ -103,17 +113,73 @@ def _sizes(facts: Facts) -> str:
     )
 
 
-def _cast(facts: Facts) -> str:
-    opening = "rules that never look at the case show what can be had for free. The charlatan always says"
-    if not facts.is_binary:
-        return (
-            f"Two {opening} {facts.charlatan_says}; the coin names each class at random, as often as it "
-            "occurs."
+def _against_charlatan(facts: Facts) -> str:
+    accuracy, rate = facts.row("accuracy"), facts.baseline("charlatan", "accuracy")
+    charlatan = (
+        f"A charlatan who never looks at a case and always says {facts.charlatan_says} is right "
+        f"{numbers.figure(rate)} of the time. That much accuracy, the no-information rate, comes free."
+    )
+    if accuracy.value is None:
+        return charlatan
+    place = side(accuracy, rate.value)
+    relation = {"above": "is higher", "below": "is lower", "unclear": "cannot be told apart from it"}
+    chance = facts.baseline("charlatan", "balanced_accuracy").value
+    has_skill = side(facts.row("balanced_accuracy"), chance) == "above"
+    return sentences(
+        charlatan,
+        f"The accuracy of {facts.subject}, {numbers.with_interval(accuracy)}, {relation[place]}.",
+        "That does not make the model useless: accuracy gives little credit for finding a rare class."
+        if has_skill and place != "above" and not facts.is_balanced
+        else "",
+    )
+
+
+def _own_name(facts: Facts) -> str:
+    return named(facts.model.name) if len(facts.results.models) > 1 else "Model"
+
+
+def _by_class(facts: Facts) -> Table | None:
+    """Both accuracies are averages of the same two shares. Seeing those explains why they disagree."""
+    if not facts.is_binary or facts.row("accuracy").value is None:
+        return None
+    metrics = (*ONE_SIDED, "accuracy", "balanced_accuracy")
+    lines = []
+    for name, colour, rows in (
+        (_own_name(facts), facts.colour, [facts.row(metric) for metric in metrics]),
+        ("Charlatan", GREY, [facts.baseline("charlatan", metric) for metric in metrics]),
+    ):
+        shares = (
+            Cell(numbers.figure(row), meter=Meter(round(100 * (row.value or 0), 1), colour))
+            for row in rows[:2]
         )
-    other = facts.positive if facts.charlatan_says == facts.negative else facts.negative
+        lines.append(Line([Cell(name), *shares, *(cells.estimate(row, "strong") for row in rows[2:])]))
+    columns = [
+        Column("Who answers", 1.2, ""),
+        *(Column(f"Right on {name} cases", 2.2, "") for name in (facts.positive, facts.negative)),
+        Column("Accuracy", 0.8),
+        Column("Balanced accuracy", 1.4),
+    ]
+    say = numbers.figure(facts.baseline("charlatan", "accuracy"))
+    caption = (
+        f"Accuracy gives {facts.charlatan_says} {say} of the say; balanced accuracy gives each class half"
+    )
+    if len(set(facts.dataset.class_weights)) == 1:
+        caption = "With classes of one size, accuracy and balanced accuracy are the same"
+    return Table(caption, columns, lines)
+
+
+def _rules(facts: Facts) -> str:
+    if facts.is_binary:
+        other = facts.positive if facts.charlatan_says == facts.negative else facts.negative
+        rules = (
+            f"The charlatan is one of three blind rules. The contrarian always says {other}, and the coin "
+            f"says {facts.positive} at random, as often as that class occurs."
+        )
+    else:
+        rules = "A second blind rule, the coin, names each class at random, as often as it occurs."
     return (
-        f"Three {opening} {facts.charlatan_says}, the contrarian always says {other}, "
-        f"and the coin says {facts.positive} at random, as often as that class occurs."
+        f"{rules} A metric on which a blind rule does well proves little by itself. Balanced accuracy, kappa "
+        "and MCC cannot be fooled in this way: no blind rule lifts them above chance."
     )
 
 
@@ -125,47 +191,34 @@ def _matches(baseline: Row, own: Row) -> bool:
 
 def _baselines(facts: Facts) -> Table:
     rules = ("charlatan", "contrarian", "coin") if facts.is_binary else ("charlatan", "coin")
+    meanings = BINARY_METRICS if facts.is_binary else MULTICLASS_METRICS
     lines, fooled = [], []
-    for metric in BINARY_METRICS if facts.is_binary else MULTICLASS_METRICS:
+    for metric, meaning in meanings.items():
         own, others = facts.row(metric), [facts.baseline(rule, metric) for rule in rules]
         if any(_matches(other, own) for other in others):
-            fooled.append(term(metric))
+            fooled.append(metric)
+        gloss = meaning.format(positive=facts.positive, negative=facts.negative)
+        label = Cell(numbers.declared(metric).label, f"({gloss})", style="glossed")
         entries = [cells.estimate(other, "fooled" if _matches(other, own) else "muted") for other in others]
         style = "ruled" if metric == "balanced_accuracy" else ""
-        lines.append(Line([cells.label(metric), cells.with_interval(own), *entries], style))
+        lines.append(Line([label, cells.with_interval(own), *entries], style))
+    columns = [
+        Column("Metric", 3.4, ""),
+        Column(_own_name(facts), 2.1),
+        *(Column(rule.capitalize()) for rule in rules),
+    ]
+    remark = "Highlighted: at least as good as the model’s estimate." if fooled else ""
+    return Table(_finding(facts, fooled, len(lines)), columns, lines, remark)
+
+
+def _finding(facts: Facts, fooled: list[str], shown: int) -> str:
     if facts.row("accuracy").value is None:
-        caption = "What rules that ignore the case achieve"
-    elif not fooled:
-        caption = f"No rule that ignores the case matches {facts.subject} on any of these metrics"
-    else:
-        which = listed(fooled) if len(fooled) <= 4 else f"{len(fooled)} of these {len(lines)} metrics"
-        caption = f"Ignoring the case is enough to match or beat {facts.subject} on {which}"
-    name = named(facts.model.name) if len(facts.results.models) > 1 else "Model"
-    columns = [Column("Metric", 1.6, ""), Column(name, 1.8), *(Column(rule.capitalize()) for rule in rules)]
-    remark = sentences(
-        "Highlighted: at least as good as the model’s estimate." if fooled else "",
-        "No rule that ignores the case can lift the last three metrics above chance.",
-    )
-    return Table(caption + phrases.at_threshold(facts), columns, lines, remark)
-
-
-def _against_chance(facts: Facts) -> str:
-    accuracy, kappa = facts.row("accuracy"), facts.row("kappa")
-    rate = facts.baseline("charlatan", "accuracy")
-    if accuracy.value is None:
-        return ""
-    place = side(accuracy, rate.value)
-    relation = "cannot be told apart from" if place == "unclear" else f"is {place}"
-    has_skill = (
-        side(facts.row("balanced_accuracy"), facts.baseline("charlatan", "balanced_accuracy").value)
-        == "above"
-    )
-    return sentences(
-        f"Accuracy, at {numbers.with_interval(accuracy)}, {relation} the no-information rate of "
-        f"{numbers.figure(rate)}, which is what the charlatan gets.",
-        "That does not make the model useless: accuracy counts every error alike, so it gives little "
-        "credit for finding a rarer class."
-        if has_skill and place != "above" and not facts.is_balanced
-        else "",
-        f"Kappa, which is 0 for chance agreement and 1 for no errors, is {phrases.stated(kappa)}.",
-    )
+        return "What blind rules achieve"
+    subject = facts.subject + phrases.at_threshold(facts)
+    telling = [term(metric) for metric in fooled if metric not in ONE_SIDED]
+    if not fooled:
+        return f"No blind rule matches {subject} on any of these metrics"
+    if not telling:
+        return f"A blind rule can match {subject} on sensitivity or specificity, but not on both"
+    which = listed(telling) if len(telling) <= 3 else phrases.out_of(len(fooled), shown, "metric")
+    return f"A blind rule matches or beats {subject} on {which}"

@@ -109,11 +109,13 @@ def _metrics(facts: Facts, views: dict[str, Where]) -> Table:
             else:
                 entries.append(replace(cells.with_interval(row), fraction=known.get(metric, "")))
         lines.append(Line(entries))
-    columns = [Column("Metric", 1.15, "")]
+    columns = [Column("Metric", 0.8 if len(views) == 3 else 1.15, "")]
     for name in views:
-        columns.append(Column(named(name) if len(views) > 1 else "Estimate", 1, "apart" * (len(views) <= 3)))
+        columns.append(Column(named(name) if len(views) > 1 else "Estimate", 1, "apart" * (len(views) <= 2)))
         if len(views) <= 2:
-            columns.append(Column("Cases", 0.7))
+            columns.append(Column("Cases", 0.7, ""))
+    # Three columns have room for a short fraction beside its interval.
+    is_tall = len(views) > 3 or any(len(text) > 11 for known in fractions for text in known.values())
     varied = next(iter(views.values()))
     caption = sentences(
         f"Metrics of {'each model' if 'model' in varied else facts.subject}",
@@ -121,4 +123,4 @@ def _metrics(facts: Facts, views: dict[str, Where]) -> Table:
     )
     if "model" in varied:
         caption += phrases.at_threshold(facts, bool(facts.curves))
-    return Table(caption, columns, lines, style="small" * (len(views) > 3))
+    return Table(caption, columns, lines, style=sentences("small" * (len(views) > 2), "tall" * is_tall))

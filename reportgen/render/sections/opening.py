@@ -19,9 +19,9 @@ from reportgen.render.sections import (
     trend,
 )
 from reportgen.render.text import named, sentences
-from reportgen.results import DatasetInfo
 
 MOST_MODELS = 6
+FEW_CASES = 10
 # Results estimate a larger number of clusters.
 MOST_CLUSTERS_COUNTED = 65_535
 BINARY_METRICS = ("balanced_accuracy", "accuracy", "sensitivity", "precision")
@@ -53,7 +53,7 @@ def opening(facts: Facts) -> Opening:
     tally = checks.tally(facts) if facts.results.checks else ""
     return Opening(
         _scope(facts),
-        _caution(facts),
+        sentences(_optimism(facts), _scarcity(facts)),
         tally,
         checks.worst(facts),
         list(filter(None, answers)),
@@ -66,7 +66,7 @@ def _scope(facts: Facts) -> str:
     return sentences(
         f"{model} is judged on {named(facts.dataset.name)}: {_cases(facts)}.",
         _left_out(facts),
-        _design(facts.dataset),
+        _design(facts),
         f"Ranges in brackets are {phrases.level(facts)} intervals.",
     )
 
@@ -99,22 +99,33 @@ def _left_out(facts: Facts) -> str:
     )
 
 
-def _design(dataset: DatasetInfo) -> str:
+def _design(facts: Facts) -> str:
+    dataset, weights = facts.dataset, facts.dataset.class_weights
     clusters = dataset.clusters or 0
     many = ("about " if clusters > MOST_CLUSTERS_COUNTED else "") + counted(clusters, "cluster")
+    total = f", which makes {numbers.count(weights[1])} of {numbers.count(sum(weights))} {facts.positive}"
     return sentences(
-        dataset.weight and f"From here on, cases are weighted by {named(dataset.weight)}.",
+        dataset.weight
+        and f"From here on, cases are weighted by {named(dataset.weight)}{total if facts.is_binary else ''}.",
         dataset.cluster and f"Intervals allow for {many} of {named(dataset.cluster)}.",
     )
 
 
-def _caution(facts: Facts) -> str:
+def _optimism(facts: Facts) -> str:
     cut = facts.cut(facts.headline.threshold)
     if facts.dataset.role == "train":
         return "These figures are optimistic: they come from the data that trained the model."
     if cut and cut.optimistic:
         return "Figures at the threshold are optimistic: these same rows chose the cut."
     return ""
+
+
+def _scarcity(facts: Facts) -> str:
+    rows, name = min(zip(facts.dataset.class_rows, facts.results.classes, strict=True))
+    if not facts.is_binary or not 0 < rows < FEW_CASES:
+        return ""
+    cases = counted(rows, f"{facts.class_word(name)} case")
+    return f"With only {cases}, go by the intervals rather than the estimates."
 
 
 def _models(facts: Facts) -> Table:
@@ -151,11 +162,17 @@ def _models(facts: Facts) -> Table:
         Column("Model", 1.9, ""),
         Column(facts.metrics[first].label, 2),
         forest.column(1.7),
-        *(Column(facts.metrics[metric].label) for metric in others),
+        *(Column(facts.metrics[metric].label, 1.05) for metric in others),
     ]
     subject = "The models" if len(rows) > 1 else "The model"
     where = phrases.at_threshold(facts, bool(facts.curves))
-    remark = f"{spelled(len(names) - len(rows), 'more model is', 'more models are')} in the comparison." * (
-        len(rows) < len(names)
+    left_out = len(names) - len(rows)
+    remark = sentences(
+        f"{spelled(left_out, 'more model is', 'more models are')} in the comparison." if left_out else "",
+        "Balanced accuracy is the share called right in each class, averaged over the classes.",
+        f"Sensitivity is the share of {facts.positive} cases caught, and precision the share of flags that "
+        "are right."
+        if facts.is_binary
+        else "",
     )
     return Table(f"{subject} beside the charlatan{where}", columns, lines, remark)

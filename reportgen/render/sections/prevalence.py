@@ -5,11 +5,11 @@ import math
 from reportgen.render import cells, numbers
 from reportgen.render.charts import axes
 from reportgen.render.charts.layout import Plot
-from reportgen.render.colours import GREY
 from reportgen.render.facts import Facts
 from reportgen.render.parts import Cell, Column, Figure, Line, Section, Slider, Table
 from reportgen.render.phrases import term
-from reportgen.results import PrevalenceCurves
+from reportgen.render.text import listed
+from reportgen.results import PrevalenceCurves, Series
 
 READINGS = ("accuracy", "precision", "f1", "balanced_accuracy")
 # Dash, width, and where along the line its label should go.
@@ -30,8 +30,33 @@ def add_to(section: Section, facts: Facts) -> None:
         return
     shares = [share or 0 for share in curves.sweep["prevalence"]]
     plot = Plot(axes.odds("Prevalence", shares[0], shares[-1]), axes.shares("Value of the metric"))
+    section.say("prevalence_lead", _lead(facts, curves))
     section.add("prevalence", _figure(facts, curves, plot), _outcome(facts, curves))
     section.add("prevalence_slider", _slider(curves, plot))
+
+
+def _lead(facts: Facts, curves: PrevalenceCurves) -> str:
+    """The chart's point, made with one prevalence far from the observed one."""
+    sweep, here = curves.sweep, curves.observed_position
+    shares = [share or 0 for share in sweep["prevalence"]]
+    far = 0.01 if 0.2 < shares[here] < 0.8 else 0.5
+    there = min(range(len(shares)), key=lambda position: abs(shares[position] - far))
+    lead = f"Most metrics also move with the prevalence, the share of cases that are {facts.positive}."
+    now, then = (
+        {metric: numbers.value_of(metric, sweep[metric][position]) for metric in ("precision", "accuracy")}
+        for position in (here, there)
+    )
+    changes = [
+        f"its {metric} would be {then[metric]} instead of {now[metric]}"
+        for metric in now
+        if now[metric] != then[metric]
+    ]
+    if not changes:
+        return f"{lead} This model’s precision and accuracy are an exception."
+    return (
+        f"{lead} Were that {numbers.score(100 * shares[there], 2)}%, with the model unchanged, "
+        f"{', and '.join(changes)}. Such figures hold only where the prevalence is the same."
+    )
 
 
 def _figure(facts: Facts, curves: PrevalenceCurves, plot: Plot) -> Figure:
@@ -41,26 +66,22 @@ def _figure(facts: Facts, curves: PrevalenceCurves, plot: Plot) -> Figure:
         for share, value in zip(shares[::3], sweep[metric][::3], strict=True):
             reading = f"{numbers.declared(metric).label} {numbers.value_of(metric, value)}"
             plot.tip(share, value, f"{reading} at a prevalence of {numbers.percent(share or 0)}")
-    plot.line(shares, sweep["no_information_rate"], GREY, "charlatan’s accuracy", width=0.9, label_at=0.6)
     for name, position in (
         ("observed", curves.observed_position),
         ("deployment", curves.deployment_position),
     ):
         if position is not None:
             plot.upright(shares[position] or 0, name, 0.4)
-
-    moving = []
-    for metric in ("precision", "accuracy"):
-        values = [value for value in sweep[metric] if value is not None]
-        if values and max(values) - min(values) > 0.01:
-            moving.append(
-                f"{term(metric)} anywhere from {numbers.percent(min(values))} to "
-                f"{numbers.percent(max(values))}"
-            )
+    moving = [term(metric) for metric in READINGS[:-1] if _spread(sweep[metric]) > 0.01]
     steady = f"balanced accuracy stays at {numbers.figure(facts.row('balanced_accuracy'))}"
-    title = f"Prevalence alone can put {moving[0]}; {steady}" if moving else f"At any prevalence, {steady}"
+    title = f"Prevalence moves {listed(moving)}; {steady}" if moving else f"At any prevalence, {steady}"
     remark = "The same sensitivity and specificity, at other prevalences."
     return Figure("prevalence", title, remark, plot.picture())
+
+
+def _spread(series: Series) -> float:
+    values = [value for value in series if value is not None]
+    return max(values, default=0) - min(values, default=0)
 
 
 def _outcome(facts: Facts, curves: PrevalenceCurves) -> Table:
@@ -97,10 +118,10 @@ def _outcome(facts: Facts, curves: PrevalenceCurves) -> Table:
         )
         for place, name in enumerate(names)
     ]
-    for metric in ("precision", "cost") if facts.row("cost").value is not None else ("precision",):
+    for metric in ("accuracy", "precision", *["cost"] * (facts.row("cost").value is not None)):
         rows = [facts.row(metric), facts.baseline("charlatan", metric), facts.deployed(metric)][: len(people)]
         lines.append(
-            Line([cells.label(metric), *map(cells.estimate, rows)], "ruled" * (metric == "precision"))
+            Line([cells.label(metric), *map(cells.estimate, rows)], "ruled" * (metric == "accuracy"))
         )
     titles = ["Model", "Charlatan", "Model, deployed"][: len(people)]
     remark = "Scaled and rounded to whole cases."

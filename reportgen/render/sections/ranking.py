@@ -60,8 +60,7 @@ def _auc(facts: Facts, curves: Curves, subject: str) -> str:
     return (
         f"Take one {facts.positive} case and one {facts.negative} case at random: {subject} puts them in the "
         f"right order {numbers.percent(auc)} of the time, a tie counting half. That is the area under the "
-        "ROC "
-        "curve (AUC), and it depends on neither the threshold nor the prevalence."
+        "ROC curve (AUC), and it depends on neither the threshold nor the prevalence."
     )
 
 
@@ -86,9 +85,8 @@ def _precision(facts: Facts, curves: Curves) -> str:
     if negatives >= 2 * positives:
         why = (
             f"There are {numbers.score(negatives / positives, 2)} {facts.negative} cases for each "
-            f"{facts.positive} one, "
-            "so a false positive rate that looks small on the ROC curve can still be a large share of what "
-            "is flagged."
+            f"{facts.positive} one, so a false positive rate that looks small on the ROC curve can still be "
+            "a large share of what is flagged."
         )
     elif positives >= 2 * negatives:
         why = (
@@ -105,7 +103,8 @@ def _precision(facts: Facts, curves: Curves) -> str:
 
 
 def _table(facts: Facts) -> Table | None:
-    if len(facts.curves) < 2:
+    # The comparison already sets two models side by side.
+    if len(facts.curves) < 2 or len(facts.models) < 3:
         return None
     metrics = facts.metrics.of_kind("ranking")
     lines = [

@@ -12,6 +12,9 @@ from reportgen.render.text import listed, named, sentences, slice_name
 from reportgen.results import Row, SliceInfo, SliceTest
 
 MOST_LINES = 40
+MOST_UNSORTED = 12
+# Of the columns of figures together. Past it, each interval goes below its estimate.
+WIDEST = 11.7
 
 
 @dataclass
@@ -62,8 +65,8 @@ def section(facts: Facts) -> Section:
         "lead",
         sentences(
             "Cut the data many ways and some part will look bad by chance. A slice is therefore called "
-            "weaker only "
-            "when its balanced accuracy is below that of all the other rows after Holm’s adjustment"
+            "weaker only when its balanced accuracy is below that of the remaining rows by more than chance "
+            "explains, after Holm’s adjustment"
             + (f" for the {tested:,} slices tested." if tested > 1 else "."),
             "A wide interval means too few cases to tell, not a clean bill of health.",
             _one_answer(facts, slices),
@@ -147,6 +150,13 @@ def _shown(slices: list[Slice]) -> list[Slice]:
     return [found for found in slices if found.info.key in keys]
 
 
+def _in_order(slices: list[Slice]) -> list[Slice]:
+    """A few keep their own order, which may mean something. Among many, the eye needs the lowest first."""
+    if len(slices) <= MOST_UNSORTED:
+        return slices
+    return sorted(slices, key=lambda found: (found.balanced.value is None, found.balanced.value))
+
+
 def _forest(facts: Facts, slices: list[Slice]) -> Table:
     shown, overall = _shown(slices), facts.row("balanced_accuracy")
     forest = cells.Forest([overall, *(found.balanced for found in shown)], overall.value)
@@ -155,15 +165,17 @@ def _forest(facts: Facts, slices: list[Slice]) -> Table:
     pooled = f"Pools the values with fewer than {facts.results.settings.min_slice_rows:,} rows each."
     for column, group in groupby(shown, lambda found: found.info.column):
         lines.append(Line([Cell(named(column))]))
-        for found in group:
+        for found in _in_order(list(group)):
             name = Cell(found.info.value, "(weaker)" * found.is_weaker, pooled if found.info.pooled else None)
             figures = _figures(facts, found.info.rows, found.info.key).values()
             bar = forest.cell(found.balanced, RED if found.is_weaker else facts.colour)
             lines.append(Line([name, *figures, bar], "weaker" * found.is_weaker))
-    columns = [
-        Column(title, 2.3) if title == "Balanced accuracy" else cells.fitted(title, cell.text)
-        for title, cell in whole.items()
+    columns = [cells.fitted(title, cell.detail or cell.text) for title, cell in whole.items()]
+    beside = [
+        column._replace(width=2.35) if cell.detail else column
+        for column, cell in zip(columns, whole.values(), strict=True)
     ]
+    is_stacked = sum(column.width for column in beside) > WIDEST
     remark = sentences(
         f"Shown are the weakest and the largest, {len(shown)} of {len(slices):,} slices."
         if len(shown) < len(slices)
@@ -172,21 +184,27 @@ def _forest(facts: Facts, slices: list[Slice]) -> Table:
         "The line marks all rows. metrics.csv has every metric of every slice, with intervals.",
     )
     caption = f"{_how_many(sum(found.is_weaker for found in slices))} clearly weaker than the rest"
-    columns = [Column("Slice", 2, ""), *columns, forest.column(1.9)]
-    return Table(caption + phrases.at_threshold(facts), columns, lines, remark, "small")
+    columns = [Column("Slice", 1.9, ""), *(columns if is_stacked else beside), forest.column(1.8)]
+    return Table(
+        caption + phrases.at_threshold(facts),
+        columns,
+        lines,
+        remark,
+        sentences("small", "stacked" * is_stacked),
+    )
 
 
 def _figures(facts: Facts, rows: int, key: str | None) -> dict[str, Cell]:
     """A slice's cells, by the title of their column."""
-    figures = {"Rows": Cell(numbers.count(rows))}
-    if facts.is_binary:
-        figures |= {"Caught": Cell("–"), "False alarms": Cell("–")}
-    if counts := facts.counts(slice=key):
-        tp, fp, fn, tn = counts
-        figures |= {
-            "Caught": Cell(cells.fraction(tp, tp + fn)),
-            "False alarms": Cell(cells.fraction(fp, fp + tn)),
-        }
+    figures = {}
+    # Otherwise the two fractions hold the rows.
+    if not facts.counts() or facts.dataset.weight:
+        figures["Rows"] = Cell(numbers.count(rows))
+    if facts.counts():
+        tp, fp, fn, tn = facts.counts(slice=key) or (0, 0, 0, 0)
+        figures["Caught"] = Cell(cells.fraction(tp, tp + fn))
+        figures["Sensitivity"] = cells.with_interval(facts.row("sensitivity", slice=key))
+        figures["False alarms"] = Cell(cells.fraction(fp, fp + tn))
     figures["Accuracy"] = cells.estimate(facts.row("accuracy", slice=key))
     figures["Its charlatan"] = cells.estimate(facts.baseline("charlatan", "accuracy", key), "muted")
     if facts.model.has_scores:

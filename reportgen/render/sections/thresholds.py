@@ -85,16 +85,18 @@ def _grid(facts: Facts, views: dict[str, Where]) -> Table | None:
     lines: list[Line] = []
     for model, threshold in pairs:
         cut = facts.cut(threshold, model)
-        names = [Cell(named(threshold), style="muted" * (model != scored[0])), Cell(named(model))]
+        if len(scored) > 1 and model == scored[0]:
+            lines.append(Line([Cell(f"At {named(threshold)}")]))
+        name = Cell(named(model if len(scored) > 1 else threshold))
         figures = (
             cells.with_interval(facts.row(metric, model=model, threshold=threshold))
             for metric in GRID_METRICS
         )
-        entries = [*names[: len(scored)], Cell(phrases.cut_value(facts, cut) if cut else "–"), *figures]
-        lines.append(Line(entries, "ruled" if lines and len(scored) > 1 and model == scored[0] else ""))
+        lines.append(Line([name, Cell(phrases.cut_value(facts, cut) if cut else "–"), *figures]))
     columns = [
-        *[Column("Threshold", 0.65, ""), Column("Model", 0.85, "")][: len(scored)],
+        Column("Model" if len(scored) > 1 else "Threshold", 1.4, ""),
         Column("Cut", 0.52),
         *(Column(numbers.declared(metric).label) for metric in GRID_METRICS),
     ]
-    return Table(f"The operating points on {named(facts.dataset.name)}", columns, lines, remark, "small")
+    which = "Each model at each threshold" if len(scored) > 1 else "Every threshold"
+    return Table(f"{which}, on {named(facts.dataset.name)}", columns, lines, remark, "small")

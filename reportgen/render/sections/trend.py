@@ -119,7 +119,7 @@ def _change(old: Row, new: Row) -> Cell:
     movement, better = _movement(old, new), numbers.declared(new.metric).better
     if not movement:
         return Cell(
-            "none is clear" if old.lower is not None and new.lower is not None else "–", style="muted"
+            "not established" if old.lower is not None and new.lower is not None else "–", style="muted"
         )
     is_good = (movement == "rose") == (better == "higher")
     return Cell(movement, style="strong" if better is None else "pass strong" if is_good else "fail strong")
@@ -153,7 +153,12 @@ def _figure(facts: Facts, runs: list[Run], metric: str) -> Figure | None:
         if first == last
         else f"{declared.label} went from {first} to {last}"
     )
-    return Figure(f"trend-{metric}", title, "The band is each run’s interval.", plot.picture())
+    return Figure(
+        f"trend-{metric}",
+        f"{title} over {len(points)} runs",
+        "The band is each run’s interval.",
+        plot.picture(),
+    )
 
 
 def _calendar(runs: list[Run]) -> axes.Axis:
