@@ -12,6 +12,7 @@ from reportgen.problems import InputError, Problem
 from reportgen.site.fingerprint import Recipe
 from reportgen.site.history import reopen
 from reportgen.site.index import refresh_index
+from reportgen.spec.document import path_from
 
 AnyPath = str | os.PathLike[str]
 
@@ -49,9 +50,7 @@ def evaluate(
     `spec` is a YAML file or a dict. `data` adds or replaces datasets, each a path or a pandas or Dask
     DataFrame. `scheduler` is "local" or a Dask scheduler's address. Bad input raises `InputError`.
     """
-    from reportgen.spec.load import load_spec
-
-    loaded = load_spec(spec, data)
+    loaded = pipeline.load(*_arguments(spec, data))
     with pipeline.connect(scheduler, loaded) as workers:
         return Results._of(pipeline.evaluate(loaded, workers))
 
@@ -69,13 +68,11 @@ def build(
 
     A failed check raises nothing: look at the `verdict` of what is returned.
     """
-    if not isinstance(data, Mapping | None):
-        raise InputError(Problem("`data` must name its datasets", 'Write data={"test": frame}.'))
-    source = spec if isinstance(spec, Mapping) else Path(spec)
-    builder = pipeline.Builder(Path(out).expanduser(), pdf=pdf, force=force, scheduler=scheduler)
+    recipe = Recipe.read(*_arguments(spec, data))
+    builder = pipeline.Builder(Path(out), pdf=pdf, force=force, scheduler=scheduler)
     try:
         with builder:
-            report = builder.build(Recipe.read(source, data or {}))
+            report = builder.build(recipe)
     except BaseException:
         # The index shows the failure. If it cannot be written either, the first cause is the one to tell.
         with suppress(InputError):
@@ -91,4 +88,14 @@ def build(
 
 def load(path: AnyPath) -> Results:
     """Open a report's `results.json` or a run in its history. A damaged or newer file raises `InputError`."""
-    return Results._of(reopen(Path(path).expanduser()))
+    return Results._of(reopen(path_from(Path(), path)))
+
+
+def _arguments(spec: object, data: object) -> tuple[Path | Mapping[str, Any], Mapping[str, Any]]:
+    if not isinstance(spec, str | os.PathLike | Mapping):
+        raise InputError(
+            Problem(f"the spec is of type {type(spec).__name__}", "Give a YAML file's path, or a dict.")
+        )
+    if not isinstance(data, Mapping | None):
+        raise InputError(Problem("`data` must name its datasets", 'Write data={"test": frame}.'))
+    return spec if isinstance(spec, Mapping) else path_from(Path(), spec), data or {}

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from reportgen.problems import InputError, Problem
-from reportgen.site.fingerprint import Recipe
+from reportgen.site.fingerprint import SPEC_SUFFIXES, Recipe
 from reportgen.site.output import Output
 from reportgen.site.owner import route_to
 from reportgen.spec.names import choices, fold, quoted
@@ -26,7 +26,7 @@ def find_specs(paths: Sequence[Path]) -> tuple[list[Path], list[Problem]]:
     for path in paths:
         files = [path]
         if os.path.isdir(path):  # noqa: PTH112 (Path's raises on a name that is too long)
-            files = sorted(file for file in path.glob("[!.]*") if file.suffix.lower() in (".yaml", ".yml"))
+            files = sorted(file for file in path.glob("[!.]*") if file.suffix.lower() in SPEC_SUFFIXES)
         if not files:
             mend = "Specs end in .yaml or .yml. `reportgen init DATA` writes one."
             problems.append(Problem("there is no spec in this folder", mend, str(path)))

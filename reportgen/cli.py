@@ -132,7 +132,7 @@ def build(
         finally:
             has_index = refresh_index(builder.output)
         if has_index:
-            terminal.say(f"Index: {out / INDEX}")
+            terminal.say(f"Index: {builder.output.folder / INDEX}")
     raise typer.Exit(max(statuses))
 
 

@@ -10,10 +10,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from reportgen.problems import Problem
+from reportgen.problems import InputError, Problem
 from reportgen.site.fingerprint import Recipe
 from reportgen.site.output import Manifest, Output
 from reportgen.site.owner import Owner, route_to
+from reportgen.spec.document import path_from
 
 if TYPE_CHECKING:
     from reportgen.render.press import Press
@@ -34,6 +35,18 @@ class Report:
     results: "Results | None" = None
     problems: list[Problem] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+
+def load(source: Path | Mapping[str, Any], data: Mapping[str, Any]) -> "LoadedSpec":
+    """A checked spec. A faulty one is refused together with whatever is plainly wrong in its data."""
+    from reportgen.spec.load import read_draft
+
+    draft = read_draft(source, data)
+    if draft.problems:
+        from reportgen.data.preview import problems_in_data
+
+        raise InputError([*draft.problems, *problems_in_data(draft)])
+    return draft.loaded
 
 
 def connect(scheduler: str | None, loaded: "LoadedSpec") -> AbstractContextManager["Workers"]:
@@ -61,9 +74,8 @@ def evaluate(
 
 def validate(file: Path, data: Mapping[str, Any], scheduler: str | None, progress: Progress) -> None:
     from reportgen.data.load import load_inputs
-    from reportgen.spec.load import load_spec
 
-    loaded = load_spec(file, data)
+    loaded = load(file, data)
     with connect(scheduler, loaded) as workers:
         load_inputs(loaded, workers, progress)
 
@@ -75,7 +87,7 @@ class Builder(ExitStack):
         self, out: Path, *, pdf: bool, force: bool = False, scheduler: str | None = None, presses: int = 1
     ) -> None:
         super().__init__()
-        self.output = Output(out)
+        self.output = Output(path_from(Path(), out))
         self._pdf, self._force, self._scheduler = pdf, force, scheduler
         self._most_presses = presses
         self._jobs: dict[Press, int] = {}
@@ -138,9 +150,8 @@ class Builder(ExitStack):
             progress("reading the spec")
             from reportgen.site import claims, history
             from reportgen.site.formats import results_json
-            from reportgen.spec.load import load_spec
 
-            loaded = load_spec(recipe.source, recipe.data)
+            loaded = load(recipe.source, recipe.data)
             # Hashed before it is read, so that a file which changes meanwhile is not taken for built.
             fingerprint, owner = self._fingerprint(recipe), recipe.owner(self.output.folder)
             name, runs = claims.claim_for_spec(self.output, loaded, recipe, owner)

@@ -81,3 +81,27 @@ def test_a_script_needs_no_main_guard(project):
 
     assert (ran.stdout, ran.stderr) == ("Card fraud\n", "")
     assert "<svg" in project.read("out/fraud/index.html")
+
+
+def test_a_frame_in_a_dict_may_have_a_role(project):
+    datasets = {"fit": {"path": pd.read_csv("fraud.csv"), "role": "train"}}
+    results = reportgen.evaluate({**SPEC, "datasets": datasets})
+
+    assert (results.datasets[0].role, value(results, "tp")) == ("train", 8)
+    assert "legit" not in results.spec
+
+
+@pytest.mark.parametrize("function", [reportgen.evaluate, reportgen.build])
+def test_arguments_of_the_wrong_kind_are_explained(project, function):
+    frame = pd.read_csv("fraud.csv")
+
+    with pytest.raises(reportgen.InputError, match="of type DataFrame"):
+        function(frame)
+    with pytest.raises(reportgen.InputError, match="must name its datasets"):
+        function("fraud.yaml", data=frame)
+
+
+def test_a_fact_may_be_a_list(project):
+    project.spec(more="about:\n  Limitations:\n    - Cards only\n    - No refunds\n")
+
+    assert reportgen.evaluate("fraud.yaml").about == {"Limitations": "Cards only; No refunds"}

@@ -173,3 +173,42 @@ def test_version_imports_nothing_slow():
 
     assert ran.stdout == f"reportgen {reportgen.__version__}\n"
     assert not any(name in ran.stderr for name in ("numpy", "pydantic", "jinja2", "ruamel"))
+
+
+@pytest.mark.parametrize("command", ["build", "validate"])
+def test_problems_in_the_spec_and_in_its_data_are_told_together(project, drawn, command):
+    project.spec(more="treshold: 0.5\n")
+    project.write("fraud.csv", "outcome,p\nfraud,0.9\nlegit,\nlegit,0.1\nlgit,0.2\n")
+    ran = project.run(command, "fraud.yaml")
+
+    assert ran.status == 2
+    assert [line.split(" ")[0] for line in ran.err.splitlines() if line.startswith("fraud.")] == [
+        "fraud.yaml:7:",
+        "fraud.csv:3:",
+        "fraud.csv:5:",
+    ]
+
+
+def test_a_slip_in_the_spec_is_not_blamed_on_the_rows(project):
+    project.spec(more="mising: drop\n")
+    project.write("fraud.csv", "outcome,p\nfraud,0.9\nlegit,\n")
+
+    assert "fraud.csv" not in project.run("validate", "fraud.yaml").err
+    assert (
+        "there is no file absent.csv"
+        in project.run("validate", "fraud.yaml", "--data", "test=absent.csv").err
+    )
+
+
+def test_a_data_file_in_place_of_a_spec_leaves_no_failure_on_the_index(project, drawn):
+    ran = project.run("build", "fraud.csv")
+
+    assert (ran.status, "reportgen init" in ran.err) == (2, True)
+    assert not (project.folder / "out").exists()
+
+
+def test_a_tilde_that_the_shell_left_is_the_home_folder(project, drawn, monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    project.run("build", "fraud.yaml", "--out=~/site")
+
+    assert (tmp_path / "site/fraud/results.json").exists()

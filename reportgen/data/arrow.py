@@ -35,10 +35,11 @@ def is_null(values: pa.Array) -> BoolArray:
     return ~_bits(values.buffers()[0], values) if values.null_count else np.zeros(len(values), bool)
 
 
-def from_numpy(values: NDArray[Any]) -> pa.Array:
+def from_numpy(values: NDArray[Any], nulls: BoolArray | None = None) -> pa.Array:
     """Numbers, as a view."""
+    valid = None if nulls is None else pa.py_buffer(np.packbits(~nulls, bitorder="little"))
     content = pa.py_buffer(np.ascontiguousarray(values))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, content])
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [valid, content])
 
 
 def from_texts(texts: Sequence[str]) -> pa.Array:

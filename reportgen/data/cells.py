@@ -12,7 +12,7 @@ from reportgen.data.arrow import from_numpy, from_texts
 # What spreadsheets, R, pandas and databases write for no value, folded.
 MISSING_MARKERS = frozenset(
     {"", "na", "n/a", "n.a.", "nan", "-nan", "null", "none", "<na>", "nat", "\\n", "?", "."}
-    | {"#n/a", "#na", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
+    | {"#n/a", "#na", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#spill!", "#calc!"}
 )
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from reportgen.data.cells import MISSING_MARKERS
-from reportgen.data.pieces import Fault
+from reportgen.data.pieces import REPEATED_HEADER, Fault
 from reportgen.data.reading import Reading, Value
 from reportgen.data.survey import too_many_values
 from reportgen.spec import limits
@@ -63,6 +63,7 @@ class ClassResolver:
                 Finding(("datasets", column.reading.name), *too_many_values(column.name, True))
             )
             return Classes([], [], {})
+        self._refuse_repeated_headers()
         return self._multiclass() if self._spec.is_multiclass else self._binary()
 
     def _binary(self) -> Classes:
@@ -126,6 +127,17 @@ class ClassResolver:
         message = f"{quoted(name)} is nowhere in the data, whose classes are {listed(found)}"
         mend = "Name one of them. If there really are no positives, name the rest in `negative_class`."
         return Finding(("positive_class",), message, did_you_mean(name, found) + mend)
+
+    def _refuse_repeated_headers(self) -> None:
+        """Files that were run together leave rows of column names, which could pass for further classes."""
+        for label in self._labels:
+            own = [column for column in self._columns if column.reading is label.reading]
+            # Columns called 0 and 1 may well hold the classes 0 and 1, but then they share them.
+            holders = [[other for other in own if fold(column.name) in other.values] for column in own]
+            if len(own) > 1 and holders == [[column] for column in own]:
+                value = label.values[fold(label.name)]
+                fault = Fault("header", label.name, value.row, value.spellings.total(), *REPEATED_HEADER)
+                label.reading.report([(value.piece, fault)])
 
     def _refuse_strangers(self, known: dict[str, str], mend: str) -> None:
         expected = listed(known.values())

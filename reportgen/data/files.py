@@ -86,20 +86,6 @@ def why_absent(base: Path, written: str | Path) -> tuple[str, str]:
     return f"{message} {shown_path(path)}", did_you_mean(path.name, neighbours) + hint
 
 
-def data_files(loaded: "LoadedSpec") -> list[Path]:
-    """Every file that a build reads, once each."""
-    files: list[Path] = []
-    problems: list[Problem] = []
-    for name in loaded.spec.datasets:
-        try:
-            files += [file for group in dataset_files(loaded, name) for file in group]
-        except InputError as error:
-            problems += error.problems
-    if problems:
-        raise InputError(problems)
-    return list(dict.fromkeys(files))
-
-
 def file_digest(path: Path) -> str:
     """The SHA-256 of a file's content."""
     try:

@@ -52,7 +52,7 @@ class _Side:
                 for name, values in block.columns.items():
                     if request.is_numeric(name):
                         numbers, misread = to_numbers(values, name, request.decimal, block.decimal)
-                        values, found = from_numpy(numbers), found + misread
+                        values, found = from_numpy(numbers, np.isnan(numbers)), found + misread
                     parts.setdefault(name, []).append(values)
                 offset = self.rows_from.total() - self.starts[-1]
                 faults += [(number, replace(fault, row=fault.row + offset)) for fault in found]

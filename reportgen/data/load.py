@@ -10,7 +10,7 @@ from reportgen.data import memory
 from reportgen.data.chunk import Inputs, Table
 from reportgen.data.classes import Classes, ClassResolver, commonest_spellings
 from reportgen.data.files import file_digest
-from reportgen.data.reading import Reading
+from reportgen.data.reading import Reading, readings_of
 from reportgen.data.recode import Coding, group_blocks, make_chunk
 from reportgen.data.spec_checks import check_cuts, check_probability_metrics, settle_check_classes
 from reportgen.data.survey import too_many_values
@@ -35,9 +35,7 @@ def load_inputs(
 ) -> Inputs:
     """Read and check every dataset. `digests` are the files' hashes, if this build already has them."""
     spec = loaded.spec
-    readings = [
-        Reading(loaded, name, workers) for name, dataset in spec.datasets.items() if not dataset.counts
-    ]
+    readings = readings_of(loaded, workers)
     try:
         hashes = _read(readings, workers, progress, digests or {})
     except MemoryError:
@@ -47,7 +45,8 @@ def load_inputs(
     classes = resolver.resolve()
     probability_models = _probability_models(spec, readings)
     findings = [*resolver.findings, *_check_slices(spec, readings)]
-    findings += check_cuts(spec, probability_models) if readings else ()
+    signs = {model: sign.message for r in readings for s in r.surveys for model, sign in s.improbable.items()}
+    findings += check_cuts(spec, probability_models, signs) if readings else ()
     findings += check_probability_metrics(spec, probability_models)
     if classes.names and all(reading.is_whole for reading in readings):
         findings += settle_check_classes(spec, classes.names)

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from reportgen.data.arrow import from_numpy, from_texts, is_null, is_text, to_numpy
 from reportgen.data.cells import MISSING_MARKERS, as_text
-from reportgen.data.pieces import DecimalMark, Fault, first_and_count
-from reportgen.spec.names import quoted
+from reportgen.data.pieces import REPEATED_HEADER, DecimalMark, Fault, first_and_count
+from reportgen.spec.names import fold, quoted
 from reportgen.stats.arrays import BoolArray, FloatArray
 
 _MARKS: dict[DecimalMark, tuple[str, str]] = {"point": (".", ","), "comma": (",", ".")}
@@ -81,7 +80,10 @@ def to_numbers(
         return np.zeros(len(values)), [Fault("not a number", column, row, count, *explanation)]
     if not is_text(values):
         values = from_texts([as_text(cell) for cell in values.to_pylist()])
-    encoded = values.cast(pa.large_string()).dictionary_encode(null_encoding="encode")
+    values = values.cast(pa.large_string())
+    if (mark := stated or suggested) and (shares := _read_percentages(values, mark)) is not None:
+        return shares, []
+    encoded = values.dictionary_encode(null_encoding="encode")
     numbers, faulty = _read_texts(encoded.dictionary, stated, suggested)
     codes = to_numpy(encoded.indices)
     faults = []
@@ -90,6 +92,25 @@ def to_numbers(
             row, count = first_and_count(is_faulty[codes])
             faults.append(Fault(reason, column, row, count, *_explain(reason, column, values[row].as_py())))
     return numbers[codes], faults
+
+
+def _read_percentages(texts: pa.Array, mark: DecimalMark) -> FloatArray | None:
+    """A short cut for a column that a spreadsheet has formatted like 12.5% throughout."""
+    import pyarrow.compute as pc
+
+    pattern = rf"^\d+({re.escape(_MARKS[mark][0])}\d+)?%$"
+    is_uniform = to_numpy(pc.match_substring_regex(texts, pattern)).all()
+    return _to_floats(texts, mark) if is_uniform else None
+
+
+def _to_floats(texts: pa.Array, mark: DecimalMark) -> FloatArray:
+    import pyarrow.compute as pc
+
+    point, group = _MARKS[mark]
+    # Dividing by 100 afterwards would put 7% a hair above 0.07.
+    for old, new in ((group, ""), (point, "."), ("%", "e-2")):
+        texts = pc.replace_substring(texts, old, new)
+    return to_numpy(texts.cast(pa.float64()))
 
 
 def _read_texts(
@@ -129,12 +150,8 @@ def _read_texts(
     point = point | matching(rf"{_WHOLE}|^[+-]?inf(inity)?$")
 
     numbers = np.where(missing, np.nan, 0.0)
-    for rows, (mark, group) in zip((point, comma), _MARKS.values(), strict=True):
-        plain: Any = texts.take(from_numpy(np.flatnonzero(rows)))
-        # Dividing by 100 afterwards would put 7% a hair above 0.07.
-        for old, new in ((group, ""), (mark, "."), ("%", "e-2")):
-            plain = pc.replace_substring(plain, old, new)
-        numbers[rows] = to_numpy(plain.cast(pa.float64()))
+    for rows, mark in zip((point, comma), _MARKS, strict=True):
+        numbers[rows] = _to_floats(texts.take(from_numpy(np.flatnonzero(rows))), mark)
     unread = ~(point | comma | missing)
     is_open = unread & (open_point | open_comma)
     percent = matching("%$") & ~unread
@@ -150,6 +167,8 @@ def _explain(reason: str, column: str, text: str) -> tuple[str, str]:
         return f"{cell} is ambiguous: it could be {readings}", mend
     if reason == "bare":
         return f"{cell} has no % sign, though other values have", "Write them all the same way."
+    if fold(text) == fold(column):
+        return REPEATED_HEADER
     if text.lstrip().startswith(("[", "(", "{")):
         mend = "Give each class's score a column of its own; with two classes, only the positive one's."
     else:

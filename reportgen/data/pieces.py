@@ -14,6 +14,11 @@ from reportgen.stats.arrays import BoolArray
 
 DecimalMark = Literal["point", "comma"]
 
+REPEATED_HEADER = (
+    "the header is repeated here",
+    "Delete this row. A glob such as day_*.csv reads several files.",
+)
+
 
 @dataclass(frozen=True)
 class Request:

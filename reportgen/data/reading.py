@@ -151,6 +151,13 @@ class Reading:
         }
 
 
+def readings_of(loaded: LoadedSpec, workers: Workers) -> list[Reading]:
+    """One for each dataset that has rows."""
+    return [
+        Reading(loaded, name, workers) for name, dataset in loaded.spec.datasets.items() if not dataset.counts
+    ]
+
+
 def _attempt(step: Callable[[Any], Any], name: str, argument: Any) -> Any:
     try:
         return step(argument)

@@ -1,6 +1,6 @@
 """The checks on a spec that have to wait for its data."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from reportgen.spec.checks import not_a_probability
 from reportgen.spec.models import Spec
@@ -8,15 +8,25 @@ from reportgen.spec.names import choices, fold, listed, quoted
 from reportgen.spec.rules import Finding
 from reportgen.stats.metrics import BINARY
 
+# A cut just above 1 is a way to flag nothing. One beyond this was meant for another scale.
+_HIGHEST_CUT = 2
 
-def check_cuts(spec: Spec, probability_models: Collection[str]) -> Iterator[Finding]:
-    """0.5 means something only for probabilities, and no one number suits them and other scores too."""
+
+def check_cuts(
+    spec: Spec, probability_models: Collection[str], signs: Mapping[str, str]
+) -> Iterator[Finding]:
+    """0.5 means something only for probabilities, and no one number suits them and other scores too.
+
+    `signs` say, by model, what in the data cannot be a probability.
+    """
     other = [name for name, model in spec.models.items() if model.score and name not in probability_models]
+    yield from _check_scale(spec, probability_models, is_mixed=bool(other))
     if not other:
         return
     scores = f"the scores of {listed(other)}"
     if "thresholds" not in spec.model_fields_set:
         message = f"{scores} are not probabilities, so the default cut of 0.5 does not apply"
+        message += f": {signs[other[0]]}" if other[0] in signs else ""
         mend = (
             "State `thresholds`: a cut on the scores' own scale, or a rule such as"
             " [{name: best, maximize: youden_j, chosen_on: DATASET}]."
@@ -28,6 +38,25 @@ def check_cuts(spec: Spec, probability_models: Collection[str]) -> Iterator[Find
                 message = f"one cut cannot serve both the probabilities of {listed(probable)} and {scores}"
                 mend = "Give each model its own: {name: live, value: {model: cut, ...}}."
                 yield Finding(("thresholds", position), message, mend)
+
+
+def _check_scale(spec: Spec, probability_models: Collection[str], is_mixed: bool) -> Iterator[Finding]:
+    for position, threshold in enumerate(spec.thresholds):
+        # A bare cut for scores of both kinds has a message of its own.
+        if threshold.value is None or (is_mixed and isinstance(threshold.value, float)):
+            continue
+        for model in filter(probability_models.__contains__, spec.models):
+            cut = threshold.value[model] if isinstance(threshold.value, dict) else threshold.value
+            if cut > _HIGHEST_CUT:
+                message = (
+                    f"a cut of {cut:g} would flag nothing: the scores of {quoted(model)} lie from 0 to 1"
+                )
+                mend = (
+                    f"For {cut:g}%, write {cut / 100:g}." if cut <= 100 else "Check the cut and the column."
+                )
+                mend += " If the scores can be larger, give the model `probability: false`."
+                yield Finding(("thresholds", position), message, mend)
+                break
 
 
 def check_probability_metrics(spec: Spec, probability_models: Collection[str]) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 """The first pass over a piece: its rows as arrays, which stay where they are, and a small survey of them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -113,10 +114,17 @@ class _BlockSurvey:
             self.survey.has_too_many_values = True
             return Coded(np.zeros(len(self.block), np.int8), [])
         if column in self.roles.class_columns:
+            if self.block.decimal == "comma":
+                coded = Coded(coded.codes, [self._without_zero_decimals(text) for text in coded.texts])
             markers = MISSING_MARKERS - self.roles.named_classes
             codes = [code for code, text in enumerate(coded.texts) if fold(text) in markers]
             self._note_missing(column, np.isin(coded.codes, np.array(codes, coded.codes.dtype)))
         return coded
+
+    def _without_zero_decimals(self, text: str) -> str:
+        """Beside decimal commas, the class 1.0 is written 1,0."""
+        whole = re.fullmatch(r"([+-]?\d+),0+", text.strip())
+        return whole[1] if whole and fold(text) not in self.roles.named_classes else text
 
     def _read_numbers(self, column: str) -> FloatArray:
         values, faults = to_numbers(

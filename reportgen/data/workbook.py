@@ -13,6 +13,7 @@ from typing import Any
 from python_calamine import (
     CalamineError,
     CalamineWorkbook,
+    CellError,
     MergedCellsNotSupported,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -61,8 +62,12 @@ def _check_size(path: Path, name: str) -> None:
 
 def numbered_rows(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
     """The rows that hold anything, with the numbers that the spreadsheet shows."""
-    rows = enumerate(sheet.iter_rows(), 1) if sheet.start else ()
-    return ((n, row) for n, row in rows if any(not isinstance(cell, str) or cell.strip() for cell in row))
+    # An error such as #N/A would otherwise read as a blank, and a row of them would vanish uncounted.
+    for number, row in enumerate(sheet.iter_rows(preserve_errors=True) if sheet.start else (), 1):
+        if CellError in map(type, row):
+            yield number, [cell.value if isinstance(cell, CellError) else cell for cell in row]
+        elif any(not isinstance(cell, str) or cell.strip() for cell in row):
+            yield number, row
 
 
 def _rows_under(header: Candidate) -> Iterator[tuple[int, list[Any]]]:

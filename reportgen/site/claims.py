@@ -60,7 +60,7 @@ def note_failure(output: Output, recipe: Recipe) -> None:
     route = route_to(recipe.file, output.folder)
     built = output.name_built_from(route)
     # A spec that is gone or cannot be parsed does not say its name, but its last report does.
-    name = recipe.name if recipe.content else built or (recipe.text and recipe.name)
+    name = recipe.name if recipe.content else built or (recipe.is_yaml_file and recipe.name)
     if not (name and is_folder_name(name)):
         return
     # Another spec's report has not failed, and a full disk has been reported already.

@@ -16,6 +16,8 @@ from reportgen.site.owner import Owner, route_to
 from reportgen.spec.document import path_from
 from reportgen.spec.yaml_text import read_yaml
 
+SPEC_SUFFIXES = (".yaml", ".yml")
+
 Hashes = list[tuple[str, str]]
 """Each file's name and the hash of its content."""
 
@@ -44,6 +46,11 @@ class Recipe:
     @property
     def file(self) -> Path | None:
         return self.source if isinstance(self.source, Path) else None
+
+    @property
+    def is_yaml_file(self) -> bool:
+        """False for a data file that was named in place of its spec."""
+        return self.text is not None and self.file is not None and self.file.suffix.lower() in SPEC_SUFFIXES
 
     @property
     def name(self) -> str | None:

@@ -96,16 +96,18 @@ class Output:
         return all(path.is_file() and file_digest(path) == expected for path, expected in paths.items())
 
     def check_claim(self, name: str, claimant: Owner | None) -> None:
-        """Refuse to replace another spec's report."""
-        folder, manifest = self.folder / name, self.manifest(name)
-        owner = manifest.owner if manifest else None
-        if owner and not (claimant and owner.yields_to(claimant, self.folder)):
-            raise NameTakenError(
-                Problem(
-                    f'another spec named "{name}" wrote the report in {folder}',
-                    "Give this spec a `name` of its own. If it replaces that spec, delete the folder.",
+        """Refuse to replace another spec's report, here or on a disk that ignores letter case."""
+        for namesake in (path for path in self.folder.glob("*") if path.name.casefold() == name.casefold()):
+            manifest = self.manifest(namesake.name)
+            owner = manifest.owner if manifest else None
+            if owner and not (claimant and owner.yields_to(claimant, self.folder)):
+                raise NameTakenError(
+                    Problem(
+                        f'another spec named "{namesake.name}" wrote the report in {namesake}',
+                        "Give this spec a `name` of its own. If it replaces that spec, delete the folder.",
+                    )
                 )
-            )
+        folder = self.folder / name
         if name.casefold() == INDEX or folder.is_symlink() or (folder.exists() and not folder.is_dir()):
             raise NameTakenError(
                 Problem(

@@ -1,12 +1,11 @@
 """From a YAML file or a dict to a spec that has been checked and filled in."""
 
-import copy
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path, PureWindowsPath
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from reportgen.problems import InputError, Problem
 from reportgen.spec.checks import settle_checks, settle_headline
@@ -14,9 +13,12 @@ from reportgen.spec.document import Document, Location, from_python, path_from
 from reportgen.spec.look import check_theme
 from reportgen.spec.models import Spec
 from reportgen.spec.names import printable, quoted
+from reportgen.spec.public import public_yaml
 from reportgen.spec.rules import Finding, settle_structure
 from reportgen.spec.shape import read_shape
-from reportgen.spec.yaml_text import read_yaml, write_yaml
+from reportgen.spec.yaml_text import read_yaml
+
+SpecSource = str | os.PathLike[str] | Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class LoadedSpec:
     @cached_property
     def public_text(self) -> str:
         """The spec as YAML, without its comments or the folders of its paths."""
-        return write_yaml(_without_folders(self.document.content, self.spec))
+        return public_yaml(self.document.content, self.spec)
 
     def problem(self, location: Location, message: str, mend: str = "") -> Problem:
         return self.document.problem(location, message, mend)
@@ -51,12 +53,24 @@ class LoadedSpec:
         return path_from(self.base, written)
 
 
-def load_spec(
-    source: str | os.PathLike[str] | Mapping[str, Any], data: Mapping[str, Any] | None = None
-) -> LoadedSpec:
+class Draft(NamedTuple):
+    """A spec without its faulty values, the faults, and the top-level keys that they are under."""
+
+    loaded: LoadedSpec
+    problems: list[Problem]
+    faulty_keys: set[str | int]
+
+
+def load_spec(source: SpecSource, data: Mapping[str, Any] | None = None) -> LoadedSpec:
     """Read and check a spec. `data` adds or replaces datasets, each a path or a DataFrame."""
-    if not isinstance(data, Mapping | None):
-        raise InputError(Problem("`data` must name its datasets", 'Write data={"test": frame}.'))
+    loaded, problems, _ = read_draft(source, data)
+    if problems:
+        raise InputError(problems)
+    return loaded
+
+
+def read_draft(source: SpecSource, data: Mapping[str, Any] | None) -> Draft:
+    """As `load_spec`, but it raises only what stops the rest from being checked."""
     problems: list[Problem] = []
     if isinstance(source, Mapping):
         source, inline = _take_frames(source)
@@ -70,11 +84,13 @@ def load_spec(
     if spec.name is None and document.file:
         spec.name = document.file.stem
     loaded = LoadedSpec(spec, document.file.parent if document.file else Path(), document, overrides)
-    findings = [finding for finding in _settle(loaded) if not _follows_from(finding, faulty)]
-    problems += misshapen + [loaded.problem(*finding[:3]) for finding in findings]
-    if problems:
-        raise InputError(sorted(dict.fromkeys(problems), key=lambda problem: problem.line or 0))
-    return loaded
+    findings = list(_settle(loaded))
+    places = [*faulty, *(finding.location for finding in findings)]
+    # Of a key that is given twice, either value may be the one meant.
+    faulty_keys: set[str | int] = {*document.content} if problems else set()
+    faulty_keys |= {place[0] for place in places}
+    problems += misshapen + [loaded.problem(*f[:3]) for f in findings if not _follows_from(f, faulty)]
+    return Draft(loaded, sorted(dict.fromkeys(problems), key=lambda problem: problem.line or 0), faulty_keys)
 
 
 def _settle(loaded: LoadedSpec) -> Iterator[Finding]:
@@ -100,8 +116,12 @@ def _take_frames(source: Mapping[str, Any]) -> tuple[Mapping[str, Any], dict[str
     datasets = source.get("datasets")
     if not isinstance(datasets, Mapping):
         return source, {}
-    frames = {name: given for name, given in datasets.items() if _is_frame(given)}
-    return {**source, "datasets": {**datasets, **dict.fromkeys(frames)}}, frames
+    entries, frames = dict(datasets), {}
+    for name, entry in datasets.items():
+        keys = entry if isinstance(entry, Mapping) else {"path": entry}
+        if _is_frame(keys.get("path")):
+            entries[name], frames[name] = {**keys, "path": None}, keys["path"]
+    return {**source, "datasets": entries}, frames
 
 
 def _read_override(name: str, given: Any) -> Any:
@@ -125,24 +145,3 @@ def _apply_overrides(content: dict[str, Any], overrides: Mapping[str, Any]) -> N
         stale = ("path", "counts") if is_path else ("path", "counts", "join", "key", "sheet", "encoding")
         kept = {key: value for key, value in entry.items() if key not in stale}
         datasets[name] = {"path": os.fsencode(given).decode(errors="replace"), **kept} if is_path else kept
-
-
-def _without_folders(content: dict[str, Any], spec: Spec) -> dict[str, Any]:
-    def last_part(written: Any) -> Any:
-        if isinstance(written, list):
-            return [last_part(path) for path in written]
-        return written and (PureWindowsPath(written).name or ".")
-
-    public = copy.deepcopy(content)
-    datasets = public["datasets"]
-    for name, entry in datasets.items():
-        if isinstance(entry, str):
-            datasets[name] = last_part(entry)
-    for entry in [*datasets.values(), public.get("theme")]:
-        if isinstance(entry, dict):
-            entry |= {
-                key: last_part(entry[key]) for key in ("path", "join", "logo", "templates") if key in entry
-            }
-    if isinstance(spec.history, str):
-        public["history"] = "true"
-    return public

@@ -251,6 +251,11 @@ def _read_history(given: Any) -> bool | str:
     return to_flag(given)
 
 
+def _read_fact(given: Any) -> Any:
+    is_list_of_texts = isinstance(given, list) and all(isinstance(item, str) for item in given)
+    return "; ".join(given) if is_list_of_texts else given or ""
+
+
 ModelAsTyped = Annotated[Model, BeforeValidator(_short_for("score"), Name | Model)]
 DatasetAsTyped = Annotated[Dataset, BeforeValidator(_short_for("path"), str | Dataset)]
 ThresholdAsTyped = Annotated[Threshold, BeforeValidator(_name_bare_cut, Number | Threshold)]
@@ -265,7 +270,7 @@ class Spec(Section):
     """The report's title."""
     description: Text = ""
     """Markdown text for page 1."""
-    about: dict[Name, Annotated[Text, BeforeValidator(lambda given: given or "")]] = {}
+    about: dict[Name, Annotated[Text, BeforeValidator(_read_fact, Text | list[Text])]] = {}
     """Facts for page 1 under any keys, such as Version and Owner."""
     label: Name | None = None
     """The column of actual classes."""

@@ -1,4 +1,4 @@
-"""YAML in and out, with every scalar left as the text that was typed."""
+"""Reads YAML, with every scalar left as the text that was typed."""
 
 import io
 import re
@@ -9,7 +9,6 @@ from typing import Any
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError
 from ruamel.yaml.reader import ReaderError
-from ruamel.yaml.tag import Tag
 
 from reportgen.problems import InputError, Problem
 from reportgen.spec import limits
@@ -18,8 +17,7 @@ from reportgen.spec.names import printable, quoted
 
 # Under these keys `null` is a word like any other.
 _FREE_TEXT = {"positive_class", "negative_class", "classes", "class", "about"}
-_NULLS = {"null", "Null", "NULL"}
-_TEXT_TAG = Tag(suffix="tag:yaml.org,2002:str")
+NULLS = {"null", "Null", "NULL"}
 _SYNTAX_MEND = "Check the indentation and brackets, and put quotes around text that holds `: `, `#` or `[`."
 _MENDS = {
     "\t": "Use spaces in place of tabs.",
@@ -120,7 +118,7 @@ class _Builder:
         elif isinstance(event, events.SequenceStartEvent):
             value = self._sequence(stream, location)
         else:
-            is_null = event.value in ("", "~") or (event.value in _NULLS and _FREE_TEXT.isdisjoint(location))
+            is_null = event.value in ("", "~") or (event.value in NULLS and _FREE_TEXT.isdisjoint(location))
             value = None if is_null and not event.style else whole_text(event.value)
         if event.anchor:
             self._anchors[event.anchor] = value
@@ -164,43 +162,3 @@ class _Builder:
 
     def _refusal(self, event: Any, message: str, mend: str) -> InputError:
         return InputError(Problem(message, mend, self._name, event.start_mark.line + 1))
-
-
-def write_yaml(content: dict[str, Any]) -> str:
-    """YAML that `read_yaml` turns back into `content`, with quotes only where they are needed."""
-    start = [events.StreamStartEvent(), events.DocumentStartEvent()]
-    end = [events.DocumentEndEvent(), events.StreamEndEvent()]
-    yaml = YAML(typ="base", pure=True)
-    yaml.width = 100
-    yaml.indent(mapping=2, sequence=4, offset=2)
-    text = io.StringIO()
-    yaml.emit([*start, *_events(content, is_top=True), *end], text)
-    return text.getvalue()
-
-
-def _style(text: str | None) -> str | None:
-    """None leaves it to the emitter, which knows nothing of nulls and is unsure of rare characters."""
-    if text is None:
-        return None
-    if text in ("", "~", "<<", *_NULLS) or text[0] in "?: \n" or not text.replace("\n", "").isprintable():
-        return '"'
-    return "|" if "\n" in text else None
-
-
-def _events(value: Any, is_top: bool = False) -> Iterator[Any]:
-    if not isinstance(value, dict | list):
-        yield events.ScalarEvent(
-            None, _TEXT_TAG, (True, True, True), "~" if value is None else value, style=_style(value)
-        )
-        return
-    items = [part for pair in value.items() for part in pair] if isinstance(value, dict) else value
-    is_short = all(isinstance(item, str) and "\n" not in item for item in items) and len(str(items)) < 120
-    opening, closing = (
-        (events.MappingStartEvent, events.MappingEndEvent)
-        if isinstance(value, dict)
-        else (events.SequenceStartEvent, events.SequenceEndEvent)
-    )
-    yield opening(None, None, True, flow_style=is_short and not is_top)
-    for item in items:
-        yield from _events(item)
-    yield closing()

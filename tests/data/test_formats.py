@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from reportgen.data import memory
-from reportgen.data.files import data_files
+from reportgen.data.files import dataset_files
 from reportgen.spec.load import load_spec
 
 CLEAN = {"label": [1, 0], "m": [0.9, 0.25]}
@@ -214,8 +214,9 @@ def test_a_spec_paths_start_from_its_folder_and_given_ones_from_here(read):
     text = "label: y\npositive_class: sick\nmodels: {m: p}\ndatasets: {a: '*.csv', b: old.csv}"
     spec = read.file(text, "[specs]/spec.yaml")
     expected = [Path(read.file("", "[specs]/a.csv")), Path(read.file("", "today.csv"))]
+    loaded = load_spec(spec, {"b": "today.csv"})
 
-    assert data_files(load_spec(spec, {"b": "today.csv"})) == expected
+    assert [dataset_files(loaded, name) for name in "ab"] == [[[file]] for file in expected]
 
 
 def test_an_absent_file_gets_a_suggestion(read):
@@ -283,3 +284,14 @@ print(len(inputs.tables["t"].sources), "pandas" in sys.modules)
 """
 
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["4", "False"]
+
+
+def test_a_sheets_errors_are_markers_and_not_blanks(read):
+    book = openpyxl.Workbook()
+    for row in (["y", "p", "r"], ["sick", 0.9, "#N/A"], ["#N/A", "#DIV/0!", "#REF!"], ["well", 0.25, None]):
+        book.active.append(row)
+    book.save("d.xlsx")
+
+    assert 'd.xlsx:3: column "p" has a missing value, "#DIV/0!"' in "".join(read.problems("d.xlsx"))
+    assert read.inputs("d.xlsx", missing="drop").tables["test"].dropped == 1
+    assert read.columns("d.xlsx", missing="drop", slices="r")["r"] == ["#N/A", "(blank)"]

@@ -12,6 +12,8 @@ from reportgen.workers import Workers
 CALLS = {"models": {"m": {"prediction": "p"}}}
 SCORED = {"positive_class": None, "models": {"m": {"scores": {"c": "pc", "a": "pa", "b": "pb"}}}}
 
+HARD = {"m": {"prediction": "p"}}
+
 
 def frame(y, p=0.5, **others):
     return pd.DataFrame({"y": y.split(), "p": p.split() if isinstance(p, str) else p, **others})
@@ -169,3 +171,57 @@ def test_a_dataset_may_name_its_own_columns(read):
     dataset = {"path": read.file("truth,p,v\nsick,1,3\n"), "label": "truth", "weight": "v"}
 
     assert read.columns(dataset, weight="w") == {"label": [1], "m": [1], "weight": [3]}
+
+
+@pytest.mark.parametrize(
+    ("text", "keys"),
+    [
+        ("y,p\nsick,0.9\nwell,0.1\ny,p\nwell,0.2\n", {}),
+        ("y,p\nsick,sick\nwell,sick\ny,p\nwell,well\n", {"models": HARD, "one_vs_rest": True}),
+        ("y,p\na,a\nb,b\nY,P\nc,c\n", {"models": HARD, "positive_class": None}),
+    ],
+)
+def test_a_repeated_header_is_not_a_case(read, text, keys):
+    assert read.problems(read.file(text), **keys)[0].startswith("d.csv:4: the header is repeated here")
+
+
+def test_columns_may_be_named_as_their_classes_are(read):
+    keys = {"label": 0, "positive_class": 1, "models": {"m": {"prediction": 1}}}
+
+    assert read.columns(read.file("0,1\n0,1\n1,1\n0,0\n"), **keys) == {"label": [0, 1, 0], "m": [1, 1, 0]}
+
+
+@pytest.mark.parametrize("positive", ["1", "1,0"])
+def test_whole_classes_may_have_a_decimal_comma(read, positive):
+    file = read.file("y;p\n1,0;0,9\n0,0;0,1\n0;0,2\n")
+
+    assert read.columns(file, positive_class=positive)["label"] == [1, 0, 0]
+
+
+@pytest.mark.parametrize("cut", [50, {"name": "live", "value": {"m": 50}}])
+def test_a_cut_on_another_scale_than_the_probabilities_is_refused(read, cut):
+    file = read.file("y,p\nsick,90%\nwell,10%\n")
+
+    assert "For 50%, write 0.5" in read.problem(file, thresholds=[cut])
+    assert read.inputs(file, thresholds=["50%", 1.01, -1]).probability_models == {"m"}
+    assert not read.inputs(
+        file, thresholds=[cut], models={"m": {"score": "p", "probability": False}}
+    ).probability_models
+
+
+def test_scores_that_need_a_cut_say_why_they_are_not_probabilities(read):
+    assert '1.0000001 in column "p" is not from 0 to 1' in read.problem(
+        read.file("y,p\nsick,1.0000001\nwell,0\n")
+    )
+
+
+@pytest.mark.parametrize("text", ["y,p\nsick,7%\nwell,12.345%\n", "y;p\nsick;7%\nwell;12,3450%\n"])
+def test_percentages_are_the_decimals_that_they_stand_for(read, text):
+    assert read.columns(read.file(text))["m"] == [0.07, 0.12345]
+
+
+def test_a_blank_in_a_joined_file_is_told_as_a_blank(read):
+    labels, scores = read.file("id,y\n1,sick\n2,well\n"), read.file("id,p\n2,\n1,0.9\n", "e.csv")
+    problem = read.problem({"path": labels, "join": scores, "key": "id"})
+
+    assert problem.startswith('e.csv:2: column "p" has a missing value\n')

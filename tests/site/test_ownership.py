@@ -198,3 +198,11 @@ def test_a_name_must_be_one_plain_folder(project, name):
 
     assert project.run("build", "fraud.yaml").status == 2
     assert project.snapshot("..") == before
+
+
+def test_names_that_differ_only_in_case_clash_across_commands(project, drawn):
+    project.run("build", "fraud.yaml")
+    ran = project.run("build", project.spec("other.yaml", "name: Fraud\n", title="Other"))
+
+    assert ran.status == 2
+    assert 'another spec named "fraud"' in ran.err

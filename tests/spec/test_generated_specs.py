@@ -2,15 +2,17 @@
 
 import copy
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
+from reportgen import pipeline
 from reportgen.problems import InputError
-from reportgen.spec.load import load_spec
 from reportgen.spec.names import fold, natural_order
-from reportgen.spec.yaml_text import read_yaml, write_yaml
+from reportgen.spec.public import write_yaml
+from reportgen.spec.yaml_text import read_yaml
 
 FULL = """\
 name: fraud
@@ -36,6 +38,7 @@ checks:
 history: true
 theme: {accent: "#0b5394"}
 """
+ROWS = pd.DataFrame({"y": ["fraud", "legit"], "p": 0.5, "q": 600, "r": "legit", "region": "west"})
 WORDS = st.sampled_from(
     [
         *("old", "rule", "val", "counts", "scores", "classes", "class", "tp", "path", "value", "name", "top"),
@@ -57,9 +60,9 @@ def slots(value):
         yield from slots(value[key])
 
 
-def load_or_refuse(source):
+def load_or_refuse(source, data):
     try:
-        loaded = load_spec(source)
+        loaded = pipeline.load(source, data)
     except InputError as error:
         refusal = error
     else:
@@ -84,7 +87,7 @@ def test_any_values_anywhere(data, full):
         else:
             del parent[key]
 
-    load_or_refuse(spec)
+    load_or_refuse(spec, data.draw(st.sampled_from([{}, {"val": ROWS, "test": ROWS}])))
 
 
 @SEEDED
@@ -93,7 +96,7 @@ def test_any_slip_of_the_keyboard(tmp_path_factory, position, deleted, typed):
     path = tmp_path_factory.getbasetemp() / "slip.yaml"
     path.write_text(FULL[:position] + typed + FULL[position + deleted :], encoding="utf-8")
 
-    load_or_refuse(path)
+    load_or_refuse(path, {})
 
 
 @SEEDED
