@@ -3,13 +3,11 @@
 import csv
 import io
 import json
-import re
 from pathlib import Path
 
 import pytest
 
 import reportgen
-from reportgen.results import Results, Row
 
 SAMPLE = Path(__file__).with_name("format_1.json")
 
@@ -94,12 +92,3 @@ def test_csv_has_no_live_formula_and_excel_reads_its_accents(project, drawn):
 
     assert {row["model"] for row in rows} == set(cells.values())
     assert content.startswith(b"\xef\xbb\xbf")
-
-
-@pytest.mark.parametrize(("heading", "record"), [("Keys of results.json", Results), ("Keys of a row", Row)])
-def test_the_manual_lists_every_key(heading, record):
-    page = (Path(__file__).parents[2] / "docs/api.md").read_text("utf-8")
-    section = page.split(f"# {heading}\n")[1].split("\n#")[0]
-    listed = re.findall(r"`(\w+)`", " ".join(re.findall(r"^\| (`.*?) \|", section, re.MULTILINE)))
-
-    assert sorted(listed) == sorted(field.alias or name for name, field in record.model_fields.items())

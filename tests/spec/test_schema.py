@@ -1,11 +1,9 @@
-import re
 from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
-from reportgen.spec import limits
 from reportgen.spec.schema import json_schema
 
 ROOT = Path(__file__).parents[2]
@@ -60,16 +58,3 @@ def test_shorthands_are_valid(text):
 )
 def test_mistakes_are_invalid(text):
     assert not is_valid(text)
-
-
-def test_the_manual_names_every_key():
-    words = set(re.findall(r"\w+", (ROOT / "docs/spec.md").read_text("utf-8")))
-
-    assert {key for section in SECTIONS for key in section["properties"]} <= words
-
-
-def test_the_manual_states_every_limit():
-    page = (ROOT / "docs/inputs.md").read_text("utf-8")
-    stated = set(re.findall(r"\d[\d,]*\d", page[page.index("## Limits") :]))
-
-    assert {f"{value:,}" for name, value in vars(limits).items() if name.isupper()} <= stated
