@@ -106,6 +106,7 @@ class Sample:
     rows: int
     population: Population
     rival_auc: float | None = None
+    rival_shape: str = ""
     correlation: float = 0.8
     # "sorted" by label; "weights": log-normal; "stratified": hard cases drawn four times as often.
     design: str = ""
@@ -113,7 +114,8 @@ class Sample:
 
     def __str__(self):
         population = self.population
-        notes = [population.shape, self.design, self.clusters and f"{self.clusters} clusters"]
+        shape = population.shape + (self.rival_shape and f" − {self.rival_shape}")
+        notes = [shape, self.design, self.clusters and f"{self.clusters} clusters"]
         auc = f"{population.auc}" + (f" − {self.rival_auc}" if self.rival_auc else "")
         return f"{self.rows:,} rows, {population.prevalence:.1%}, AUC {auc}, " + ", ".join(
             filter(None, notes)
@@ -121,7 +123,9 @@ class Sample:
 
     @cached_property
     def rival(self):
-        return Population(self.population.prevalence, self.rival_auc, self.population.shape)
+        return Population(
+            self.population.prevalence, self.rival_auc, self.rival_shape or self.population.shape
+        )
 
     @cached_property
     def truth(self):

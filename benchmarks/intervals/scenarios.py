@@ -54,6 +54,7 @@ GROUPS = {
         two_class(200, 0.5, 0.85, "tied", rival_auc=0.85),
         two_class(1000, 0.01, 0.97, rival_auc=0.9),
         two_class(1000, 0.1, 0.99, "wide", rival_auc=0.98, correlation=0.95),
+        two_class(1000, 0.02, 0.99, "hidden", rival_auc=0.99, rival_shape="binormal", correlation=0.99),
         two_class(5000, 0.2, 0.82, "skewed", rival_auc=0.8),
         two_class(600, 0.3, 0.85, rival_auc=0.8, clusters=30),
     ],

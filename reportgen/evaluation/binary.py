@@ -25,7 +25,7 @@ from reportgen.stats.arrays import FloatArray
 from reportgen.stats.classical import Inference
 from reportgen.stats.cuts import Rule
 from reportgen.stats.metrics import BINARY
-from reportgen.stats.smoothing import RANKING_MASS, as_counts, ranking_shifts
+from reportgen.stats.smoothing import as_counts, ranking_shifts
 
 UNREACHABLE = "no cut meets the rule"
 DELONG = BINARY["roc_auc_delong"]
@@ -130,7 +130,7 @@ def _measure_scores(
         _add_calls(measure, threshold, cells[threshold], plan, cases.is_simple_sample)
 
     resampled = [metric for metric in BINARY.of_kind("ranking") if metric.has_interval]
-    bins, pseudo = bin_ranking(cases, target, order.landmarks), smoother.pseudo_rows(RANKING_MASS)
+    bins, pseudo = bin_ranking(cases, target, order.landmarks), smoother.ranking_pseudo_rows()
     with_band = with_band and bool(cases.class_rows.all())
     shifts = ranking_shifts(*bins, resampled, plan.resampler, [pseudo], BAND_RATES if with_band else None)[
         :, 0

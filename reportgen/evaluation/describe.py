@@ -1,14 +1,12 @@
 """Results before any figure is added: what was asked, of which models, and when."""
 
-import os
 import sys
-from datetime import UTC, datetime
 
 import numpy as np
 
+from reportgen.clock import now
 from reportgen.evaluation.cases import Cases
 from reportgen.evaluation.plan import Plan
-from reportgen.problems import InputError, Problem
 from reportgen.results import DatasetInfo, Headline, ModelInfo, Results, Settings, ThresholdInfo
 from reportgen.spec.load import LoadedSpec
 from reportgen.spec.look import read_look
@@ -39,7 +37,7 @@ def empty_results(loaded: LoadedSpec, plan: Plan) -> Results:
     return Results(
         name=spec.name,
         title=spec.title or spec.name or "Classifier report",
-        created=_now(),
+        created=now(),
         verdict=None,
         description=spec.description,
         about=spec.about,
@@ -99,13 +97,3 @@ def _threshold_info(threshold: Threshold, plan: Plan) -> ThresholdInfo:
         chosen_on=threshold.chosen_on,
         at_deployment_prevalence=plan.prevalence_for(threshold) is not None,
     )
-
-
-def _now() -> str:
-    epoch = os.environ.get("SOURCE_DATE_EPOCH")
-    try:
-        moment = datetime.fromtimestamp(int(epoch), UTC) if epoch else datetime.now(UTC)
-    except (ValueError, OverflowError, OSError):
-        mend = "Set it to whole seconds since 1970, as `git log -1 --format=%ct` prints, or unset it."
-        raise InputError(Problem(f"SOURCE_DATE_EPOCH is {epoch!r}, which is not a time", mend)) from None
-    return moment.isoformat(timespec="seconds")

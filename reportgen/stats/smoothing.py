@@ -5,7 +5,7 @@ Tallies are (bucket, class, bin), negative class first and likeliest positive bi
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -22,6 +22,9 @@ CALL_MASS = np.full((2, 2), 1 / 2)
 RANKING_MASS = np.full((2, 2), 0.18)
 FORECAST_MASS = np.full((2, 2), 1 / 4)
 
+EVERY_MODEL = 1 << 20
+"""A stream of random numbers that is no one model's."""
+
 
 @dataclass(frozen=True)
 class Smoother:
@@ -35,6 +38,12 @@ class Smoother:
 
     def pseudo_rows(self, mass: FloatArray) -> FloatArray:
         return self.resampler.pseudo_rows(mass, *self.stream) * self.unit_sizes[:, None]
+
+    def ranking_pseudo_rows(self) -> FloatArray:
+        """Half of each is common to all models. All their own costs much power; under half, coverage."""
+        return self.pseudo_rows(RANKING_MASS / 2) + replace(self, stream=(EVERY_MODEL,)).pseudo_rows(
+            RANKING_MASS / 2
+        )
 
 
 def counts_at_cuts(observed: FloatArray, replicates: FloatArray, pseudo: FloatArray) -> FloatArray:
