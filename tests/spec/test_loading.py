@@ -1,11 +1,14 @@
 """Specs that are accepted: what they mean, and what is filled in."""
 
+import base64
+import io
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 
 from reportgen.spec.load import load_spec
 from reportgen.spec.look import read_look
@@ -155,5 +158,32 @@ def test_the_logo_is_embedded(load):
     Image.new("RGB", (2, 2)).save("logo.jpg")
     look = read_look(load("theme: {logo: logo.jpg, accent: '#0AF', paper: Letter}"))
 
-    assert look.logo.startswith("data:image/jpeg;base64,/9j/")
+    assert look.logo == "data:image/jpeg;base64," + base64.b64encode(Path("logo.jpg").read_bytes()).decode()
     assert (look.accent, look.paper) == ("#00aaff", "letter")
+
+
+def embedded(load, file):
+    return base64.b64decode(read_look(load(f"theme: {{logo: {file}}}")).logo.partition(",")[2])
+
+
+@pytest.mark.parametrize(("file", "mode"), [("logo.png", "RGBA"), ("logo.png", "P"), ("logo.jpg", "RGB")])
+def test_a_bitmap_logo_keeps_its_pixels_and_loses_its_author(load, file, mode):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Artist] = "dana"
+    Image.new(mode, (3, 2), "white").save(file, exif=exif, comment="by dana")
+    logo = embedded(load, file)
+
+    assert b"dana" in Path(file).read_bytes()
+    assert b"dana" not in logo
+    assert Image.open(io.BytesIO(logo)).convert("RGB").tobytes() == b"\xff" * 18
+
+
+def test_an_svg_logo_keeps_its_drawing_and_loses_its_editors_notes(load):
+    Path("logo.svg").write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg" xmlns:editor="urn:editor" editor:to="/home/dana/a.png">'
+        '<!-- dana --><metadata>dana</metadata><editor:view user="dana"/><circle r="4"/></svg>'
+    )
+    logo = embedded(load, "logo.svg")
+
+    assert b"dana" not in logo
+    assert [part.attrib for part in ElementTree.fromstring(logo)] == [{"r": "4"}]
