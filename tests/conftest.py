@@ -1,5 +1,6 @@
 """Fixtures for testing through the command and the API."""
 
+import signal
 import subprocess
 import sys
 from typing import NamedTuple
@@ -63,6 +64,8 @@ class Project:
     def start(self, *arguments, **options):
         """The command, in a process of its own."""
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+        # Tests started in the background ignore Ctrl-C, and their children would too.
+        pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
         return subprocess.Popen([sys.executable, "-m", "reportgen", *arguments], **(pipes | options))
 
 

@@ -50,7 +50,7 @@ def measure_forecasts(cases: Cases, model: str, smoother: Smoother) -> tuple[For
     total, probabilities, squared_error, surprise = by_class.sum(axis=1).T
 
     # A certain forecast that came true has no bearing on either fit, so the end bins are left out.
-    bins = BinnedLogits(weights[..., 1:-1], *fine[:, :, 1:-1], ends, smoother)
+    bins = BinnedLogits(weights[..., 1:-1], fine[0, :, 1:-1], fine[1, :, 1:-1], ends, smoother)
     certain_and_wrong = observed[1, 0] > 0 or observed[0, -1] > 0
     can_fit = np.isfinite(lowest).all() and not certain_and_wrong
     overlap = (lowest < highest[::-1]).all()
@@ -128,7 +128,7 @@ def _tally(
     fine_sums = [tally(chunk.label, 2, fine, count * FINE, values) for values in (weight, weighted(logits))]
     return (
         tally(groups, 2 * bucket_count, bins, count, weight).reshape(bucket_count, 2, -1),
-        np.stack(losses, axis=-1).reshape(bucket_count, 2, -1),
+        np.stack(losses, axis=-1, dtype=float).reshape(bucket_count, 2, -1),
         np.bincount(bins, minlength=count).astype(float),
         np.bincount(bins, weighted(probability), count).astype(float),
         np.reshape(fine_sums, (2, 2, count, FINE)),

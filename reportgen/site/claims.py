@@ -1,10 +1,10 @@
 """Which report, and which history, a spec or a stored run may write to."""
 
-import os
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
+from reportgen.clock import now
 from reportgen.problems import InputError
 from reportgen.results import Results
 from reportgen.site import history
@@ -67,7 +67,7 @@ def note_failure(output: Output, recipe: Recipe) -> None:
     with suppress(InputError):
         if name != built and output.manifest(name):
             output.check_claim(name, recipe.owner(output.folder))
-        output.record_failure(Failure(name, _now(), route))
+        output.record_failure(Failure(name, now(), route))
 
 
 def _reclaim(output: Output, name: str, loaded: LoadedSpec, owner: Owner) -> None:
@@ -77,11 +77,3 @@ def _reclaim(output: Output, name: str, loaded: LoadedSpec, owner: Owner) -> Non
             stored = read_results(output.folder / name / "results.json")
             if stored.spec == loaded.public_text:
                 output.adopt(name, card_of(stored), owner)
-
-
-def _now() -> str:
-    try:
-        moment = datetime.fromtimestamp(int(os.environ["SOURCE_DATE_EPOCH"]), UTC)
-    except (KeyError, ValueError, OverflowError, OSError):
-        moment = datetime.now(UTC)
-    return moment.isoformat(timespec="seconds")
