@@ -30,11 +30,12 @@ class Facts:
         self.datasets = {dataset.name: dataset for dataset in results.datasets}
         self.dataset = self.datasets[self.headline.dataset]
         self.model = next(model for model in results.models if model.name == self.headline.model)
+        self.has_several_models = len(results.models) > 1
         self.colours = model_colours(results)
         self.colour = self.colours[self.model.name]
         # As they stand in a sentence. A report of one model need not keep naming it.
-        self.subject = named(self.model.name) if len(results.models) > 1 else "the model"
-        self.opening_subject = f"Model {self.subject}" if len(results.models) > 1 else "The model"
+        self.subject = named(self.model.name) if self.has_several_models else "the model"
+        self.opening_subject = f"Model {self.subject}" if self.has_several_models else "The model"
         self.negative, self.positive = (self.class_word(name) for name in results.classes[:2])
         self._baselines = _index(results.baselines)
         self._deployment = _index(results.deployment)
@@ -84,6 +85,16 @@ class Facts:
             if curves.dataset == self.dataset.name and curves.class_name is None
         }
         return {model.name: found[model.name] for model in self.models if model.name in found}
+
+    @cached_property
+    def confusion(self) -> dict[tuple[int, int], float]:
+        """Of three or more classes: the cases by the positions of their actual and their given class."""
+        return {
+            (actual, given): count
+            for found in self.results.confusions
+            if (found.dataset, found.model) == (self.dataset.name, self.model.name)
+            for actual, given, count in found.cells
+        }
 
     @cached_property
     def charlatan_says(self) -> str:

@@ -34,10 +34,9 @@ def test_one_model_takes_about_six_pages_of_selectable_text(typical):
     assert re.search(r"Class imbalance[^\d]*2", texts[0])
     assert "no-information rate" not in texts[0]
     assert all(words in texts[1] for words in ("no-information rate", "Contrarian", "What happens to"))
-    assert "label: y" in " ".join(texts[-1].split())
     assert all(f"Page {number} of {len(texts)}" in text for number, text in enumerate(texts, start=1))
     assert all("Typical" in text for text in texts)
-    assert "Signature" in texts[-1]
+    assert [number for number, text in enumerate(texts) if "Signature" in text] == [0]
     assert len(typical.files["index.html"]) < 500_000
 
 
@@ -49,7 +48,8 @@ def test_a_new_press_gives_the_same_bytes_as_one_that_has_made_other_reports(pdf
 
 
 def test_page_one_stands_alone_however_much_there_is(pdf_press):
-    first = read(pdf_press.render(evaluated("overfull"))).pages[0]
+    first, *_, last = read(pdf_press.render(evaluated("overfull"))).pages
+    assert all(words in last.extract_text() for words in ("Signature", "Brier score"))
     assert (first.mediabox.width, first.mediabox.height) == (612, 792)
     assert "Verdict: fail" in first.extract_text()
     assert "Charlatan" in first.extract_text()

@@ -152,7 +152,7 @@ def _staircase(curves: Curves) -> tuple[Series, Series]:
 
 
 def _of(facts: Facts, curves: Curves) -> str:
-    return f" of {named(curves.model)}" if len(facts.results.models) > 1 else ""
+    return f" of {named(curves.model)}" if facts.has_several_models else ""
 
 
 def _trace(plot: Plot, facts: Facts, first: Curves, x: str, y: str) -> None:

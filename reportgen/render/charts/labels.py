@@ -112,7 +112,8 @@ def _places(wish: Wish, size: Point) -> Iterator[tuple[float, Point]]:
                 centre = centre[0], min(max(y, TOP + size[1] / 2 + 1), BOTTOM - size[1] / 2 - 1)
             left, top = centre[0] - size[0] / 2, centre[1] - size[1] / 2
             if LEFT <= left <= WIDTH - 2 - size[0] and TOP - 7 <= top <= BOTTOM - size[1]:
-                yield stray + rank / 40 + min(gap / 2, 2 + gap / 5), centre
+                # Side by side, turned labels read best when all are left of their lines.
+                yield stray + rank * (4 if wish.is_turned else 0.025) + min(gap / 2, 2 + gap / 5), centre
 
 
 def _ink(stroke: list[Point]) -> Cells:

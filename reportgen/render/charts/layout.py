@@ -107,7 +107,8 @@ class Plot:
 
     def picture(self) -> Picture:
         series = [wish for wish in self._wishes if wish.is_series]
-        is_wordy = any(len(wish.text) > MOST_LETTERS for wish in series)
+        lengths = [len(wish.text) for wish in series]
+        is_wordy = max(lengths, default=0) > MOST_LETTERS or sum(lengths) > 3 * MOST_LETTERS
         crowded = series if len(series) > MOST_DIRECT_LABELS or is_wordy else []
         labels, homeless = place_labels([wish for wish in self._wishes if wish not in crowded], self._strokes)
         for label in labels:

@@ -8,6 +8,7 @@ from reportgen.render import numbers, phrases
 from reportgen.render.facts import Facts
 from reportgen.render.parts import Beside, Cell, Column, Line, Part, Table
 from reportgen.render.phrases import counted
+from reportgen.render.selection import at_most
 from reportgen.render.text import listed, named, quoted, sentences
 from reportgen.results import DatasetInfo, Row
 from reportgen.stats.metrics import PER_CLASS, Metric
@@ -53,7 +54,7 @@ def appendix(facts: Facts) -> Appendix:
     lead = sentences(
         f"The figures of {facts.subject}{phrases.at_threshold(facts)}, as R’s",
         "caret and pROC print them." if "roc_auc" in _caret_metrics(facts) else "caret prints them.",
-        f"The positive class is {quoted(facts.results.classes[1])}." if facts.is_binary else "",
+        f"The positive class is {facts.positive}." * (facts.is_binary and facts.positive != "positive"),
         "They are for reference: the report’s wording and checks rest on the bootstrap.",
     )
     return Appendix(
@@ -125,8 +126,7 @@ def _caret_metrics(facts: Facts) -> list[str]:
 
 
 def _classical(facts: Facts) -> Part:
-    first = sorted(facts.datasets, key=lambda name: name != facts.dataset.name)[:MOST_CARET_COLUMNS]
-    names = [name for name in facts.datasets if name in first]
+    names = at_most(MOST_CARET_COLUMNS, facts.datasets, first=[facts.dataset.name])
     lines = []
     for metric in _caret_metrics(facts):
         is_interval = CARET[metric].startswith("CI")

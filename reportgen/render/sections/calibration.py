@@ -48,7 +48,7 @@ def section(facts: Facts) -> Section:
     if not forecasters:
         return section
     curves = forecasters[0]
-    subject = f"Model {named(curves.model)}" if len(facts.results.models) > 1 else "The model"
+    subject = f"Model {named(curves.model)}" if facts.has_several_models else "The model"
     section.say(
         "lead",
         sentences(

@@ -75,7 +75,7 @@ def _subject(facts: Facts, check: CheckResult) -> str:
     return sentences(
         numbers.declared(row.metric).label,
         row.class_name and f"for {quoted(row.class_name)}",
-        f"of {named(row.model)}" if len(results.models) > 1 else "",
+        f"of {named(row.model)}" if facts.has_several_models else "",
         row.versus and f"minus {named(row.versus)}",
         f"at {named(row.threshold)}" if row.threshold and len(results.thresholds) > 1 else "",
         f"on {named(row.dataset)}" if row.dataset != facts.dataset.name else "",

@@ -8,6 +8,7 @@ from reportgen.render.colours import palette, tint
 from reportgen.render.facts import Facts
 from reportgen.render.parts import Answer, Cell, Column, Figure, Line, Matrix, Section, Table
 from reportgen.render.phrases import aside, out_of, spelled
+from reportgen.render.selection import at_most
 from reportgen.render.text import named, quoted, sentences, shortened
 from reportgen.results import Row
 from reportgen.stats.metrics import PER_CLASS
@@ -19,11 +20,9 @@ MOST_LINES = 24
 MOST_CURVES = 5
 MOST_MISTAKES = 8
 
-Cells = dict[tuple[int, int], float]
-
 
 def answer(facts: Facts) -> Answer:
-    confusion = _confusion(facts)
+    confusion = facts.confusion
     right = sum(count for (actual, given), count in confusion.items() if actual == given)
     text = (
         f"Choosing among {len(facts.results.classes):,} classes, {facts.subject} is right for "
@@ -33,7 +32,7 @@ def answer(facts: Facts) -> Answer:
 
 
 def weakest_answer(facts: Facts) -> Answer | None:
-    confusion, ranked = _confusion(facts), _weakest_first(facts)
+    confusion, ranked = facts.confusion, _weakest_first(facts)
     mistakes = {given: count for (actual, given), count in confusion.items() if actual == ranked[0] != given}
     if not mistakes:
         return None
@@ -52,28 +51,21 @@ def weakest_answer(facts: Facts) -> Answer | None:
 
 def section(facts: Facts) -> Section:
     section = Section("classes", "Class by class")
-    confusion = _confusion(facts)
     section.say(
         "lead",
         "Each row of the confusion matrix is an actual class, shaded by where its cases went, so that a "
         "rare class shows as clearly as a common one. The diagonal holds the right answers.",
     )
-    section.add("matrix", _matrix(facts, confusion))
+    section.add("matrix", _matrix(facts))
     section.add("per_class", _per_class(facts))
     roc, averages = _roc(facts), _averages(facts)
-    mistakes = _mistakes(facts, confusion) if len(facts.results.classes) > MOST_IN_MATRIX else None
+    mistakes = _mistakes(facts) if len(facts.results.classes) > MOST_IN_MATRIX else None
     section.add("mistakes", mistakes)
     if roc:
         section.add("averages", roc, averages)
     else:
         section.add("averages", averages)
     return section
-
-
-def _confusion(facts: Facts) -> Cells:
-    key = (facts.dataset.name, facts.model.name)
-    found = next(found for found in facts.results.confusions if (found.dataset, found.model) == key)
-    return {(actual, given): count for actual, given, count in found.cells}
 
 
 def _sensitivity(facts: Facts, position: int) -> Row:
@@ -92,7 +84,7 @@ def _shown(facts: Facts, most: int) -> list[int]:
     """All the classes, or the weakest and the largest."""
     weights = facts.dataset.class_weights
     largest = sorted(range(len(weights)), key=lambda position: -weights[position])
-    return sorted(list(dict.fromkeys((*_weakest_first(facts)[: most // 2], *largest)))[:most])
+    return at_most(most, range(len(weights)), first=(*_weakest_first(facts)[: most // 2], *largest))
 
 
 def _selection(facts: Facts, shown: list[int]) -> str:
@@ -104,7 +96,8 @@ def _selection(facts: Facts, shown: list[int]) -> str:
     )
 
 
-def _matrix(facts: Facts, confusion: Cells) -> Matrix:
+def _matrix(facts: Facts) -> Matrix:
+    confusion = facts.confusion
     widest = len(numbers.count(max(facts.dataset.class_weights)))
     names, shown = facts.results.classes, _shown(facts, min(MOST_IN_MATRIX, MATRIX_LETTERS // widest))
     # Classes that are not shown share the place after the last.
@@ -181,8 +174,8 @@ def _per_class(facts: Facts) -> Table:
     return Table("Each class against all the others", columns, lines, remark, "stacked small")
 
 
-def _mistakes(facts: Facts, confusion: Cells) -> Table | None:
-    names = facts.results.classes
+def _mistakes(facts: Facts) -> Table | None:
+    names, confusion = facts.results.classes, facts.confusion
     commonest = sorted((pair for pair in confusion if pair[0] != pair[1]), key=lambda pair: -confusion[pair])
     lines = [
         Line(

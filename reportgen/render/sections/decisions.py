@@ -76,7 +76,7 @@ def _benefit_figure(facts: Facts, curves: DecisionCurves) -> Figure:
     y = axes.linear(f"Net catches in {crowd:,} cases", 0, top * crowd)
     plot = Plot(x, replace(y, low=-y.high / 7))
     for order, model in enumerate(model.name for model in facts.models if model.name in curves.models):
-        label = model if len(facts.results.models) > 1 else "model"
+        label = model if facts.has_several_models else "model"
         catches = [crowd * benefit for benefit in curves.models[model]]
         plot.line(
             risk,
@@ -108,14 +108,14 @@ def _useful_range(facts: Facts, curves: DecisionCurves) -> str:
     ]
     subject = facts.opening_subject
     if not stretches:
-        return f"At no risk shown does {facts.subject} beat flagging all or none"
+        return f"At no risk shown does {facts.subject} beat both flagging all and none"
     longest = max(stretches, key=len)
     if len(longest) == len(curves.risk):
-        return f"{subject} beats flagging all or none at every risk shown"
+        return f"{subject} beats both flagging all and none at every risk shown"
     low, high = numbers.percent(longest[0]), numbers.percent(longest[-1])
     risks = f"a risk of {low}" if len(longest) == 1 else f"risks from {low} to {high}"
     others = ", and at some others" if len(stretches) > 1 else ""
-    return f"{subject} beats flagging all or none at {risks}{others}"
+    return f"{subject} beats both flagging all and none at {risks}{others}"
 
 
 def _cost_figure(facts: Facts) -> Figure | None:

@@ -86,12 +86,8 @@ def _is_charlatan(facts: Facts) -> bool:
     if counts := facts.counts():
         tp, fp, fn, tn = counts
         return not (tp + fp if facts.charlatan_says == facts.negative else fn + tn)
-    return any(
-        {facts.class_word(facts.results.classes[given]) for _, given, _ in confusion.cells}
-        == {facts.charlatan_says}
-        for confusion in facts.results.confusions
-        if (confusion.dataset, confusion.model) == (facts.dataset.name, facts.model.name)
-    )
+    given = {facts.class_word(facts.results.classes[given]) for _, given in facts.confusion}
+    return given == {facts.charlatan_says}
 
 
 def _sizes(facts: Facts) -> str:
@@ -135,7 +131,7 @@ def _against_charlatan(facts: Facts) -> str:
 
 
 def _own_name(facts: Facts) -> str:
-    return named(facts.model.name) if len(facts.results.models) > 1 else "Model"
+    return named(facts.model.name) if facts.has_several_models else "Model"
 
 
 def _by_class(facts: Facts) -> Table | None:
@@ -159,10 +155,8 @@ def _by_class(facts: Facts) -> Table | None:
         Column("Accuracy", 0.8),
         Column("Balanced accuracy", 1.4),
     ]
-    say = numbers.figure(facts.baseline("charlatan", "accuracy"))
-    caption = (
-        f"Accuracy gives {facts.charlatan_says} {say} of the say; balanced accuracy gives each class half"
-    )
+    weight = numbers.figure(facts.baseline("charlatan", "accuracy"))
+    caption = f"In accuracy, {facts.charlatan_says} cases count for {weight}; in balanced accuracy, for half"
     if len(set(facts.dataset.class_weights)) == 1:
         caption = "With classes of one size, accuracy and balanced accuracy are the same"
     return Table(caption, columns, lines)

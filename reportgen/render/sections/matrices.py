@@ -7,6 +7,7 @@ from reportgen.render import cells, numbers, phrases
 from reportgen.render.colours import tint
 from reportgen.render.facts import Facts, Where
 from reportgen.render.parts import Beside, Cell, Column, Line, Matrix, Section, Table, Text
+from reportgen.render.selection import at_most
 from reportgen.render.text import named, sentences
 from reportgen.results import CutInfo
 
@@ -49,8 +50,7 @@ def choose_views(facts: Facts, cuts: list[CutInfo]) -> dict[str, Where]:
         views, headline = {model.name: {"model": model.name} for model in facts.models}, facts.model.name
     else:
         views, headline = {name: {"dataset": name} for name in datasets}, facts.dataset.name
-    shown = sorted(views, key=lambda name: name != headline)[:MOST_COLUMNS]
-    return {name: where for name, where in views.items() if name in shown}
+    return {name: views[name] for name in at_most(MOST_COLUMNS, views, first=[headline])}
 
 
 def _matrix(facts: Facts, name: str, **where: Unpack[Where]) -> Matrix | None:

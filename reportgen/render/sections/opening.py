@@ -18,6 +18,7 @@ from reportgen.render.sections import (
     thresholds,
     trend,
 )
+from reportgen.render.selection import at_most
 from reportgen.render.text import named, sentences
 
 MOST_MODELS = 6
@@ -133,10 +134,8 @@ def _models(facts: Facts) -> Table:
         dict.fromkeys((facts.headline.metric, *(BINARY_METRICS if facts.is_binary else MULTICLASS_METRICS)))
     )
     names = [model.name for model in facts.models]
-    kept = sorted(names, key=lambda name: name not in (facts.model.name, facts.results.reference))[
-        :MOST_MODELS
-    ]
-    rows = [facts.row(first, model=name) for name in names if name in kept]
+    shown = at_most(MOST_MODELS, names, first=(facts.model.name, facts.results.reference))
+    rows = [facts.row(first, model=name) for name in shown]
     rule = "base_rate" if facts.metrics[first].kind == "probability" else "charlatan"
     charlatan = facts.baseline(rule, first)
     forest = cells.Forest([*rows, charlatan], charlatan.value)

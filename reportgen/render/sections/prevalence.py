@@ -29,7 +29,10 @@ def add_to(section: Section, facts: Facts) -> None:
     if curves is None or curves.sweep["balanced_accuracy"][curves.observed_position] is None:
         return
     shares = [share or 0 for share in curves.sweep["prevalence"]]
-    plot = Plot(axes.odds("Prevalence", shares[0], shares[-1]), axes.shares("Value of the metric"))
+    lowest = min(value for metric in READINGS for value in curves.sweep[metric] if value is not None)
+    # A good model's lines would otherwise lie on top of each other.
+    y = axes.linear("Value of the metric", lowest if lowest > 0.6 else 0, 1, as_percent=True)
+    plot = Plot(axes.odds("Prevalence", shares[0], shares[-1]), y)
     section.say("prevalence_lead", _lead(facts, curves))
     section.add("prevalence", _figure(facts, curves, plot), _outcome(facts, curves))
     section.add("prevalence_slider", _slider(curves, plot))
@@ -42,14 +45,11 @@ def _lead(facts: Facts, curves: PrevalenceCurves) -> str:
     far = 0.01 if 0.2 < shares[here] < 0.8 else 0.5
     there = min(range(len(shares)), key=lambda position: abs(shares[position] - far))
     lead = f"Most metrics also move with the prevalence, the share of cases that are {facts.positive}."
-    now, then = (
-        {metric: numbers.value_of(metric, sweep[metric][position]) for metric in ("precision", "accuracy")}
-        for position in (here, there)
-    )
     changes = [
-        f"its {metric} would be {then[metric]} instead of {now[metric]}"
-        for metric in now
-        if now[metric] != then[metric]
+        f"its {metric} would be {then} instead of {numbers.figure(facts.row(metric))}"
+        for metric in ("precision", "accuracy")
+        if (then := numbers.value_of(metric, sweep[metric][there]))
+        != numbers.value_of(metric, sweep[metric][here])
     ]
     if not changes:
         return f"{lead} This model’s precision and accuracy are an exception."

@@ -68,7 +68,7 @@ def _backwards(facts: Facts) -> str:
     names = [named(model) for model in facts.curves if _is_backwards(facts, model)]
     if not names:
         return ""
-    whose = f" for {listed(names)}" if len(facts.results.models) > 1 else ""
+    whose = f" for {listed(names)}" if facts.has_several_models else ""
     return (
         f"AUC is below 0.5{whose}. Scores are never flipped: is the column, or its direction, the wrong one?"
     )

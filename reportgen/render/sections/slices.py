@@ -8,6 +8,7 @@ from reportgen.render.colours import RED
 from reportgen.render.facts import Facts
 from reportgen.render.parts import Answer, Cell, Column, Line, Section, Table
 from reportgen.render.phrases import counted, spelled
+from reportgen.render.selection import at_most
 from reportgen.render.text import listed, named, sentences, slice_name
 from reportgen.results import Row, SliceInfo, SliceTest
 
@@ -146,8 +147,9 @@ def _shown(slices: list[Slice]) -> list[Slice]:
     """All of them, or the weakest and the largest."""
     weakest = _lowest_first(slices)[: MOST_LINES // 2]
     largest = sorted(slices, key=lambda found: -found.info.rows)
-    keys = list(dict.fromkeys(found.info.key for found in (*weakest, *largest)))[:MOST_LINES]
-    return [found for found in slices if found.info.key in keys]
+    by_key = {found.info.key: found for found in slices}
+    keys = at_most(MOST_LINES, by_key, first=(found.info.key for found in (*weakest, *largest)))
+    return [by_key[key] for key in keys]
 
 
 def _in_order(slices: list[Slice]) -> list[Slice]:
