@@ -16,6 +16,11 @@ from importlib import import_module
 from queue import SimpleQueue
 from typing import Any
 
+ADDRESS_SPACE = (
+    ". Address space is capped here, and the chart engine reserves about 70 GB of it that it never uses. "
+    "Lift `ulimit -v`, and cap memory with a cgroup or a container instead"
+)
+
 
 class Helper:
     """Runs `module.work(*arguments)` for each request, after `module.warm_up()`."""
@@ -51,10 +56,19 @@ class Helper:
             self._process.stdin.flush()
             answer, failure = pickle.load(self._process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
-            raise ChildProcessError(f"{self._module} ended with status {self._process.wait()}") from None
+            ending = f"{self._module} ended with status {self._process.wait()}"
+            raise ChildProcessError(ending + ADDRESS_SPACE * _is_address_space_capped()) from None
         if failure:
             raise RuntimeError(f"{self._module} failed:\n{failure}")
         return answer
+
+
+def _is_address_space_capped() -> bool:
+    if sys.platform == "win32":
+        return False
+    import resource
+
+    return resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY
 
 
 def _listen(requests: SimpleQueue[tuple[object, ...]]) -> None:

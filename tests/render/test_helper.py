@@ -35,6 +35,12 @@ def test_a_death_is_an_error_not_a_wait(helper):
         helper.submit("die").result()
 
 
+def test_a_death_under_a_cap_on_address_space_names_the_cap(helper, monkeypatch):
+    monkeypatch.setattr("resource.getrlimit", lambda _: (2**34, 2**34))
+    with pytest.raises(ChildProcessError, match="ulimit -v"):
+        helper.submit("die").result()
+
+
 def test_a_busy_helper_ends_when_its_parent_is_killed(tmp_path):
     (tmp_path / "jobs.py").write_text(JOBS)
     script = tmp_path / "no_main_guard.py"
