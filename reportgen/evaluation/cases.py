@@ -9,7 +9,16 @@ import numpy as np
 
 from reportgen.data.chunk import Chunk
 from reportgen.evaluation.reshape import in_standard_order, without_weightless
-from reportgen.stats.arrays import FloatArray, HashArray, IntArray, distinct, ratio, scramble, tally
+from reportgen.stats.arrays import (
+    FloatArray,
+    HashArray,
+    IntArray,
+    distinct,
+    ratio,
+    scramble,
+    tally,
+    without_drift,
+)
 from reportgen.workers import Handle, Workers
 
 T = TypeVar("T")
@@ -141,9 +150,10 @@ class _Census(NamedTuple):
 def _census(chunk: Chunk, class_count: int) -> _Census:
     weight = chunk.weight
     count = partial(np.bincount, chunk.label.astype(np.intp), minlength=class_count)
-    sums = np.array(
-        [count()] * 3 if weight is None else [count(weight > 0), count(weight), count(weight**2)], float
-    )
+    if weight is None:
+        sums = np.array([count()] * 3, float)
+    else:
+        sums = np.array([count(weight > 0), without_drift(count, weight), count(weight**2)], float)
     heaviest = 1 if weight is None else float(weight.max(initial=0))
     return _Census(
         sums, heaviest, len(chunk) - int(sums[0].sum()), weight is not None, chunk.cluster is not None

@@ -1,5 +1,6 @@
 """Array types and the few operations that every statistic shares."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,17 @@ def remainder(total: ArrayLike, part: ArrayLike) -> FloatArray:
     """`total - part`, without the rounding residue that fractional weights leave in place of zero."""
     rest = np.subtract(total, part, dtype=float)
     return np.where(rest < np.multiply(total, 1e-11), 0, rest)
+
+
+def without_drift(add_up: Callable[[FloatArray], NDArray[Any]], weight: FloatArray) -> FloatArray:
+    """`add_up(weight)` to the last digit, for a function such as `cumsum` that adds one weight at a time.
+
+    Plain addition of a million weights of 0.1 drifts far enough to move a cut. So each weight is split into
+    a part coarse enough to add up exactly and a rest too small for its drift to show.
+    """
+    ceiling = 2 * weight.sum()
+    coarse = (weight + ceiling) - ceiling
+    return np.add(add_up(coarse), add_up(weight - coarse), dtype=float)
 
 
 def tally(

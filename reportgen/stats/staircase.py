@@ -5,12 +5,20 @@ Scores arrive as *keys*: negated if need be, so that ascending order puts the li
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from reportgen.stats.arrays import FloatArray, IntArray, distinct, last_of_runs, ratio, remainder
+from reportgen.stats.arrays import (
+    FloatArray,
+    IntArray,
+    distinct,
+    last_of_runs,
+    ratio,
+    remainder,
+    without_drift,
+)
 from reportgen.stats.counts import Counts
 from reportgen.stats.ranking import Steps
 
@@ -98,11 +106,15 @@ class Staircase:
         ends = last_of_runs(every_key)
         keys = every_key[ends]
         positive = _weight_at(keys, [piece.positive for piece in pieces])
-        if all(part.weight is None for part in parts):
+        is_weighted = any(part.weight is not None for part in parts)
+        if not is_weighted:
             negative = np.diff(ends, prepend=-1) - positive
         else:
             negative = _weight_at(keys, [piece.negative for piece in pieces])
-        fp, tp = np.append(before[0], negative).cumsum(), np.append(before[1], positive).cumsum()
+        fp, tp = (
+            without_drift(np.cumsum, weight) if is_weighted else weight.cumsum()
+            for weight in (np.append(before[0], negative), np.append(before[1], positive))
+        )
         beside_positive = np.ones(len(tp), dtype=bool)
         np.logical_or(positive[:-1], positive[1:], out=beside_positive[1:-1])
         boundaries = np.flatnonzero(beside_positive)
@@ -171,10 +183,11 @@ def delong_variance(class_moments: FloatArray) -> float:
 
 def _weight_at(keys: FloatArray, parts: list[Sorted]) -> FloatArray:
     places = np.concatenate([np.searchsorted(keys, part.keys) for part in parts])
-    weight = None
-    if any(part.weight is not None for part in parts):
-        weight = np.concatenate([np.ones(len(p.keys)) if p.weight is None else p.weight for p in parts])
-    return np.bincount(places, weight, minlength=len(keys)).astype(float, copy=False)
+    by_key = partial(np.bincount, places, minlength=len(keys))
+    if all(part.weight is None for part in parts):
+        return by_key().astype(float)
+    weight = np.concatenate([np.ones(len(p.keys)) if p.weight is None else p.weight for p in parts])
+    return without_drift(by_key, weight)
 
 
 def _shares(rows: int, detail: int) -> FloatArray:

@@ -142,3 +142,26 @@ def test_an_unreachable_target_says_so():
     assert {(row.value, row.note) for row in results.rows if row.threshold} == {
         (None, "no cut meets the rule")
     }
+
+
+@pytest.mark.parametrize("weight", [0.1, 0.3])
+def test_equal_fractional_weights_on_many_rows_move_no_cut(weight):
+    # Every target falls exactly on a row, so the least drift in a sum of weights shows.
+    rows = 1_000_000
+    sick = np.arange(rows) % 5 > 0
+    scores = np.random.default_rng(0).normal(size=rows) + sick
+    thresholds = [
+        {"name": "most", "min_sensitivity": 0.9, "chosen_on": "test"},
+        {"name": "every", "min_sensitivity": 1, "chosen_on": "test"},
+        {"name": "half", "top_share": 0.5},
+        {"name": "all", "top_share": 1},
+    ]
+    results = evaluate(scored(sick, scores, w=weight), resamples=2, weight="w", thresholds=thresholds)
+
+    def rows_in(name):
+        return [round(cell / weight) for cell in cells(results, name)]
+
+    assert rows_in("most")[0] == 720_000
+    assert rows_in("every")[0] == 800_000
+    assert sum(rows_in("half")[:2]) == 500_000
+    assert rows_in("all") == [800_000, 200_000, 0, 0]
