@@ -12,6 +12,7 @@ from reportgen.evaluation.figures import (
     NO_PROBABILITIES,
     NO_SCORES,
     NOT_A_SIMPLE_SAMPLE,
+    OF_THE_REFERENCE,
     Figure,
     measured,
     undefined,
@@ -28,6 +29,7 @@ from reportgen.stats.metrics import BINARY
 from reportgen.stats.smoothing import as_counts, ranking_shifts
 
 UNREACHABLE = "no cut meets the rule"
+NO_VARIANCE = "its interval needs at least two cases of each class"
 DELONG = BINARY["roc_auc_delong"]
 
 # False positive rates for the ROC band, closer together on the left, where the curve is steep.
@@ -92,12 +94,21 @@ def measure_table(table: Table, plan: Plan, model: str) -> Measure:
 def paired_test(plan: Plan, ranked: Ranked, model: str) -> Reference:
     """DeLong's test of a model against the reference."""
     if model not in ranked.paired_variances:
-        both_scored = {model, plan.reference} <= plan.targets.keys()
-        note = NOT_A_SIMPLE_SAMPLE if both_scored else NO_SCORES
+        if model not in plan.targets:
+            note = NO_SCORES
+        elif plan.reference not in plan.targets:
+            note = f"{NO_SCORES} {OF_THE_REFERENCE}"
+        else:
+            note = NOT_A_SIMPLE_SAMPLE
         return Reference(DELONG, Inference(), note=note, versus=plan.reference)
     gap = ranked.orders[model].values["roc_auc"] - ranked.orders[plan.reference].values["roc_auc"]
     found = DELONG.compute(gap, ranked.paired_variances[model], plan.confidence, paired=True)
-    return Reference(DELONG, found, versus=plan.reference)
+    return _delong(found, versus=plan.reference)
+
+
+def _delong(found: Inference, versus: str | None = None) -> Reference:
+    lacks_interval = np.isfinite(found.value) and np.isnan(found.lower)
+    return Reference(DELONG, found, note=NO_VARIANCE if lacks_interval else None, versus=versus)
 
 
 def _measure_calls(cells: FloatArray, plan: Plan, is_simple_sample: bool) -> Measure:
@@ -132,9 +143,8 @@ def _measure_scores(
     resampled = [metric for metric in BINARY.of_kind("ranking") if metric.has_interval]
     bins, pseudo = bin_ranking(cases, target, order.landmarks), smoother.ranking_pseudo_rows()
     with_band = with_band and bool(cases.class_rows.all())
-    shifts = ranking_shifts(*bins, resampled, plan.resampler, [pseudo], BAND_RATES if with_band else None)[
-        :, 0
-    ]
+    band_at = BAND_RATES if with_band else None
+    shifts = ranking_shifts(*bins, resampled, plan.resampler, [pseudo], band_at)[:, 0]
     for metric in BINARY.of_kind("ranking"):
         value, centre = order.values[metric.id], order.centres[metric.id]
         replicates = (
@@ -151,8 +161,6 @@ def _measure_scores(
 
     delong = Reference(DELONG, Inference(), note=NOT_A_SIMPLE_SAMPLE)
     if cases.is_simple_sample:
-        delong = Reference(
-            DELONG, DELONG.compute(order.values["roc_auc"], order.auc_variance, plan.confidence)
-        )
+        delong = _delong(DELONG.compute(order.values["roc_auc"], order.auc_variance, plan.confidence))
     measure.references.append(delong)
     return measure

@@ -1,4 +1,7 @@
-"""Confusion matrices of two classes, with replicates: from scores, hard labels or a published table."""
+"""Confusion matrices of two classes, with replicates: from scores, hard labels or a published table.
+
+Cells are by (estimate then replicates, class, flagged or not).
+"""
 
 from collections.abc import Mapping
 
@@ -10,8 +13,6 @@ from reportgen.evaluation.target import Target
 from reportgen.spec.models import Table
 from reportgen.stats.arrays import FloatArray, IntArray, cache_sized, tally
 from reportgen.stats.smoothing import CALL_MASS, Smoother, counts_at_cuts
-
-# Cells are by (estimate then replicates, class, flagged or not).
 
 
 def cells_at_cuts(

@@ -16,6 +16,8 @@ from reportgen.stats.metrics import Metric
 NOT_A_SIMPLE_SAMPLE = "it would ignore the weights or clusters"
 NO_SCORES = "the model gives no scores"
 NO_PROBABILITIES = "the scores are not probabilities"
+OF_THE_REFERENCE = "(for the reference model)"
+OF_THE_TRAINING_DATA = "(in the training data)"
 
 
 class Figure(NamedTuple):
@@ -40,6 +42,11 @@ def undefined(metrics: Iterable[Metric], note: str) -> list[Figure]:
     return [Figure(metric, math.nan, note=note) for metric in metrics]
 
 
+def explained(figures: Iterable[Figure], note: str) -> list[Figure]:
+    """The same figures, with this reason for those that are undefined and have none of their own."""
+    return [f._replace(note=f.note or note) if math.isnan(f.value) else f for f in figures]
+
+
 def differences(figures: Sequence[Figure], others: Sequence[Figure], same_rows: bool) -> list[Figure]:
     """Each figure minus its counterpart: two models on the same rows, or one model on two datasets."""
     result = []
@@ -50,7 +57,10 @@ def differences(figures: Sequence[Figure], others: Sequence[Figure], same_rows: 
             replicates = figure.replicates - (other.replicates if same_rows else np.roll(other.replicates, 1))
             if same_rows and figure.metric.of_labels:
                 replicates = np.zeros_like(replicates)
-        note = (other if math.isnan(other.value) and not math.isnan(figure.value) else figure).note
+        note = figure.note
+        if math.isnan(other.value) and not math.isnan(figure.value):
+            whose = OF_THE_REFERENCE if same_rows else OF_THE_TRAINING_DATA
+            note = f"{other.note or other.metric.undefined_when} {whose}"
         result.append(Figure(figure.metric, figure.value - other.value, replicates, note))
     return result
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from reportgen.evaluation.figures import Figure, RowMaker, classical_row, differences, measured
+from reportgen.evaluation.figures import Figure, RowMaker, classical_row, differences, explained, measured
 from reportgen.results import Row
 from reportgen.stats.arrays import FloatArray
 from reportgen.stats.classical import Inference
-from reportgen.stats.counts import Counts
+from reportgen.stats.counts import ONE_CLASS, Counts
 from reportgen.stats.metrics import Metric
 
 
@@ -20,8 +20,11 @@ class Calls(NamedTuple):
     note: str | None = None
 
     def figures(self, prevalence: float | None = None) -> list[Figure]:
-        counts = self.counts if prevalence is None else self.counts.at_prevalence(prevalence)
-        return measured(self.metrics, counts, self.note)
+        if prevalence is None:
+            return measured(self.metrics, self.counts, self.note)
+        figures = measured(self.metrics, self.counts.at_prevalence(prevalence), self.note)
+        has_both_classes = self.counts.positives[0] and self.counts.negatives[0]
+        return figures if has_both_classes else explained(figures, ONE_CLASS)
 
 
 class Reference(NamedTuple):

@@ -181,7 +181,8 @@ def _log_loss(cases: Cases, plan: Plan, model: str, smoother: ClassSmoother) -> 
     worst = -np.log(max(min(least), 1 / (cases.rows + len(cases.class_rows))))
     replicates = plan.resampler.sums(sums) + smoother.pseudo_losses(worst)
     surprise, total = np.vstack([sums.sum(axis=0), replicates]).T
-    return [Figure(m, float(v[0]), v[1:]) for m in metrics for v in [m.compute(surprise, total)]]
+    losses = [(metric, metric.compute(surprise, total)) for metric in metrics]
+    return [Figure(metric, float(values[0]), values[1:]) for metric, values in losses]
 
 
 def _tally_surprise(

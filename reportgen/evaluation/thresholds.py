@@ -1,6 +1,7 @@
 """Where each threshold's cut falls for each model and dataset, and how it came out there."""
 
 from collections.abc import Iterator, Mapping
+from typing import Literal
 
 import numpy as np
 
@@ -45,18 +46,20 @@ def cut_infos(
             dataset=dataset,
             model=model,
             threshold=threshold.name,
-            flags="by_score"
-            if np.isfinite(cut)
-            else "all"
-            if cut > 0
-            else "none"
-            if cut < 0
-            else "unreachable",
+            flags=_what_is_flagged(cut),
             cutoff=cut * plan.targets[model].sign + 0.0 if np.isfinite(cut) else None,
             rows_on_cut=measure.rows_on_cut[threshold.name],
             optimistic=metric_of(threshold) is not None and threshold.chosen_on == dataset,
             target_held=_target_held(threshold, plan, measure),
         )
+
+
+def _what_is_flagged(cut: float) -> Literal["by_score", "all", "none", "unreachable"]:
+    if np.isnan(cut):
+        return "unreachable"
+    if np.isinf(cut):
+        return "all" if cut > 0 else "none"
+    return "by_score"
 
 
 def _target_held(threshold: Threshold, plan: Plan, measure: ScoredMeasure) -> bool | None:

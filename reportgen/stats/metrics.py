@@ -1,5 +1,7 @@
 """Every declared metric. Import the registries from here, where they are complete."""
 
+from dataclasses import replace
+
 # A module registers its metrics as it is imported, and this is the order in which they are reported.
 # isort: off
 from reportgen.stats import counts, ranking, probability, classical, multiclass  # noqa: F401
@@ -8,7 +10,16 @@ from reportgen.stats.registry import BINARY, MULTICLASS, Metric, Registry
 
 __all__ = ["ALIASES", "BINARY", "MULTICLASS", "PER_CLASS", "Metric", "Registry"]
 
-PER_CLASS = Registry({id: BINARY[id] for id in ("sensitivity", "specificity", "precision", "f1", "roc_auc")})
+PER_CLASS = Registry(
+    (id, replace(BINARY[id], undefined_when=reason))
+    for id, reason in {
+        "sensitivity": "the class does not occur",
+        "specificity": "no other class occurs",
+        "precision": "the class is never predicted",
+        "f1": "the class neither occurs nor is predicted",
+        "roc_auc": "the class does not occur, or no other does",
+    }.items()
+)
 """What a multi-class report gives for each class against the rest."""
 
 ALIASES = {"recall": "sensitivity", "ppv": "precision", "auc": "roc_auc"}
