@@ -1,4 +1,4 @@
-"""Everything that a report is drawn from. `results.json` is exactly this: a change here changes the format."""
+"""Everything that a report is drawn from. `results.json` is exactly this, so mind its format."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -302,6 +302,8 @@ class Results(Record):
     baselines: list[Row] = Field(repr=False)
     # With `deployment_prevalence`: threshold metrics at it, of models and baselines; tp to tn are shares.
     deployment: list[Row] = Field(default=[], repr=False)
+    # Accuracy, cost and Brier score minus those of the baseline that `versus` names, with paired intervals.
+    leads: list[Row] = Field(default=[], repr=False)
     # Each other dataset minus the first training dataset, which `versus` names.
     gaps: list[Row] = Field(default=[], repr=False)
     cuts: list[CutInfo] = Field(default=[], repr=False)

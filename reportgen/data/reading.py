@@ -127,7 +127,10 @@ class Reading:
             message = f"all {dropped:,} rows have a missing value" if dropped else "there are no rows"
             mend = "Check the step that wrote the data."
         elif self.roles.weight and not any(survey.has_weight for survey in self.surveys):
-            message, mend = f"every weight in column {quoted(self.roles.weight)} is zero", "Check the column."
+            message, mend = (
+                f"every weight in column {quoted(self.roles.weight)} is zero, or below 1e-15",
+                "Check the column.",
+            )
         else:
             return
         self.is_whole = False

@@ -185,7 +185,7 @@ class _BlockSurvey:
             )
         survey.doubles |= {column for column, values in parsed.numbers.items() if values.dtype == np.float64}
         if self.roles.weight:
-            survey.has_weight |= bool(parsed.numbers[self.roles.weight].any())
+            survey.has_weight |= bool((parsed.numbers[self.roles.weight] > 1e-15).any())
         for model, columns in self.roles.scores.items():
             if model not in survey.improbable:
                 for column, row, message in _signs_of_other_scores({c: parsed.numbers[c] for c in columns}):

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.evaluation.figures import Figure, measured
 from reportgen.evaluation.plan import Plan
 from reportgen.results import Row
-from reportgen.stats.arrays import FloatArray
+from reportgen.stats.arrays import FloatArray, ratio
 from reportgen.stats.counts import Counts
 from reportgen.stats.metrics import BINARY, MULTICLASS
 from reportgen.stats.multiclass import ClassAucs, one_against_rest
@@ -25,26 +25,38 @@ def baseline_rows(
             return
 
 
+def flag_rates(negatives: float, positives: float) -> dict[str, float]:
+    """The share of cases that each baseline flags."""
+    mostly_positive = float(positives > negatives)
+    return {
+        "charlatan": mostly_positive,
+        "contrarian": 1 - mostly_positive,
+        "coin": positives / (negatives + positives),
+    }
+
+
+def blind_counts(negatives: FloatArray, positives: FloatArray, rate: float, plan: Plan) -> Counts:
+    return Counts(
+        positives * rate, negatives * rate, positives * (1 - rate), negatives * (1 - rate), **plan.costs
+    )
+
+
+def base_rate_squared_error(negatives: FloatArray, positives: FloatArray) -> FloatArray:
+    return negatives * ratio(positives, negatives + positives)
+
+
 def _of_two_classes(class_weights: FloatArray, plan: Plan) -> Iterator[tuple[str, list[Figure]]]:
     negatives, positives = class_weights[:, None]
-    total = negatives + positives
-    prevalence, mostly_positive = positives / total, float(positives[0] > negatives[0])
     one_step = Steps(positives[None], negatives[None], positives[None], negatives[None], positives, negatives)
     ranking = measured(BINARY.of_kind("ranking"), one_step)
-    for model, rate in (
-        ("charlatan", mostly_positive),
-        ("contrarian", 1 - mostly_positive),
-        ("coin", prevalence),
-    ):
-        counts = Counts(
-            positives * rate, negatives * rate, positives * (1 - rate), negatives * (1 - rate), **plan.costs
-        )
-        yield model, [_without_residue(figure) for figure in measured(plan.call_metrics, counts)] + ranking
+    for model, rate in flag_rates(*class_weights).items():
+        figures = measured(plan.call_metrics, blind_counts(negatives, positives, rate, plan))
+        yield model, [_without_residue(figure) for figure in figures] + ranking
     forecasts = Forecasts(
-        cases=total,
+        cases=negatives + positives,
         observed=positives,
         expected=positives,
-        squared_error=negatives * prevalence,
+        squared_error=base_rate_squared_error(negatives, positives),
         surprise=_surprise(class_weights),
         slope=np.array([np.nan]),
         intercept=np.array([0 if class_weights.all() else np.nan]),

@@ -26,6 +26,7 @@ from reportgen.stats.arrays import FloatArray
 from reportgen.stats.classical import Inference
 from reportgen.stats.cuts import Rule
 from reportgen.stats.metrics import BINARY
+from reportgen.stats.probability import Forecasts
 from reportgen.stats.smoothing import as_counts, ranking_shifts
 
 UNREACHABLE = "no cut meets the rule"
@@ -51,6 +52,7 @@ class ScoredMeasure(Measure):
     rows_on_cut: dict[str, int] = field(default_factory=dict)
     # (replicate, rate)
     band: FloatArray | None = None
+    forecasts: Forecasts | None = None
     calibration: CalibrationBins | None = None
 
 
@@ -154,8 +156,8 @@ def _measure_scores(
     measure.band = shifts[:, len(resampled) :] if with_band else None
 
     if model in plan.inputs.probability_models:
-        forecasts, measure.calibration = measure_forecasts(cases, model, smoother)
-        measure.overall += measured(BINARY.of_kind("probability"), forecasts)
+        measure.forecasts, measure.calibration = measure_forecasts(cases, model, smoother)
+        measure.overall += measured(BINARY.of_kind("probability"), measure.forecasts)
     else:
         measure.overall += undefined(BINARY.of_kind("probability"), NO_PROBABILITIES)
 

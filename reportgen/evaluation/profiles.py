@@ -65,7 +65,12 @@ def reliability(cases: Cases, plan: Plan, model: str, bins: CalibrationBins) -> 
     size = weight / weight.sum() + (expected / expected.sum() if expected.any() else 0)
     count = np.clip(round(np.sqrt(min(cases.class_rows))), 3, RELIABILITY_GROUPS)
     group = ((size.cumsum() - size / 2) / size.sum() * count).astype(int)
-    starts = np.flatnonzero(np.diff(group, prepend=-1))
+    starts, rows_before = [0], np.append(0, bins.rows[filled].cumsum())
+    # A group of a few rows would say nothing, in a band that dwarfs the rest.
+    fewest = min(10, cases.rows / count / 2)
+    for start in np.flatnonzero(np.diff(group)) + 1:
+        if min(rows_before[start] - rows_before[starts[-1]], cases.rows - rows_before[start]) >= fewest:
+            starts.append(int(start))
     sums = np.add.reduceat(bins.tally[..., filled], starts, axis=-1)
     pseudo = plan.smoother(model, cases.unit_sizes).pseudo_rows(CALL_MASS)[..., :1]
     negative, positive = np.moveaxis(

@@ -19,6 +19,7 @@ from reportgen.evaluation.binary import (
 from reportgen.evaluation.cases import FULL, Cases, prepare
 from reportgen.evaluation.checks import is_about, judge_checks, worst
 from reportgen.evaluation.describe import dataset_info, empty_results, published_info
+from reportgen.evaluation.leads import lead_rows
 from reportgen.evaluation.measure import Measure, rows_of, rows_of_difference
 from reportgen.evaluation.multiclass import measure_classes
 from reportgen.evaluation.plan import Plan
@@ -106,6 +107,7 @@ class _Run:
         results.baselines.extend(
             baseline_rows(np.array(results.datasets[-1].class_weights), plan, dataset=name)
         )
+        results.leads.extend(lead_rows(name, measures, plan))
         if plan.spec.is_multiclass:
             return
         for model, measure in measures.items():

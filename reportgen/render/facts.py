@@ -39,6 +39,7 @@ class Facts:
         self.negative, self.positive = (self.class_word(name) for name in results.classes[:2])
         self._baselines = _index(results.baselines)
         self._deployment = _index(results.deployment)
+        self._leads = _index(results.leads)
         self._gaps = _index(results.gaps)
 
     def row(self, metric: str, **where: Unpack[Where]) -> Row:
@@ -50,6 +51,12 @@ class Facts:
 
     def deployed(self, metric: str, **where: Unpack[Where]) -> Row:
         return self._find(self._deployment, metric, where)
+
+    def against(self, baseline: str, metric: str, model: str | None = None) -> Side:
+        """Whether the model's figure is clearly above or below the baseline's, on the same rows."""
+        return side(
+            self._find(self._leads, metric, {"versus": baseline, "model": model or self.model.name}), 0
+        )
 
     def gap(self, metric: str, **where: Unpack[Where]) -> Row:
         return self._find(self._gaps, metric, where)

@@ -51,6 +51,11 @@ def settle_headline(spec: Spec) -> Iterator[Finding]:
 
 
 def settle_checks(spec: Spec) -> Iterator[Finding]:
+    # With fewer, even the range of all the replicates falls short of the stated confidence.
+    fewest = round(2 / (1 - spec.bootstrap.confidence)) - 1
+    if spec.bootstrap.resamples < fewest and any(check.judge == "interval" for check in spec.checks):
+        message = f"{spec.bootstrap.resamples:,} resamples are too few to judge a check by its interval"
+        yield Finding(("bootstrap", "resamples"), message, f"Ask for {fewest:,} at the very least.")
     for position, check in enumerate(spec.checks):
         here = ("checks", position)
         check.dataset = check.dataset or spec.headline.dataset

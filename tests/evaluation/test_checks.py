@@ -63,3 +63,8 @@ def test_models_can_be_compared_within_a_slice():
     results = evaluate(patients(3000), models={"rival": "q", "m": "p"}, slices=["region"], checks=[check])
 
     assert results.verdict == "pass"
+
+
+def test_a_check_cannot_pass_on_a_handful_of_replicates():
+    with pytest.raises(reportgen.InputError, match="Ask for 39"):
+        evaluate(patients(), resamples=38, checks=[{"metric": "auc", "min": 0.6}])

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn import metrics as sk
 
+from reportgen import InputError
 from tests.evaluation.samples import CLASS_SPEC, CLASSES, evaluate, patients, scored, specimens
 
 FRAME = patients(3000, decimals=4).query("w > 0")
@@ -124,3 +125,33 @@ def test_a_stand_in_score_does_not_flatten_the_histogram(extreme):
 
     assert sum(histogram.negative) == pytest.approx(1)
     assert max(histogram.negative) < 0.8
+
+
+def test_a_lead_over_a_baseline_is_paired():
+    frame = patients(4000, prevalence=0.05, decimals=4).assign(p=lambda rows: rows.p / 5)
+    sick, flagged = frame.y == "sick", frame.p > 0.1
+    results = evaluate(
+        frame, resamples=2000, thresholds=[0.1], costs={"false_positive": 1, "false_negative": 9}
+    )
+    leads = {(row.metric, row.versus): row for row in results.leads}
+    costs = 9 * (sick & ~flagged) + (~sick & flagged)
+
+    for key, by_row in {
+        ("brier", "base_rate"): (frame.p - sick) ** 2 - (sick.mean() - sick) ** 2,
+        ("accuracy", "charlatan"): 1 * (sick == flagged) - ~sick,
+        ("cost", "charlatan"): costs - 9 * sick,
+        ("cost", "contrarian"): costs - ~sick,
+    }.items():
+        assert leads[key].value == pytest.approx(by_row.mean())
+        assert leads[key].upper - leads[key].lower == pytest.approx(2 * 1.96 * by_row.sem(), rel=0.1)
+
+
+def test_a_stray_probability_gets_no_reliability_group_of_its_own():
+    scores = np.repeat([0.1, 0.5, 0.9], [100, 1, 100])
+
+    assert evaluate(scored(np.arange(201) % 2, scores)).curves[0].reliability.rows in ([101, 100], [100, 101])
+
+
+def test_weights_so_small_that_products_would_vanish_are_refused():
+    with pytest.raises(InputError, match="below 1e-15"):
+        evaluate(FRAME.assign(w=1e-90), weight="w")

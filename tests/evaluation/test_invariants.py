@@ -40,7 +40,7 @@ def metric_of(row, results):
 
 
 def assert_sound(results):
-    for row in [*results.rows, *results.baselines, *results.deployment, *results.gaps]:
+    for row in [*results.rows, *results.baselines, *results.deployment, *results.leads, *results.gaps]:
         metric = metric_of(row, results)
         low, high = metric.bounds
         if row.value is None:
@@ -84,7 +84,7 @@ def test_whole_weights_equal_repeated_rows(frame, spec, declared):
 
 
 @BOTH_TASKS
-@pytest.mark.parametrize("factor", [1e-30, 1e14])
+@pytest.mark.parametrize("factor", [1e-14, 1e14])
 def test_the_scale_of_the_weights_changes_only_the_counts(frame, spec, declared, factor):
     spec = spec | ({"thresholds": THRESHOLDS[:-1]} if "thresholds" in spec else {})
     plain, scaled = (evaluate(frame.assign(w=frame.w * times), spec, weight="w") for times in (1, factor))

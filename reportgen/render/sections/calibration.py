@@ -98,8 +98,9 @@ def _brier(facts: Facts, model: str) -> str:
     if own.value is None or flat.value is None:
         return ""
     relation = {"below": "is better than", "above": "is worse than", "unclear": "cannot be told apart from"}
+    place = facts.against("base_rate", "brier", model)
     return (
-        f"Its Brier score of {numbers.with_interval(own)} {relation[side(own, flat.value)]} the "
+        f"Its Brier score of {numbers.with_interval(own)} {relation[place]} the "
         f"{numbers.figure(flat)} of giving every case the prevalence."
     )
 

@@ -9,7 +9,7 @@ from reportgen.render.charts import axes
 from reportgen.render.charts.curves import mark_cuts, score_axis
 from reportgen.render.charts.layout import Plot
 from reportgen.render.colours import GREY
-from reportgen.render.facts import Facts, side
+from reportgen.render.facts import Facts
 from reportgen.render.parts import Figure, Section, Text
 from reportgen.render.text import listed, named, sentences
 from reportgen.results import DecisionCurves
@@ -61,7 +61,7 @@ def _costs(facts: Facts) -> str:
         f"A false alarm costs {numbers.stated(settings.false_positive_cost)} and a miss "
         f"{numbers.stated(settings.false_negative_cost)}. The errors of {facts.subject}"
         f"{phrases.at_threshold(facts)} cost {numbers.with_interval(cost)} per case, "
-        f"{relation[side(cost, rules[cheaper])]} the {numbers.number(rules[cheaper])} of flagging "
+        f"{relation[facts.against(cheaper, 'cost')]} the {numbers.number(rules[cheaper])} of flagging "
         f"{'every' if flags_all else 'no'} case, which is the best that can be done without a model."
     )
 

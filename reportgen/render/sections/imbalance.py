@@ -117,7 +117,7 @@ def _against_charlatan(facts: Facts) -> str:
     )
     if accuracy.value is None:
         return charlatan
-    place = side(accuracy, rate.value)
+    place = facts.against("charlatan", "accuracy")
     relation = {"above": "is higher", "below": "is lower", "unclear": "cannot be told apart from it"}
     chance = facts.baseline("charlatan", "balanced_accuracy").value
     has_skill = side(facts.row("balanced_accuracy"), chance) == "above"

@@ -5,6 +5,7 @@ import math
 from reportgen.render import cells, numbers
 from reportgen.render.charts import axes
 from reportgen.render.charts.layout import Plot
+from reportgen.render.colours import GREY
 from reportgen.render.facts import Facts
 from reportgen.render.parts import Cell, Column, Figure, Line, Section, Slider, Table
 from reportgen.render.phrases import term
@@ -66,6 +67,8 @@ def _figure(facts: Facts, curves: PrevalenceCurves, plot: Plot) -> Figure:
         for share, value in zip(shares[::3], sweep[metric][::3], strict=True):
             reading = f"{numbers.declared(metric).label} {numbers.value_of(metric, value)}"
             plot.tip(share, value, f"{reading} at a prevalence of {numbers.percent(share or 0)}")
+    if plot.y.low < 0.5:
+        plot.line(shares, sweep["no_information_rate"], GREY, "charlatan’s accuracy", width=1.2, label_at=0.3)
     for name, position in (
         ("observed", curves.observed_position),
         ("deployment", curves.deployment_position),
