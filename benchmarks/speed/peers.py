@@ -9,10 +9,14 @@ from benchmarks.speed import harness
 from benchmarks.speed.harness import SPEC, WORK
 
 HERE = Path(__file__).parent
-PEERS = {"evidently": ["evidently==0.7.23", "pandas<3"], "rapidstats": ["rapidstats==0.4.2"]}
+PEERS = {
+    "evidently": ["evidently==0.7.23", "pandas<3"],
+    "rapidstats": ["rapidstats==0.4.2", "pyarrow", "pandas"],
+}
 REPLICATES = 2000
 # Rows: how many replicates rapidstats runs, to be scaled up; and the targets for HTML, PDF and intervals.
-SIZES = {200: (REPLICATES, None), 20_000: (REPLICATES, (2.5, 1, 10)), 1_000_000: (100, (5, 3, 200))}
+# On 200 rows it crashes with all 2,000.
+SIZES = {200: (200, None), 20_000: (REPLICATES, (2.5, 1, 10)), 1_000_000: (100, (5, 3, 200))}
 
 
 def python_of(peer):
