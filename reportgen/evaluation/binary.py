@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from reportgen.evaluation.bins import bin_ranking
+from reportgen.evaluation.bins import Bins
 from reportgen.evaluation.calls import cells_at_cuts, cells_of_labels, cells_of_table
 from reportgen.evaluation.cases import Cases
 from reportgen.evaluation.figures import (
@@ -75,16 +75,15 @@ def measure_models(
     cases: Cases, plan: Plan, ranked: Ranked, cuts: Mapping[str, Mapping[str, float]], with_band: bool = False
 ) -> dict[str, Measure]:
     """`cuts` are keys, by model and threshold."""
-    return {
-        model: _measure_scores(cases, plan, model, ranked.orders[model], cuts[model], with_band)
-        if model in plan.targets
-        else _measure_calls(
-            cells_of_labels(cases, model, plan.smoother(model, cases.unit_sizes)),
-            plan,
-            cases.is_simple_sample,
-        )
-        for model in plan.spec.models
-    }
+
+    def measure(model: str) -> Measure:
+        if model in plan.targets:
+            return _measure_scores(cases, plan, model, ranked.orders[model], cuts[model], with_band)
+        cells = cells_of_labels(cases, model, plan.smoother(model, cases.unit_sizes))
+        return _measure_calls(cells, plan, cases.is_simple_sample)
+
+    models = list(plan.spec.models)
+    return dict(zip(models, cases.side_by_side(measure, models), strict=True))
 
 
 def measure_table(table: Table, plan: Plan, model: str) -> Measure:
@@ -143,10 +142,10 @@ def _measure_scores(
         _add_calls(measure, threshold, cells[threshold], plan, cases.is_simple_sample)
 
     resampled = [metric for metric in BINARY.of_kind("ranking") if metric.has_interval]
-    bins, pseudo = bin_ranking(cases, target, order.landmarks), smoother.ranking_pseudo_rows()
+    bins = Bins.between(order.landmarks, cases, target).by_bucket(target)
     with_band = with_band and bool(cases.class_rows.all())
     band_at = BAND_RATES if with_band else None
-    shifts = ranking_shifts(*bins, resampled, plan.resampler, [pseudo], band_at)[:, 0]
+    shifts = ranking_shifts(*bins, resampled, plan.resampler, [smoother.ranking_pseudo_rows()], band_at)[:, 0]
     for metric in BINARY.of_kind("ranking"):
         value, centre = order.values[metric.id], order.centres[metric.id]
         replicates = (

@@ -34,7 +34,7 @@ def fit_calibration(cases: Cases, model: str, bins: BinnedLogits, slope_is_free:
     places = np.concatenate([means, bins.pseudo_logits])
 
     def terms_of(sums: FloatArray, z: FloatArray) -> partial[FloatArray]:
-        return partial(line.terms, z=z, positive=sums[..., 1, :], total=sums.sum(axis=-2))
+        return partial(line.terms, z=z, positive=sums[..., 1, :], total=sums[..., 0, :] + sums[..., 1, :])
 
     def row_terms(coefficients: FloatArray) -> FloatArray:
         return cases.total(_row_terms, model=model, line=line, coefficients=coefficients) / scale

@@ -1,6 +1,6 @@
 """A dataset or slice made ready for passes: counted, and with its units dealt into buckets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -78,9 +78,13 @@ class Cases:
     def unit_sizes(self) -> FloatArray:
         return unit_sizes(self.class_weights, self.class_squares)
 
-    def total(self, function: Callable[..., T], **options: Any) -> T:
-        """One pass: the sum of the arrays that `function(chunk, buckets, **options)` gives."""
-        return self.workers.total(partial(function, **options), add, self.chunks, self.buckets)
+    def total(self, function: Callable[..., T], *columns: list[Handle], **options: Any) -> T:
+        """One pass: the sum of the arrays that `function(chunk, buckets, *columns, **options)` gives."""
+        return self.workers.total(partial(function, **options), add, self.chunks, self.buckets, *columns)
+
+    def side_by_side(self, function: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
+        """Independent jobs on these cases. One chunk keeps only one core busy, so then they run together."""
+        return Workers().map(function, items) if len(self.chunks) == 1 else list(map(function, items))
 
 
 def unit_sizes(weights: FloatArray, squares: FloatArray) -> FloatArray:

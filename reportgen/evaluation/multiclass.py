@@ -1,12 +1,12 @@
 """Every figure of a model of three or more classes on one dataset or slice."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from reportgen.data.chunk import Chunk
-from reportgen.evaluation.bins import bin_ranking, bins_of
-from reportgen.evaluation.cases import BRIEF, Cases
+from reportgen.evaluation.cases import Cases
+from reportgen.evaluation.class_ranking import AUC, rank_classes
 from reportgen.evaluation.figures import (
     NO_PROBABILITIES,
     NO_SCORES,
@@ -16,19 +16,13 @@ from reportgen.evaluation.figures import (
     undefined,
 )
 from reportgen.evaluation.measure import Measure, Reference
-from reportgen.evaluation.ordering import Questions, order_scores
 from reportgen.evaluation.plan import Plan
-from reportgen.evaluation.target import Target
-from reportgen.stats.arrays import FloatArray, IntArray, ratio, tally
+from reportgen.stats.arrays import FloatArray, IntArray, tally
 from reportgen.stats.class_smoothing import ClassSmoother
 from reportgen.stats.classical import Inference
 from reportgen.stats.metrics import MULTICLASS, PER_CLASS
 from reportgen.stats.multiclass import ClassAucs, one_against_rest
-from reportgen.stats.ranking import roc_auc
-from reportgen.stats.smoothing import RANKING_MASS, binned_steps, ranking_shifts
 from reportgen.stats.staircase import Points
-
-AUC = PER_CLASS["roc_auc"]
 
 
 @dataclass
@@ -113,62 +107,15 @@ def _rank_classes(
     cases: Cases, plan: Plan, model: str, smoother: ClassSmoother, measure: ClassMeasure
 ) -> ClassAucs:
     """Adds each class's AUC to the measure, and returns the AUCs that the averages are made of."""
-    names = plan.inputs.classes
-    aucs = ClassAucs(*np.full((2, 1 + plan.resampler.resamples, len(names)), np.nan))
-    questions = Questions([AUC], {}, BRIEF.landmarks)
-    equalising = np.nan_to_num(ratio(1, cases.class_weights))
-    class_sums = cases.total(_tally_classes, bucket_count=cases.bucket_count, class_count=len(names))
-    class_growth = plan.resampler.sums(class_sums) * equalising
-    for index, name in enumerate(names):
-        target = replace(plan.targets[model], positive=index)
-        if not target.class_rows(cases).all():
-            measure.by_class[name].append(Figure(AUC, np.nan))
-            continue
-        order, _ = order_scores(cases, target, questions)
-        value, measure.landmarks[name] = order.values[AUC.id], order.landmarks
-        pseudo = plan.smoother(model, target.unit_sizes(cases), 1, index).pseudo_rows(RANKING_MASS)
-        # An error lowers two classes' AUCs, so their mean takes half the share.
-        shared = plan.smoother(model, np.ones(2), 2, index).pseudo_rows(
-            RANKING_MASS * smoother.shares[index] / 2
-        )
-        bins = bin_ranking(cases, target, order.landmarks)
-        shifts = ranking_shifts(
-            *bins, [AUC], plan.resampler, [pseudo, shared * target.unit_sizes(cases)[:, None]]
-        )
-        measure.by_class[name].append(Figure(AUC, value, value + shifts[:, 0, 0].astype(float)))
-        aucs.against_rest[:, index] = value + np.append(0, shifts[:, 1, 0])
-
-        # With every class given the same weight, the AUC against the rest is the mean AUC against each.
-        target = replace(target, class_factors=equalising)
-        bins = bin_ranking(cases, target, order.landmarks)
-        shifts = ranking_shifts(*bins, [AUC], plan.resampler, [shared * target.unit_sizes(cases)[:, None]])
-        drift = _drift(cases, target, order.landmarks, class_growth)
-        value = order_scores(cases, target, questions)[0].values[AUC.id]
-        aucs.against_each[:, index] = value + np.append(0, shifts[:, 0, 0] - drift)
-    return aucs
-
-
-def _drift(cases: Cases, target: Target, landmarks: Points, class_growth: FloatArray) -> FloatArray:
-    """How far each replicate's AUC moves only because its classes no longer weigh quite the same."""
-    by_class = cases.total(
-        _tally_bins_by_class, target=target, edges=landmarks.last[1:], class_count=len(cases.class_rows)
+    rankings = rank_classes(cases, plan, model, smoother.shares)
+    for name, ranking in zip(plan.inputs.classes, rankings, strict=True):
+        measure.by_class[name].append(ranking.auc)
+        if ranking.landmarks is not None:
+            measure.landmarks[name] = ranking.landmarks
+    return ClassAucs(
+        against_rest=np.column_stack([ranking.against_rest for ranking in rankings]),
+        against_each=np.column_stack([ranking.against_each for ranking in rankings]),
     )
-    others = np.setdiff1d(np.flatnonzero(cases.class_rows), target.positive)
-    pairs = np.stack(np.broadcast_arrays(by_class[others], by_class[target.positive]), axis=1)
-    aucs = roc_auc(binned_steps(pairs, np.zeros((len(others), 2, 2)), np.zeros(pairs.shape[-1], bool)))
-    weights = np.zeros((len(cases.class_rows), 2))
-    weights[others] = np.column_stack([aucs, np.ones(len(others))])
-    return ratio(*(class_growth @ weights).T) - aucs.mean()
-
-
-def _tally_classes(chunk: Chunk, buckets: IntArray, bucket_count: int, class_count: int) -> FloatArray:
-    return tally(buckets, bucket_count, chunk.label, class_count, chunk.weight)
-
-
-def _tally_bins_by_class(
-    chunk: Chunk, _: IntArray, target: Target, edges: FloatArray, class_count: int
-) -> FloatArray:
-    return tally(chunk.label, class_count, bins_of(chunk, target, edges), len(edges), chunk.weight)
 
 
 def _log_loss(cases: Cases, plan: Plan, model: str, smoother: ClassSmoother) -> list[Figure]:

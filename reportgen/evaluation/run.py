@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from reportgen.data.chunk import Inputs
 from reportgen.evaluation import curves, profiles
@@ -35,7 +36,14 @@ Cuts = Mapping[str, Mapping[str, float]]
 def evaluate_inputs(
     loaded: LoadedSpec, inputs: Inputs, workers: Workers, progress: Callable[[str], None] | None = None
 ) -> Results:
-    plan, report = Plan(loaded.spec, inputs), progress or (lambda stage: None)
+    # The passes use the cores themselves. BLAS's own threads would spin beside them,
+    # and make an interval's last digits depend on the number of cores.
+    with threadpool_limits(1, user_api="blas"):
+        return _evaluate(loaded, inputs, workers, progress or (lambda stage: None))
+
+
+def _evaluate(loaded: LoadedSpec, inputs: Inputs, workers: Workers, report: Callable[[str], None]) -> Results:
+    plan = Plan(loaded.spec, inputs)
     run = _Run(plan, empty_results(loaded, plan), report)
 
     # A cut chosen on one dataset applies to all, so all are ranked before any is measured.

@@ -66,8 +66,8 @@ class Line:
         reach = np.ones((*start.shape[:-1], 1))
         for _ in range(100):
             step = self.step(terms)
-            size = 1 + np.abs(coefficients).max(axis=-1, keepdims=True)
-            length = np.abs(step).max(axis=-1, keepdims=True) / size
+            size = 1 + _larger(coefficients)
+            length = _larger(step) / size
             settled = length < tolerance
             if settled.all():
                 break
@@ -82,3 +82,8 @@ class Line:
     def reported(self, coefficients: FloatArray) -> FloatArray:
         """The slope if it is free, or else the intercept."""
         return coefficients[..., 1] / self.spread if self.slope_is_free else coefficients[..., 0]
+
+
+def _larger(pairs: FloatArray) -> FloatArray:
+    """In size. NumPy's `max` is slow along so short an axis."""
+    return np.maximum(np.abs(pairs[..., :1]), np.abs(pairs[..., 1:]))
