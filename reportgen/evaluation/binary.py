@@ -24,9 +24,10 @@ from reportgen.evaluation.plan import Plan
 from reportgen.spec.models import Table
 from reportgen.stats.arrays import FloatArray
 from reportgen.stats.classical import Inference
+from reportgen.stats.counts import ONE_CLASS
 from reportgen.stats.cuts import Rule
 from reportgen.stats.metrics import BINARY
-from reportgen.stats.probability import Forecasts
+from reportgen.stats.probability import CERTAIN_AND_WRONG, Forecasts
 from reportgen.stats.smoothing import as_counts, ranking_shifts
 
 UNREACHABLE = "no cut meets the rule"
@@ -156,7 +157,7 @@ def _measure_scores(
 
     if model in plan.inputs.probability_models:
         measure.forecasts, measure.calibration = measure_forecasts(cases, model, smoother)
-        measure.overall += measured(BINARY.of_kind("probability"), measure.forecasts)
+        measure.overall += _forecast_figures(cases, measure.forecasts, measure.calibration)
     else:
         measure.overall += undefined(BINARY.of_kind("probability"), NO_PROBABILITIES)
 
@@ -165,3 +166,14 @@ def _measure_scores(
         delong = _delong(DELONG.compute(order.values["roc_auc"], order.auc_variance, plan.confidence))
     measure.references.append(delong)
     return measure
+
+
+def _forecast_figures(cases: Cases, forecasts: Forecasts, bins: CalibrationBins) -> list[Figure]:
+    """The fits have several ways to be undefined, and the note names the one that applies."""
+    reason = CERTAIN_AND_WRONG if bins.is_certain_and_wrong else None if cases.class_rows.all() else ONE_CLASS
+    return [
+        figure._replace(note=reason)
+        if np.isnan(figure.value) and figure.metric.id.startswith("calibration")
+        else figure
+        for figure in measured(BINARY.of_kind("probability"), forecasts)
+    ]

@@ -25,6 +25,10 @@ class CalibrationBins(NamedTuple):
     rows: FloatArray
     expected: FloatArray
 
+    @property
+    def is_certain_and_wrong(self) -> bool:
+        return bool(self.tally[:, 1, 0].any() or self.tally[:, 0, -1].any())
+
 
 def measure_forecasts(cases: Cases, model: str, smoother: Smoother) -> tuple[Forecasts, CalibrationBins]:
     """Arrays hold the estimate and then the replicates."""
@@ -34,7 +38,7 @@ def measure_forecasts(cases: Cases, model: str, smoother: Smoother) -> tuple[For
     weights, losses, rows, expected, fine = cases.total(
         _tally, model=model, grid=grid, bucket_count=cases.bucket_count
     )
-    observed = weights.sum(axis=0)
+    calibration = CalibrationBins(weights, rows, expected)
 
     # Pseudo-rows sit at the most extreme forecasts made, but no further out than this many rows could test.
     limit = np.log(cases.rows + 1)
@@ -51,8 +55,7 @@ def measure_forecasts(cases: Cases, model: str, smoother: Smoother) -> tuple[For
 
     # A certain forecast that came true has no bearing on either fit, so the end bins are left out.
     bins = BinnedLogits(weights[..., 1:-1], fine[0, :, 1:-1], fine[1, :, 1:-1], ends, smoother)
-    certain_and_wrong = observed[1, 0] > 0 or observed[0, -1] > 0
-    can_fit = np.isfinite(lowest).all() and not certain_and_wrong
+    can_fit = np.isfinite(lowest).all() and not calibration.is_certain_and_wrong
     overlap = (lowest < highest[::-1]).all()
     nothing = np.full(len(total), np.nan)
     forecasts = Forecasts(
@@ -60,11 +63,11 @@ def measure_forecasts(cases: Cases, model: str, smoother: Smoother) -> tuple[For
         observed=by_class[:, 1, 0],
         expected=probabilities,
         squared_error=squared_error,
-        surprise=nothing if certain_and_wrong else surprise,
+        surprise=nothing if calibration.is_certain_and_wrong else surprise,
         slope=fit_calibration(cases, model, bins, slope_is_free=True) if can_fit and overlap else nothing,
         intercept=fit_calibration(cases, model, bins, slope_is_free=False) if can_fit else nothing,
     )
-    return forecasts, CalibrationBins(weights, rows, expected)
+    return forecasts, calibration
 
 
 @dataclass(frozen=True)

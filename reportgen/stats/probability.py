@@ -48,9 +48,7 @@ def log_loss(forecasts: Forecasts) -> FloatArray:
     label="Calibration slope",
     formula="b in logit P(positive) = a + b · logit p",
     bounds=UNBOUNDED,
-    undefined_when=(
-        f"only one class occurs, the classes' probabilities do not overlap or vary, or {CERTAIN_AND_WRONG}"
-    ),
+    undefined_when="the two classes' probabilities do not overlap, or do not vary",
 )
 def calibration_slope(forecasts: Forecasts) -> FloatArray:
     """1 is ideal. Below 1 the probabilities are too extreme; above 1, too timid."""
@@ -61,7 +59,7 @@ def calibration_slope(forecasts: Forecasts) -> FloatArray:
     label="Calibration intercept",
     formula="a in logit P(positive) = a + logit p",
     bounds=UNBOUNDED,
-    undefined_when=f"a class has no probability between 0 and 1, or {CERTAIN_AND_WRONG}",
+    undefined_when="every probability of one class is exactly 0 or 1",
     other_names=("calibration in the large",),
 )
 def calibration_intercept(forecasts: Forecasts) -> FloatArray:

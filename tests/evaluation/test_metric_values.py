@@ -127,7 +127,7 @@ def test_a_certain_forecast_that_is_wrong_leaves_log_loss_and_the_fits_undefined
 
     for metric in ("log_loss", "calibration_slope", "calibration_intercept"):
         assert find(results, metric).value is None
-        assert "exactly 0 or 1" in find(results, metric).note
+        assert find(results, metric).note == "a prediction of exactly 0 or 1 was wrong"
     assert find(results, "brier").value == pytest.approx((1 + 0.36 + 0.04 + 0.36 + 0.01) / 5)
 
 

@@ -56,6 +56,7 @@ def test_nothing_of_the_program_shows_and_every_chart_says_what_it_found(name):
         ("backwards", IMBALANCE, "It is worse than guessing."),
         ("backwards", RANKING, "Backwards."),
         ("history", IMBALANCE, "Mostly."),
+        ("mostly_positive", IMBALANCE, "Partly."),
         ("no_positives", IMBALANCE, "Cannot be judged."),
         ("unreachable", IMBALANCE, "Cannot be judged."),
         ("typical", TRUST, "No fault shows."),

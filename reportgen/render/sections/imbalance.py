@@ -61,8 +61,9 @@ def answer(facts: Facts) -> Answer:
         return Answer(question, "Yes.", f"{charlatan} This model gives exactly the same answers.")
     free = facts.baseline("charlatan", "accuracy").value or 0
     is_flattered = balanced.value + SLIGHT < accuracy.value < free + SLIGHT and not facts.is_balanced
+    how_much = "Mostly." if balanced.value < chance.value + SLIGHT else "Partly."
     verdict = {
-        "above": "Mostly." if is_flattered and balanced.value < chance.value + SLIGHT else "No.",
+        "above": how_much if is_flattered else "No.",
         "below": "It is worse than guessing.",
         "unclear": "No skill is established.",
     }[side(balanced, chance.value)]
