@@ -58,6 +58,9 @@ class Row(Record):
         )
 
 
+ROW_KEYS = [field.alias or name for name, field in Row.model_fields.items()]
+
+
 class Source(Record):
     """A file that was read: its name without folders, and its hash. A DataFrame has no hash."""
 
@@ -324,8 +327,7 @@ class Results(Record):
         """The rows of `metrics.csv`."""
         import pandas as pd
 
-        columns = [field.alias or name for name, field in Row.model_fields.items()]
-        frame = pd.DataFrame([tuple(vars(row).values()) for row in self.rows], columns=columns)
+        frame = pd.DataFrame([tuple(vars(row).values()) for row in self.rows], columns=ROW_KEYS)
         return frame.astype(dict.fromkeys(("value", "lower", "upper", "p_value"), float))
 
     @cached_property

@@ -10,7 +10,7 @@ from reportgen.results import Row
 from reportgen.stats.arrays import FloatArray, ratio
 from reportgen.stats.counts import Counts
 from reportgen.stats.metrics import BINARY, MULTICLASS
-from reportgen.stats.multiclass import ClassAucs, one_against_rest
+from reportgen.stats.multiclass import ClassAucs, ClassLosses, one_against_rest
 from reportgen.stats.probability import Forecasts
 from reportgen.stats.ranking import Steps
 
@@ -73,10 +73,7 @@ def _of_many_classes(class_weights: FloatArray, plan: Plan) -> Iterator[tuple[st
         sums = np.array([class_weights * rates, class_weights * (1 - rates), (total - class_weights) * rates])
         figures = measured(MULTICLASS.of_kind("threshold"), one_against_rest(*sums[:, None]))
         yield model, [_without_residue(figure) for figure in figures] + ranking
-    losses = [
-        Figure(m, float(m.compute(_surprise(class_weights), total)[0]))
-        for m in MULTICLASS.of_kind("probability")
-    ]
+    losses = measured(MULTICLASS.of_kind("probability"), ClassLosses(_surprise(class_weights), total))
     yield "base_rate", ranking + losses
 
 

@@ -21,7 +21,7 @@ from reportgen.stats.arrays import FloatArray, IntArray, tally
 from reportgen.stats.class_smoothing import ClassSmoother
 from reportgen.stats.classical import Inference
 from reportgen.stats.metrics import MULTICLASS, PER_CLASS
-from reportgen.stats.multiclass import ClassAucs, one_against_rest
+from reportgen.stats.multiclass import ClassAucs, ClassLosses, one_against_rest
 from reportgen.stats.staircase import Points
 
 
@@ -127,9 +127,7 @@ def _log_loss(cases: Cases, plan: Plan, model: str, smoother: ClassSmoother) -> 
         return [Figure(metric, np.nan) for metric in metrics]
     worst = -np.log(max(min(least), 1 / (cases.rows + len(cases.class_rows))))
     replicates = plan.resampler.sums(sums) + smoother.pseudo_losses(worst)
-    surprise, total = np.vstack([sums.sum(axis=0), replicates]).T
-    losses = [(metric, metric.compute(surprise, total)) for metric in metrics]
-    return [Figure(metric, float(values[0]), values[1:]) for metric, values in losses]
+    return measured(metrics, ClassLosses(*np.vstack([sums.sum(axis=0), replicates]).T))
 
 
 def _tally_surprise(

@@ -63,6 +63,8 @@ def _what_is_flagged(cut: float) -> Literal["by_score", "all", "none", "unreacha
 
 
 def _target_held(threshold: Threshold, plan: Plan, measure: ScoredMeasure) -> bool | None:
-    figures = measure.calls[threshold.name].figures(plan.prevalence_for(threshold))
-    value = next((f.value for f in figures if f.metric.id == FLOORS.get(threshold.rule)), np.nan)
+    if threshold.rule not in FLOORS:
+        return None
+    calls = measure.calls[threshold.name]._replace(metrics=[BINARY[FLOORS[threshold.rule]]])
+    value = calls.figures(plan.prevalence_for(threshold))[0].value
     return None if np.isnan(value) else bool(value >= getattr(threshold, threshold.rule) - TOLERANCE)

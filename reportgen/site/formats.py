@@ -12,9 +12,8 @@ from pydantic import ValidationError
 from pydantic_core import from_json
 
 from reportgen.problems import InputError, Problem
-from reportgen.results import FORMAT, Results, Row
+from reportgen.results import FORMAT, ROW_KEYS, Results
 
-COLUMNS = [field.alias or name for name, field in Row.model_fields.items()]
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
 # Where a cell may begin, also for a spreadsheet that splits lines at semicolons or tabs.
 FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=\s*[=+\-@])")
@@ -66,7 +65,7 @@ def read_results(path: Path) -> Results:
 def metrics_csv(results: Results) -> bytes:
     table = io.StringIO()
     writer = csv.writer(table)
-    writer.writerow(COLUMNS)
+    writer.writerow(ROW_KEYS)
     writer.writerows(
         [_inert(cell) if isinstance(cell, str) else cell for cell in vars(row).values()]
         for row in results.rows

@@ -19,7 +19,7 @@ class Rule:
         return staircase.corners
 
     def merit(self, counts: Counts) -> FloatArray:
-        """Higher is better; NaN is not allowed."""
+        """Higher is better. NaN marks a place that the rule does not allow."""
         raise NotImplementedError
 
     def best(self, points: Points, totals: FloatArray) -> Points:

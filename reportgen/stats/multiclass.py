@@ -21,6 +21,14 @@ class ClassAucs:
     against_each: FloatArray
 
 
+@dataclass(frozen=True)
+class ClassLosses:
+    """Weighted sums over the cases, of any one shape."""
+
+    surprise: FloatArray
+    cases: FloatArray
+
+
 metric = partial(MULTICLASS.declare, "threshold", better="higher")
 ranking = partial(MULTICLASS.declare, "ranking", better="higher", undefined_when=ONE_CLASS, mean_of="roc_auc")
 
@@ -128,9 +136,9 @@ def roc_auc_hand_till(aucs: ClassAucs) -> FloatArray:
     undefined_when="an actual class was given a probability of exactly 0",
     other_names=("cross-entropy",),
 )
-def log_loss(surprise: FloatArray, cases: FloatArray) -> FloatArray:
+def log_loss(losses: ClassLosses) -> FloatArray:
     """Mean surprise at the actual class. It punishes confident mistakes hardest."""
-    return ratio(surprise, cases)
+    return ratio(losses.surprise, losses.cases)
 
 
 @MULTICLASS.declare(
