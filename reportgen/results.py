@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 FORMAT = 1
 
 Verdict = Literal["pass", "fail", "inconclusive"]
+WORST_FIRST: tuple[Verdict, ...] = ("fail", "inconclusive", "pass")
 Series = list[float | None]
 """Values along a curve; None where undefined."""
 

@@ -3,12 +3,10 @@
 import math
 from collections.abc import Iterable
 
-from reportgen.results import CheckResult, Key, Results, Row, SliceInfo, Verdict
+from reportgen.results import WORST_FIRST, CheckResult, Key, Results, Row, SliceInfo, Verdict
 from reportgen.spec.models import Check
 from reportgen.spec.names import fold
 from reportgen.stats.metrics import BINARY, MULTICLASS
-
-WORST_FIRST: tuple[Verdict, ...] = ("fail", "inconclusive", "pass")
 
 
 def worst(verdicts: Iterable[Verdict]) -> Verdict | None:

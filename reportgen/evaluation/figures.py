@@ -92,9 +92,7 @@ def make_row(
 ) -> Row:
     if not math.isfinite(found.value):
         return Row(metric=metric.id, note=note or metric.undefined_when, **where)
-    low, high = metric.bounds
-    if where.get("versus"):
-        low, high = low - high, high - low
+    low, high = metric.difference_bounds if where.get("versus") else metric.bounds
     # Rounding and shifted replicates can stray past the ends of the range. Adding zero turns -0.0 into 0.0.
     value, lower, upper = (None if math.isnan(x) else min(max(x, low), high) + 0.0 for x in found[:3])
     p_value = None if math.isnan(found.p_value) else found.p_value

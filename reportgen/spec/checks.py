@@ -128,10 +128,8 @@ def _settle_slice(spec: Spec, here: Location, check: Check) -> Iterator[Finding]
 
 
 def _check_bounds(here: Location, check: Check, metric: Metric) -> Iterator[Finding]:
-    low, high = metric.bounds
-    subject = f"{metric.id}'s range"
-    if check.versus:
-        low, high, subject = low - high, high - low, f"the range of a difference in {metric.id}"
+    low, high = metric.difference_bounds if check.versus else metric.bounds
+    subject = f"the range of a difference in {metric.id}" if check.versus else f"{metric.id}'s range"
     if check.min is None and check.max is None:
         yield Finding(here, "a check needs `min` or `max`", "Add the bound that the figure must meet.")
     for key, bound in (("min", check.min), ("max", check.max)):

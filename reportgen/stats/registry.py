@@ -41,6 +41,12 @@ class Metric:
     # How the values from separate stretches of the score scale make the whole (ranking metrics).
     combine: Callable[..., Any] = sum
 
+    @property
+    def difference_bounds(self) -> tuple[float, float]:
+        """The range of one value minus another."""
+        low, high = self.bounds
+        return low - high, high - low
+
 
 class Registry(dict[str, Metric]):
     """Metrics by id, in the order in which they are declared and reported."""

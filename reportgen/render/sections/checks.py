@@ -8,10 +8,9 @@ from reportgen.render.facts import Facts
 from reportgen.render.parts import Cell, Column, Line, Section, Table
 from reportgen.render.phrases import counted
 from reportgen.render.text import listed, named, quoted, sentences, slice_name
-from reportgen.results import CheckResult, Verdict
+from reportgen.results import WORST_FIRST, CheckResult
 
 ON_PAGE_ONE = 6
-WORST_FIRST: tuple[Verdict, ...] = ("fail", "inconclusive", "pass")
 
 
 def tally(facts: Facts) -> str:
