@@ -12,8 +12,8 @@ from reportgen import results
 from reportgen.builder import Builder
 from reportgen.clock import run_date
 from reportgen.problems import InputError, Problem
-from reportgen.site.build_inputs import BuildInputs, BuildOptions, figure_formats
-from reportgen.site.index import refresh_index
+from reportgen.publish.build_inputs import BuildInputs, BuildOptions, figure_formats
+from reportgen.publish.index import refresh_index
 from reportgen.spec.document import path_from
 from reportgen.workers import Scheduler
 
@@ -32,7 +32,7 @@ class Results(results.Results):
 
     def __eq__(self, other: object) -> bool:
         """The same evaluation, whenever it was made and whatever ran before it."""
-        from reportgen.evaluation.conclude import to_store
+        from reportgen.judge.conclude import to_store
 
         if not isinstance(other, results.Results):
             return NotImplemented
@@ -44,17 +44,17 @@ class Results(results.Results):
     @property
     def charts(self) -> Mapping[str, "alt.TopLevelMixin"]:
         """The report's figures by id, such as `roc`, as Altair charts. Each is made when it is asked for."""
-        from reportgen.render.charts.mapping import Charts
+        from reportgen.present.charts.mapping import Charts
 
         return Charts(self)
 
     def _repr_html_(self) -> str:
-        from reportgen.render.summary import summary_html
+        from reportgen.present.summary import summary_html
 
         return summary_html(self)
 
     def _repr_markdown_(self) -> str:
-        from reportgen.render.summary import summary_markdown
+        from reportgen.present.summary import summary_markdown
 
         return summary_markdown(self)
 
@@ -115,7 +115,7 @@ def build(
 
 def load(path: AnyPath) -> Results:
     """Open a report's `results.json` or a run in its history. A damaged or newer file raises `InputError`."""
-    from reportgen.site.history import reopen
+    from reportgen.publish.history import reopen
 
     return Results._of(reopen(path_from(Path(), path)))
 

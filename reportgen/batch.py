@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from reportgen.problems import InputError, Problem
-from reportgen.site.build_inputs import SPEC_SUFFIXES, BuildInputs
-from reportgen.site.output import Report, Site
-from reportgen.site.owner import route_to
+from reportgen.publish.build_inputs import SPEC_SUFFIXES, BuildInputs
+from reportgen.publish.output import Report, Site
+from reportgen.publish.owner import route_to
 from reportgen.spec.document import path_from
 from reportgen.spec.names import choices, fold, printable, quoted
 from reportgen.workers import usable_cores

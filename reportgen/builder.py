@@ -9,9 +9,9 @@ from pathlib import Path
 
 from reportgen import clock
 from reportgen.problems import InputError
-from reportgen.site.build_inputs import BuildInputs, BuildOptions
-from reportgen.site.output import Failure, Report, Site
-from reportgen.site.owner import NameTakenError, Owner
+from reportgen.publish.build_inputs import BuildInputs, BuildOptions
+from reportgen.publish.output import Failure, Report, Site
+from reportgen.publish.owner import NameTakenError, Owner
 from reportgen.workers import Progress
 
 
@@ -51,7 +51,7 @@ class Builder:
         return Report(site.folder / name, manifest) if is_current and site.is_intact(name, manifest) else None
 
     def _rebuild(self, inputs: BuildInputs, progress: Progress, held: ExitStack) -> Report:
-        from reportgen.render.renderer import Renderer
+        from reportgen.present.renderer import Renderer
 
         # Started first, so that its processes warm up while the libraries load and the data is read.
         renderer = held.enter_context(Renderer(self._options.pdf))

@@ -19,7 +19,7 @@ from reportgen.problems import InputError, Problem
 from reportgen.version import VERSION
 
 if TYPE_CHECKING:
-    from reportgen.site.output import Report
+    from reportgen.publish.output import Report
     from reportgen.terminal import Terminal
 
 
@@ -120,9 +120,9 @@ def build(
     """
     from reportgen import batch
     from reportgen.builder import Builder
-    from reportgen.site.build_inputs import BuildOptions, figure_formats
-    from reportgen.site.index import refresh_index
-    from reportgen.site.output import INDEX
+    from reportgen.publish.build_inputs import BuildOptions, figure_formats
+    from reportgen.publish.index import refresh_index
+    from reportgen.publish.output import INDEX
 
     with _terminal(quiet) as terminal:
         job = batch.JobSummary(summary)
@@ -208,7 +208,7 @@ def init(
     """
     import shlex
 
-    from reportgen.starter import write_starter
+    from reportgen.first_spec.starter import write_starter
 
     with _terminal() as terminal:
         starter = write_starter(data, Path(), terminal.choose if terminal.can_ask else None)
@@ -244,10 +244,10 @@ def render(
       reportgen render out/fraud/results.json
       reportgen render history/fraud/00012-2026-03-01.json --out march
     """
-    from reportgen.render.renderer import Renderer
-    from reportgen.site.build_inputs import BuildOptions, figure_formats
-    from reportgen.site.index import refresh_index
-    from reportgen.site.output import Site, site_holding
+    from reportgen.present.renderer import Renderer
+    from reportgen.publish.build_inputs import BuildOptions, figure_formats
+    from reportgen.publish.index import refresh_index
+    from reportgen.publish.output import Site, site_holding
 
     with _terminal(quiet) as terminal:
         if templates and not templates.is_dir():
@@ -312,7 +312,7 @@ def main() -> None:
     # Imports make many objects and little garbage; collecting every 700 of them wastes a tenth of a build.
     gc.set_threshold(200_000)
     if sys.argv[1:2] in (["build"], ["render"]):
-        from reportgen.render.renderer import start_chart_engine
+        from reportgen.present.renderer import start_chart_engine
 
         start_chart_engine()
     for stream in (sys.stdout, sys.stderr):

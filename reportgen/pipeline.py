@@ -7,20 +7,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from reportgen.data.inputs import load_inputs
-from reportgen.data.validation.preview import problems_in_data
-from reportgen.evaluation.conclude import conclude
-from reportgen.evaluation.run import evaluate_inputs
+from reportgen.columns.inputs import load_inputs
+from reportgen.columns.preview import problems_in_data
+from reportgen.judge.conclude import conclude
+from reportgen.measure.run import evaluate_inputs
+from reportgen.present.renderer import Renderer
 from reportgen.problems import InputError, Problem
-from reportgen.render.renderer import Renderer
+from reportgen.publish import ownership
+from reportgen.publish.build_inputs import BuildInputs, BuildOptions
+from reportgen.publish.formats import metrics_csv, read_results, results_json
+from reportgen.publish.history import reopen
+from reportgen.publish.index_entry import index_entry
+from reportgen.publish.output import Report, Site
+from reportgen.publish.owner import Owner
 from reportgen.results import Results
-from reportgen.site import ownership
-from reportgen.site.build_inputs import BuildInputs, BuildOptions
-from reportgen.site.formats import metrics_csv, read_results, results_json
-from reportgen.site.history import reopen
-from reportgen.site.index_entry import index_entry
-from reportgen.site.output import Report, Site
-from reportgen.site.owner import Owner
 from reportgen.spec.load import LoadedSpec, read_draft
 from reportgen.spec.names import is_folder_name
 from reportgen.workers import Progress, Scheduler, Workers, collecting_seldom

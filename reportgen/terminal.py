@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Self, TextIO
 import typer
 
 from reportgen.problems import InputError, Problem
-from reportgen.site.output import FIGURES, REPORT_FILES, IndexEntry, Report
+from reportgen.publish.output import FIGURES, REPORT_FILES, IndexEntry, Report
 
 if TYPE_CHECKING:
     from rich.status import Status

@@ -9,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from reportgen.cli import app
-from reportgen.render import renderer
+from reportgen.present import renderer
 
 SPEC = """\
 title: {title}

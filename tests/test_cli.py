@@ -11,8 +11,8 @@ from contextlib import suppress
 import pytest
 
 import reportgen
+from reportgen.present import renderer
 from reportgen.problems import Problem
-from reportgen.render import renderer
 
 FILES = {"index.html", "report.pdf", "results.json", "metrics.csv", "summary.md"}
 

@@ -8,13 +8,13 @@ import pandas as pd
 
 import reportgen
 from benchmarks.intervals.populations import ClassSample, CrossValidation, Sample
-from reportgen.data.chunk import Chunk, Inputs
-from reportgen.evaluation.binary import measure_models, paired_test, rank_models
-from reportgen.evaluation.cases import prepare
-from reportgen.evaluation.measure import Measure, model_differences, rows_of
-from reportgen.evaluation.net_benefit import risks_around
-from reportgen.evaluation.plan import Plan
-from reportgen.evaluation.thresholds import cuts_for, rules_for
+from reportgen.columns.chunk import Chunk, Inputs
+from reportgen.measure.binary import measure_models, paired_test, rank_models
+from reportgen.measure.cases import prepare
+from reportgen.measure.measure import Measure, model_differences, rows_of
+from reportgen.measure.net_benefit import risks_around
+from reportgen.measure.plan import Plan
+from reportgen.measure.thresholds import cuts_for, rules_for
 from reportgen.spec.load import load_spec
 from reportgen.workers import Workers
 

@@ -15,7 +15,7 @@ from benchmarks.speed.harness import SPEC, WORK
 MEASURED = """
 import sys, time
 import reportgen
-from reportgen.data.validation.reading import readings_of
+from reportgen.columns.reading import readings_of
 from reportgen.spec.load import load_spec
 from reportgen.workers import Workers
 

@@ -18,7 +18,7 @@ from typer.testing import CliRunner
 
 from benchmarks.speed import harness
 from reportgen.cli import app
-from reportgen.render.renderer import Pages
+from reportgen.present.renderer import Pages
 
 FOLDER = harness.WORK / "nightly"
 ROWS, PREVALENCE = 3000, 0.1
@@ -81,7 +81,7 @@ def builds_of_night(day):
 def without_pages():
     pages = Pages({"index.html": b"", "summary.md": b""})
     renderer = SimpleNamespace(render=lambda *arguments, **options: pages)
-    return mock.patch("reportgen.render.renderer.Renderer", return_value=nullcontext(renderer))
+    return mock.patch("reportgen.present.renderer.Renderer", return_value=nullcontext(renderer))
 
 
 def live_through_the_year():

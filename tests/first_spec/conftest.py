@@ -3,8 +3,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from reportgen.first_spec.starter import write_starter
 from reportgen.spec.load import load_spec
-from reportgen.starter import write_starter
 
 
 @pytest.fixture(autouse=True)

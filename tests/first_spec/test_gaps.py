@@ -11,9 +11,9 @@ import pytest
 
 import reportgen
 from reportgen.cli import init as init_command
+from reportgen.first_spec.starter import write_starter
 from reportgen.problems import InputError
 from reportgen.spec.load import load_spec
-from reportgen.starter import write_starter
 from tests.first_spec.samples import (
     CALL,
     CLASS,

@@ -8,8 +8,8 @@ import pytest
 from sklearn import metrics as sk
 
 import reportgen
+from reportgen.first_spec.starter import write_starter
 from reportgen.problems import InputError
-from reportgen.starter import write_starter
 from tests.first_spec.samples import CALL, P, Y, named
 
 TESTS = Path(__file__).parents[1]

@@ -1,0 +1,191 @@
+"""Decides, over all datasets, what the classes are. Nothing becomes negative by accident."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from reportgen.columns.class_columns import NO_CLASS
+from reportgen.columns.reading import Reading
+from reportgen.columns.scan import Sighting, too_many_values
+from reportgen.columns.values import SeenValue, commonest_spellings, values_in
+from reportgen.read.partitions import REPEATED_HEADER, Fault
+from reportgen.spec import limits
+from reportgen.spec.faults import SpecFault
+from reportgen.spec.models import Spec
+from reportgen.spec.names import did_you_mean, fold, listed, natural_order, quoted, value_key
+
+_STRANGERS_TOLD = 5
+
+
+@dataclass(frozen=True)
+class Classes:
+    names: list[str]
+    negatives: list[str]
+    # The index in `names` for each value's key.
+    codes: dict[str, int]
+
+
+class _Column(NamedTuple):
+    reading: Reading
+    name: str
+    is_label: bool
+    values: dict[str, SeenValue]
+
+
+class ClassResolver:
+    """Faults in rows go to their dataset's reading, and faults in the spec to `faults`."""
+
+    def __init__(self, spec: Spec, readings: Sequence[Reading]) -> None:
+        self._spec = spec
+        self._is_whole = all(reading.is_whole for reading in readings)
+        self.faults: list[SpecFault] = []
+        self._columns = [column for reading in readings for column in _class_columns(reading)]
+        self._labels = [column for column in self._columns if column.is_label]
+        self.label_keys = {key for column in self._labels for key in column.values}
+        self._found = commonest_spellings(column.values for column in self._columns)
+        self._found |= commonest_spellings(column.values for column in self._labels)
+
+    def resolve(self) -> Classes:
+        if len(self._found) > limits.CLASSES:
+            column = max(self._columns, key=lambda column: len(column.values))
+            self.faults.append(
+                SpecFault(("datasets", column.reading.name), *too_many_values(column.name, True))
+            )
+            return Classes([], [], {})
+        self._refuse_repeated_headers()
+        return self._multiclass() if self._spec.is_multiclass else self._binary()
+
+    def _binary(self) -> Classes:
+        spec = self._spec
+        positive_name = spec.positive_class or "positive"
+        positive = value_key(positive_name)
+        negatives = {value_key(name): name for name in spec.negative_class}
+        rest = self._found.keys() - {positive}
+        if positive not in self._found and not rest <= negatives.keys():
+            if self._is_whole:
+                self.faults.append(self._positive_not_found(positive_name))
+        elif spec.one_vs_rest:
+            negatives = {key: self._found[key] for key in self._in_order(rest)}
+            self._refuse_other_codings([c for c in self._labels if positive in c.values], {positive})
+        else:
+            negatives = negatives or self._commonest(rest)
+            mend = (
+                "Correct it. If it does count as negative, list every negative class in `negative_class`"
+                " or set `one_vs_rest: true`."
+            )
+            self._refuse_strangers({positive: positive_name, **negatives}, mend)
+        names = list(negatives.values())
+        negative_name = (
+            names[0] if len(names) == 1 else f"not {positive_name}" if spec.positive_class else "negative"
+        )
+        return Classes([negative_name, positive_name], names, dict.fromkeys(negatives, 0) | {positive: 1})
+
+    def _multiclass(self) -> Classes:
+        names: dict[str, str] = {}
+        for name in self._spec.named_classes:
+            names.setdefault(value_key(name), name)
+        if names:
+            self._refuse_strangers(
+                names, "Correct it, or add the class to `classes` and every model's `scores`."
+            )
+        else:
+            names = {key: self._found[key] for key in self._in_order(self._found)}
+            self._refuse_other_codings([column for column in self._labels if column.values][:1], set())
+            # While labels are on their way, the predictions say what the classes are.
+            labelled = set(names) if self._spec.missing == "pending" else self.label_keys
+            if len(labelled) < 3 and self._is_whole:
+                found = listed(names[key] for key in self._in_order(labelled))
+                message = f"the labels are only {found}, so the spec needs a `positive_class`"
+                mend = "Add the class that the models look for. If there are more classes, list `classes`."
+                self.faults.append(SpecFault(("label",), message, mend))
+        return Classes(list(names.values()), [], {key: code for code, key in enumerate(names)})
+
+    def _in_order(self, keys: Iterable[str]) -> list[str]:
+        return sorted(keys, key=lambda key: natural_order(self._found[key]))
+
+    def _commonest(self, keys: set[str]) -> dict[str, str]:
+        """The negative class that goes without saying: the commonest other label, else prediction."""
+
+        def rows(key: str, columns: list[_Column]) -> int:
+            return sum(column.values[key].rows for column in columns if key in column.values)
+
+        ranked = sorted(self._in_order(keys), key=lambda k: (-rows(k, self._labels), -rows(k, self._columns)))
+        return {key: self._found[key] for key in ranked[:1]}
+
+    def _positive_not_found(self, name: str) -> SpecFault:
+        found = [self._found[key] for key in self._in_order(self._found)]
+        message = f"{quoted(name)} is nowhere in the data, whose classes are {listed(found)}"
+        mend = "Name one of them. If there really are no positives, name the rest in `negative_class`."
+        return SpecFault(("positive_class",), message, did_you_mean(name, found) + mend)
+
+    def _refuse_repeated_headers(self) -> None:
+        """Files that were run together leave rows of column names, which could pass for further classes."""
+        for label in self._labels:
+            own = [column for column in self._columns if column.reading is label.reading]
+            # Columns called 0 and 1 may well hold the classes 0 and 1, but then they share them.
+            holders = [[other for other in own if value_key(column.name) in other.values] for column in own]
+            if len(own) > 1 and holders == [[column] for column in own]:
+                value = label.values[value_key(label.name)]
+                fault = Fault("header", label.name, value.row, value.rows, *REPEATED_HEADER)
+                label.reading.report([(value.partition, fault)])
+
+    def _refuse_strangers(self, known: dict[str, str], mend: str) -> None:
+        expected = listed(known.values())
+        for column in self._columns:
+            strangers = [key for key in column.values if key not in known]
+            faults = []
+            for position, key in enumerate(strangers):
+                name = self._found[key]
+                message = f"{quoted(name)} in column {quoted(column.name)} is none of the classes {expected}"
+                advice = did_you_mean(name, known.values()) + mend if position < _STRANGERS_TOLD else mend
+                if not column.is_label and len(strangers) == len(column.values):
+                    advice = (
+                        "Write predictions as the labels are written, or map them in `class_names`."
+                        " Numbers to cut are a model's `score`."
+                    )
+                elif position < _STRANGERS_TOLD:
+                    aside = "`ignore_labels`" if column.is_label else "the model's `abstain`"
+                    advice += f" If it is no class, list it in {aside}."
+                # The last one told stands for the rest.
+                kind = f"stranger {min(position, _STRANGERS_TOLD - 1)}"
+                value = column.values[key]
+                faults.append(
+                    (
+                        value.partition,
+                        Fault(kind, column.name, value.row, value.rows, message, advice),
+                    )
+                )
+            column.reading.report(faults)
+
+    def _refuse_other_codings(self, trusted: list[_Column], known: set[str]) -> None:
+        """Where any value would be accepted, 1 and 0 beside yes and no would all pass for further classes."""
+
+        def keys(column: _Column) -> set[str]:
+            # Among several classes, true and false are words, which the codes 0, 1 and 2 do not match.
+            spellings = (spelling for value in column.values.values() for spelling in value.spellings)
+            return set(map(fold, spellings) if self._spec.is_multiclass else column.values)
+
+        known = known.union(*map(keys, trusted))
+        if self._spec.is_multiclass:
+            known = known.union(*(own for own in map(keys, self._labels) if known & own))
+        for column in self._columns:
+            if known and len(column.values) > 1 and known.isdisjoint(keys(column)):
+                own = listed(self._found[key] for key in self._in_order(column.values))
+                expected = listed(self._found.get(key, key) for key in sorted(known))
+                message = f"column {quoted(column.name)} holds {own}, and none of the classes {expected}"
+                mend = "Write classes one way everywhere, or list them in `negative_class` or `classes`."
+                first = next(iter(column.values.values()))
+                column.reading.report(
+                    [(first.partition, Fault("coding", column.name, first.row, 1, message, mend))]
+                )
+
+
+def _class_columns(reading: Reading) -> Iterator[_Column]:
+    def column(name: str, is_label: bool, sightings: Iterable[list[Sighting]]) -> _Column:
+        values = values_in(sightings)
+        values.pop(NO_CLASS, None)
+        return _Column(reading, name, is_label, values)
+
+    yield column(reading.roles.label, True, (scan.labels for scan in reading.scans))
+    for model, name in reading.roles.predictions.items():
+        yield column(name, False, (scan.predictions[model] for scan in reading.scans))

@@ -1,0 +1,1 @@
+"""From figures to conclusions: the verdicts of checks, and findings."""

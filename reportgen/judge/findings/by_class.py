@@ -1,0 +1,42 @@
+"""Of three or more classes, is one found less often than the others?"""
+
+import numpy as np
+
+from reportgen.judge.findings.for_whom import AgainstRest
+from reportgen.judge.findings.judging import headline_row, needed_z, overall
+from reportgen.results import Results
+from reportgen.results.conclusions import Finding
+from reportgen.stats.tasks import TASKS
+
+
+def weak_class(results: Results) -> Finding | None:
+    """Each class's sensitivity against the mean of the others'. Subjects: the weak classes.
+
+    Evidence: `own`, `rest` and `difference` of the most pressing class if it is weak, and otherwise `lowest`.
+    Details of that class: its `cases`, how many are `found`, the class that it is most often `taken_for`, and
+    how many are so `mistaken`. The last two are absent if it has no mistakes.
+    """
+    metric = TASKS[results.task].per_class.get("sensitivity")
+    if results.task == "binary" or metric is None:
+        return None
+    rows = [headline_row(results, metric.id, class_name=name) for name in results.classes]
+    defined = [row for row in rows if row and row.value is not None]
+    if len(defined) < 2:
+        return None
+    test = AgainstRest.weighted(results, metric, defined, np.ones(len(defined)))
+    finding = overall("weak_class", test.findings("weak_class", needed_z(results, test.effects.looks)))
+    if finding is None:
+        return None
+    if finding.answer == "yes":
+        shown = finding.evidence["own"]
+    else:
+        # Among equal estimates, the interval that reaches least high has the most cases behind it.
+        shown = min(defined, key=lambda row: (row.value, row.upper))
+        finding.evidence = {"lowest": shown}
+    position = results.classes.index(shown.class_name or "")
+    answers = {given: count for actual, given, count in results.confusion_cells() if actual == position}
+    finding.details |= {"cases": sum(answers.values()), "found": answers.pop(position, 0)}
+    if answers:
+        usual = max(answers, key=lambda given: answers[given])
+        finding.details |= {"taken_for": results.classes[usual], "mistaken": answers[usual]}
+    return finding

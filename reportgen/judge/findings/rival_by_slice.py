@@ -1,0 +1,45 @@
+"""A model that wins overall may still lose for some group."""
+
+from reportgen.judge.findings.judging import (
+    Effects,
+    headline_row,
+    interval_of,
+    margin,
+    needed_z,
+    overall,
+)
+from reportgen.judge.findings.rivals import better_model
+from reportgen.results import Results
+from reportgen.results.conclusions import Finding
+from reportgen.stats.tasks import TASKS
+
+
+def worse_in_slice(results: Results) -> Finding | None:
+    """Is the model that `better_model` is about worse than the reference in some slice, by the same metric?
+
+    Parts are the slices that are a yes, or else the most pressing. Evidence: `difference`.
+    """
+    keys = [info.key for info in results.slices if info.dataset == results.headline.dataset]
+    comparison = better_model(results) if keys else None
+    if comparison is None:
+        return None
+    whole = comparison.evidence["difference"]
+    metric = TASKS[results.task].metrics[whole.metric]
+    rows = [
+        headline_row(results, metric.id, model=whole.model, versus=whole.versus, slice=key) for key in keys
+    ]
+    levels = interval_of([headline_row(results, metric.id, model=whole.versus, slice=key) for key in keys])
+    losses = -interval_of(rows) if metric.better == "higher" else interval_of(rows)
+    effects = Effects.of_difference(results, losses, margin(results, metric, levels.value))
+    z = needed_z(results, effects.looks)
+    parts = []
+    for index in effects.pressing_first(z)[: max(int(effects.matter(z).sum()), 1)]:
+        (answer, reason), row = effects.verdict(index, z), rows[index]
+        assert row
+        evidence = {"difference": row}
+        parts.append(
+            Finding(
+                id="worse_in_slice", answer=answer, subjects=[keys[index]], reason=reason, evidence=evidence
+            )
+        )
+    return overall("worse_in_slice", parts)

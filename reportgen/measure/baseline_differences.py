@@ -1,0 +1,45 @@
+"""How far each model is ahead of the baselines.
+
+A baseline's accuracy, cost and Brier score move with the sample's prevalence just as the model's do,
+so only a paired interval can say which is better.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from reportgen.measure.baselines import base_rate_squared_error, blind_counts, flag_rates
+from reportgen.measure.binary import ScoredMeasure
+from reportgen.measure.estimates import Estimate, contrast, measured
+from reportgen.measure.measure import Measure
+from reportgen.measure.plan import Plan
+from reportgen.stats.metrics import BINARY
+
+
+class Lead(NamedTuple):
+    baseline: str
+    threshold: str | None
+    differences: list[Estimate]
+
+
+def leads_of_two_classes(measure: Measure, plan: Plan) -> Iterator[Lead]:
+    metrics = [metric for metric in plan.call_metrics if metric.id in ("accuracy", "cost")]
+    for threshold, calls in measure.calls.items():
+        counts, own = calls.counts, measured(metrics, calls.counts, calls.note)
+        rates = flag_rates(counts.negatives[0], counts.positives[0])
+        for baseline in ("charlatan", "contrarian"):
+            blind = blind_counts(counts.negatives, counts.positives, rates[baseline], plan)
+            yield _lead(baseline, threshold, own, measured(metrics, blind))
+    if isinstance(measure, ScoredMeasure) and (sums := measure.forecasts):
+        flat = replace(sums, squared_error=base_rate_squared_error(sums.cases - sums.observed, sums.observed))
+        yield _lead("base_rate", None, measured([BINARY["brier"]], sums), measured([BINARY["brier"]], flat))
+
+
+def leads_of_many_classes(measure: Measure) -> Iterator[Lead]:
+    estimates = {estimate.metric.id: estimate for estimate in measure.overall}
+    yield _lead("charlatan", None, [estimates["accuracy"]], [estimates["no_information_rate"]])
+
+
+def _lead(baseline: str, threshold: str | None, own: list[Estimate], blind: list[Estimate]) -> Lead:
+    pairs = zip(own, blind, strict=True)
+    return Lead(baseline, threshold, [contrast(*pair, "(for the baseline)", paired=True) for pair in pairs])

@@ -1,0 +1,199 @@
+"""A dataset made ready for passes: counted, and with its units dealt into buckets."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from reportgen.columns.chunk import CHUNK_ROWS, Chunk
+from reportgen.measure.reshape import in_standard_order, without_weightless
+from reportgen.stats.arrays import (
+    FloatArray,
+    HashArray,
+    IntArray,
+    distinct,
+    scramble,
+    tally,
+    without_drift,
+)
+from reportgen.stats.units import Units
+from reportgen.workers import Handle, Workers
+
+T = TypeVar("T")
+
+STANDARD_ORDER_ROWS = 100_000
+"""Up to this many rows are put in a standard order, so that not even an interval depends on the file's."""
+
+CLUSTERS_KEPT = 1 << 16
+"""The lowest hashes kept. They count the clusters: exactly if there are fewer, else to about 0.4%."""
+
+
+BUCKETS = 1024
+"""This many leave an interval's width uncertain by about 2%, as 2,000 replicates do."""
+
+
+@dataclass(frozen=True)
+class Cases:
+    workers: Workers
+    chunks: list[Handle]
+    # For each chunk, the bucket of each row. A bucket is what the bootstrap weights.
+    buckets: list[Handle]
+    bucket_count: int
+    class_rows: IntArray
+    units: Units
+    # With repeated cross-validation, each case has this many rows, which share its weight.
+    repeats: int
+    heaviest_row: float
+    weightless: int
+    is_weighted: bool
+    clusters: int | None
+
+    @property
+    def rows(self) -> int:
+        return int(self.class_rows.sum())
+
+    @property
+    def class_weights(self) -> FloatArray:
+        return self.units.weights
+
+    @property
+    def is_simple_sample(self) -> bool:
+        """Whether the classical tests' assumptions hold."""
+        return not self.is_weighted and self.clusters is None
+
+    @property
+    def tie_weight(self) -> float:
+        """A score with more weight than this is repeated."""
+        return 1.5 * self.heaviest_row
+
+    def total(self, function: Callable[..., T], *columns: list[Handle], **options: Any) -> T:
+        """One pass: the sum of the arrays that `function(chunk, buckets, *columns, **options)` gives."""
+        return self.workers.total(partial(function, **options), add, self.chunks, self.buckets, *columns)
+
+    def side_by_side(self, function: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
+        """Independent jobs on these cases. Few rows cannot keep the cores busy, so then they run together."""
+        return Workers().map(function, items) if self.rows <= 2 * CHUNK_ROWS else list(map(function, items))
+
+
+def add(first: Any, second: Any) -> Any:
+    if isinstance(first, tuple):
+        return tuple(map(add, first, second))
+    return first + second
+
+
+def prepare(workers: Workers, chunks: list[Handle], class_count: int, seed: int, repeats: int = 1) -> Cases:
+    censuses = workers.collect(partial(_census, class_count=class_count), chunks)
+    class_rows, weights, squares, cubes = np.sum([census.by_class for census in censuses], axis=0)
+    squares, cubes = squares * repeats, cubes * repeats**2
+    weightless = sum(census.weightless for census in censuses)
+    if weightless:
+        chunks = workers.map(without_weightless, chunks)
+    sizes = [int(census.by_class[0].sum()) for census in censuses]
+    chunks, sizes = (
+        [chunk for chunk, size in zip(chunks, sizes, strict=True) if size],
+        list(filter(None, sizes)),
+    )
+    rows = sum(sizes)
+    if rows <= STANDARD_ORDER_ROWS:
+        chunks, sizes = workers.map(in_standard_order, [chunks]), [rows]
+
+    hashes, clusters = None, None
+    if censuses[0].has_clusters:
+        hashes = workers.total(_lowest_clusters, _lowest_of_both, chunks)
+        clusters = (
+            len(hashes) if len(hashes) < CLUSTERS_KEPT else round(CLUSTERS_KEPT * 2**64 / int(hashes[-1]))
+        )
+    units = clusters or rows
+    bucket_count = min(units, BUCKETS)
+    dealer = _Dealer(bucket_count, seed, units <= bucket_count, hashes if units <= bucket_count else None)
+    buckets = workers.map(dealer, chunks, np.cumsum([0, *sizes[:-1]]).tolist())
+    cluster_squares = squares
+    if clusters:
+        signed = partial(_signed_weights, bucket_count=bucket_count, class_count=class_count)
+        by_bucket = workers.total(signed, add, chunks, buckets)
+        cluster_squares = np.maximum(squares, np.square(by_bucket).sum(axis=0))
+    return Cases(
+        workers=workers,
+        chunks=chunks,
+        buckets=buckets,
+        bucket_count=bucket_count,
+        class_rows=class_rows.astype(int),
+        units=Units(class_rows / repeats, weights, squares, cluster_squares, cubes),
+        repeats=repeats,
+        heaviest_row=max(census.heaviest_row for census in censuses),
+        weightless=weightless,
+        is_weighted=censuses[0].is_weighted,
+        clusters=clusters,
+    )
+
+
+class _Census(NamedTuple):
+    # (power of the weight from 0 to 3, class)
+    by_class: FloatArray
+    heaviest_row: float
+    weightless: int
+    is_weighted: bool
+    has_clusters: bool
+
+
+def _census(chunk: Chunk, class_count: int) -> _Census:
+    weight = chunk.weight
+    count = partial(np.bincount, chunk.label.astype(np.intp), minlength=class_count)
+    if weight is None:
+        sums = np.array([count()] * 4, float)
+    else:
+        squares = weight**2
+        sums = np.array(
+            [count(weight > 0), without_drift(count, weight), count(squares), count(squares * weight)], float
+        )
+    heaviest = 1 if weight is None else float(weight.max(initial=0))
+    return _Census(
+        sums, heaviest, len(chunk) - int(sums[0].sum()), weight is not None, chunk.cluster is not None
+    )
+
+
+def _lowest_clusters(chunk: Chunk) -> HashArray:
+    assert chunk.cluster is not None
+    return distinct(scramble(chunk.cluster))[:CLUSTERS_KEPT].copy()
+
+
+def _lowest_of_both(first: HashArray, second: HashArray) -> HashArray:
+    return distinct(np.concatenate([first, second]))[:CLUSTERS_KEPT]
+
+
+@dataclass(frozen=True)
+class _Dealer:
+    """Deals by a hash of the row's number or cluster: at random, yet alike however the rows are chunked."""
+
+    bucket_count: int
+    seed: int
+    one_each: bool
+    every_cluster: HashArray | None
+
+    def __call__(self, chunk: Chunk, first_row: int) -> IntArray:
+        if chunk.cluster is None:
+            units = np.arange(first_row, first_row + len(chunk), dtype=np.uint64)
+        else:
+            units = scramble(chunk.cluster)
+        if self.every_cluster is not None:
+            return np.searchsorted(self.every_cluster, units).astype(np.int16)
+        if not self.one_each:
+            salt = np.random.default_rng(self.seed).integers(2**63, dtype=np.uint64)
+            # Bucket counts are powers of two.
+            units = scramble(units + salt) & np.uint64(self.bucket_count - 1)
+        return units.astype(np.int16)
+
+
+def _signed_weights(chunk: Chunk, buckets: IntArray, bucket_count: int, class_count: int) -> FloatArray:
+    """With a random sign per cluster, a bucket's square is on average the sum of its clusters' squares."""
+    assert chunk.cluster is not None
+    signs = 1.0 - 2.0 * (scramble(~chunk.cluster) >> np.uint64(63))
+    return tally(
+        buckets,
+        bucket_count,
+        chunk.label,
+        class_count,
+        signs if chunk.weight is None else signs * chunk.weight,
+    )

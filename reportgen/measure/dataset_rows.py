@@ -1,0 +1,100 @@
+"""A dataset made ready for passes, with and without the rows whose label has yet to arrive."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+
+from reportgen.columns.chunk import PENDING, Chunk, LoadedTable
+from reportgen.measure.cases import Cases, prepare
+from reportgen.measure.plan import Plan
+from reportgen.measure.reshape import take
+from reportgen.stats.arrays import HashArray, distinct
+from reportgen.workers import Handle, Workers
+
+
+@dataclass(frozen=True)
+class DatasetRows:
+    name: str
+    table: LoadedTable
+    # None if no row has a label.
+    labelled: Cases | None
+    # If some labels are pending, all rows as though they were of the first class. Otherwise `labelled`.
+    everyone: Cases
+    # The fewest cases that a group may show.
+    fewest: int
+
+    @classmethod
+    def of(cls, name: str, plan: Plan, workers: Workers, *, counts_repeats_once: bool = True) -> Self:
+        table = plan.inputs.tables[name]
+        chunks, repeats = table.chunks, _repeats(table, plan, workers) if counts_repeats_once else 1
+        if repeats > 1:
+            chunks = workers.map(partial(_shared_out, repeats=repeats), chunks)
+
+        def ready(chunks: list[Handle]) -> Cases:
+            return prepare(workers, chunks, len(plan.inputs.classes), plan.resampler.seed, repeats=repeats)
+
+        pending = labelled = 0
+        if plan.spec.missing == "pending":
+            pending, labelled = np.sum(workers.collect(_count_pending, chunks), axis=0)
+        fewest = max(plan.spec.min_slice_rows, 1)
+        if not pending:
+            cases = ready(chunks)
+            return cls(name, table, cases, cases, fewest)
+        everyone = ready(workers.map(_without_labels, chunks))
+        return cls(name, table, ready(workers.map(_labelled, chunks)) if labelled else None, everyone, fewest)
+
+    @property
+    def pending(self) -> int:
+        return self.everyone.rows - (self.labelled.rows if self.labelled else 0)
+
+    @property
+    def repeats(self) -> int:
+        """How often cross-validation has scored each case."""
+        return self.everyone.repeats
+
+
+def subset(cases: Cases, plan: Plan, is_kept: Callable[[Chunk], Any]) -> Cases:
+    """Some of the rows, as a dataset of their own."""
+    chunks = cases.workers.map(partial(_kept, is_kept=is_kept), cases.chunks)
+    return prepare(cases.workers, chunks, len(cases.class_rows), plan.resampler.seed, repeats=cases.repeats)
+
+
+def _kept(chunk: Chunk, is_kept: Callable[[Chunk], Any]) -> Chunk:
+    return take(chunk, np.flatnonzero(is_kept(chunk)))
+
+
+def _repeats(table: LoadedTable, plan: Plan, workers: Workers) -> int:
+    design = plan.spec.cross_validation
+    if not design or not table.folds:
+        return 1
+    if design.repeat or not design.case:
+        return len({repeat for repeat, _ in table.folds})
+    cases = workers.total(_cases, lambda first, second: distinct(np.append(first, second)), table.chunks)
+    return round(sum(workers.collect(len, table.chunks)) / len(cases))
+
+
+def _cases(chunk: Chunk) -> HashArray:
+    assert chunk.case is not None
+    return distinct(chunk.case)
+
+
+def _shared_out(chunk: Chunk, repeats: int) -> Chunk:
+    """Each case then counts once."""
+    return replace(chunk, weight=(np.ones(len(chunk)) if chunk.weight is None else chunk.weight) / repeats)
+
+
+def _count_pending(chunk: Chunk) -> tuple[int, int]:
+    labels = chunk.label if chunk.weight is None else chunk.label[chunk.weight > 0]
+    pending = int(np.count_nonzero(labels == PENDING))
+    return pending, len(labels) - pending
+
+
+def _labelled(chunk: Chunk) -> Chunk:
+    return take(chunk, np.flatnonzero(chunk.label != PENDING))
+
+
+def _without_labels(chunk: Chunk) -> Chunk:
+    return replace(chunk, label=np.zeros_like(chunk.label))

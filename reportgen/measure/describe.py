@@ -1,0 +1,114 @@
+"""Results before any figure is added: what was asked, of which models, and when."""
+
+import sys
+
+import numpy as np
+
+from reportgen.clock import now
+from reportgen.measure.dataset_rows import DatasetRows
+from reportgen.measure.plan import Plan
+from reportgen.results import Results
+from reportgen.results.context import DatasetInfo, Headline, ModelInfo, Settings, ThresholdInfo
+from reportgen.spec.load import LoadedSpec
+from reportgen.spec.look import read_look
+from reportgen.spec.models import PublishedTable, Threshold
+from reportgen.version import VERSION
+
+
+def empty_results(loaded: LoadedSpec, plan: Plan) -> Results:
+    spec, inputs = plan.spec, plan.inputs
+    models = [
+        ModelInfo(
+            name=name,
+            has_scores=name in plan.targets,
+            is_probability=name in inputs.probability_models,
+            direction=model.direction,
+            may_abstain=bool(model.abstain),
+            columns=[model.prediction] if model.prediction else list(model.score_columns),
+        )
+        for name, model in spec.models.items()
+    ]
+    settings = Settings(
+        at_threshold=spec.at_threshold,
+        false_positive_cost=plan.costs.get("fp_cost"),
+        false_negative_cost=plan.costs.get("fn_cost"),
+        deployment_prevalence=spec.deployment_prevalence,
+        min_slice_rows=spec.min_slice_rows,
+        max_fpr=spec.max_fpr,
+        top_k=spec.top_k,
+        margins=spec.margins,
+        baseline=spec.time.baseline if spec.time else None,
+        **spec.bootstrap.model_dump(),
+    )
+    return Results(
+        name=spec.name,
+        title=spec.title or spec.name or "Classifier report",
+        created=now(),
+        verdict=None,
+        description=spec.description,
+        about=spec.about,
+        task="multiclass" if spec.is_multiclass else "binary",
+        classes=inputs.classes,
+        negative_classes=inputs.negative_classes,
+        datasets=[],
+        models=models,
+        reference=plan.reference,
+        thresholds=[_threshold_info(threshold, plan) for threshold in spec.thresholds],
+        headline=Headline(**spec.headline.model_dump()),
+        settings=settings,
+        look=read_look(loaded),
+        metrics=[],
+        baselines=[],
+        spec=loaded.public_text,
+        versions={"reportgen": VERSION, "python": sys.version.split()[0], "numpy": np.__version__},
+    )
+
+
+def dataset_info(rows: DatasetRows, plan: Plan) -> DatasetInfo:
+    """With repeated cross-validation, it counts cases and not their repeats."""
+    spec, dataset, table = plan.spec, plan.spec.datasets[rows.name], rows.table
+    cases = rows.labelled or rows.everyone
+    class_rows = (cases.class_rows * bool(rows.labelled) / rows.repeats).round().astype(int).tolist()
+    weight = (dataset.weight or spec.weight) if cases.is_weighted else None
+    return DatasetInfo(
+        name=rows.name,
+        role=dataset.role,
+        rows=sum(class_rows),
+        dropped=table.dropped,
+        weightless=rows.everyone.weightless,
+        ignored=table.ignored,
+        pending=round(rows.pending / rows.repeats),
+        copy_of=table.copy_of,
+        class_rows=class_rows,
+        class_weights=(cases.class_weights * bool(rows.labelled)).tolist(),
+        weight=weight,
+        cluster=(dataset.cluster or spec.cluster) if cases.clusters else None,
+        clusters=cases.clusters,
+        effective_rows=cases.units.effective_rows.tolist() if weight and rows.labelled else None,
+        sources=table.sources,
+    )
+
+
+def published_info(name: str, table: PublishedTable, plan: Plan) -> DatasetInfo:
+    class_rows = [table.fp + table.tn, table.tp + table.fn]
+    return DatasetInfo(
+        name=name,
+        role=plan.spec.datasets[name].role,
+        is_published=True,
+        rows=sum(class_rows),
+        class_rows=class_rows,
+        class_weights=[float(rows) for rows in class_rows],
+    )
+
+
+def _threshold_info(threshold: Threshold, plan: Plan) -> ThresholdInfo:
+    stated = getattr(threshold, threshold.rule)
+    return ThresholdInfo(
+        name=threshold.name,
+        rule=threshold.rule,
+        target=stated if isinstance(stated, int | float) else None,
+        objective=stated if isinstance(stated, str) else None,
+        chosen_on=threshold.chosen_on,
+        confidence=threshold.confidence,
+        at_deployment_prevalence=plan.prevalence_for(threshold) is not None,
+    )

@@ -1,0 +1,168 @@
+"""Cases with each row placed in a cell of (group, bucket), and what resampling those cells needs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from reportgen.columns.chunk import Chunk
+from reportgen.measure.cases import Cases, add
+from reportgen.measure.groups.grouping import Coder
+from reportgen.measure.plan import Plan
+from reportgen.stats.arrays import FloatArray, IntArray, Values, scramble, tally
+from reportgen.stats.bootstrap import Resampler
+from reportgen.stats.group_resampling import EACH, GroupResampler, Pool, Together
+from reportgen.stats.units import Units
+from reportgen.workers import Handle
+
+T = TypeVar("T")
+
+FEWEST_BUCKETS = 128
+"""A variance from this many costs an interval about a fifth of a point of coverage."""
+MOST_CELLS = 1 << 15
+FULLY_RESAMPLED = 125
+"""Beyond this many sets of figures, each gets fewer replicates, down to a quarter or 500."""
+MOST_REPLICATES = 2_000_000
+"""Over all the sets, which bounds the memory."""
+FEWEST_RESAMPLES = 250
+
+
+@dataclass(frozen=True)
+class GroupedCases:
+    cases: Cases
+    count: int
+    bucket_count: int
+    # For each chunk, each row's group times `bucket_count`, plus its bucket.
+    cells: list[Handle]
+    resampler: Resampler
+    confidence: float
+    # (group, class)
+    class_rows: FloatArray
+    row_squares: FloatArray
+    row_cubes: FloatArray
+    # (group, bucket, class). With a random sign for each cluster, a bucket's square is on average the sum
+    # of its clusters' squares.
+    weights: FloatArray
+    signed_weights: FloatArray | None
+
+    @classmethod
+    def of(cls, cases: Cases, plan: Plan, coder: Coder, count: int) -> Self:
+        classes, resampler = len(cases.class_rows), plan.resampler_for(cases)
+        folded = np.arange(cases.bucket_count)
+        # Two classes make one set of figures, and many make one each.
+        sets = count * (classes if classes > 2 else 1)
+        most = max(1 << (MOST_CELLS // sets or 1).bit_length() - 1, FEWEST_BUCKETS * cases.repeats)
+        if count > 1 and most < len(folded):
+            # Neighbouring buckets may hold similar scores, so they are folded at random.
+            folded = np.random.default_rng((resampler.seed, 4)).permutation(folded) % most
+        if sets > 1:
+            resampler = _for_many(resampler, sets * len(plan.spec.models) * max(len(plan.spec.thresholds), 1))
+        buckets = int(folded.max()) + 1
+        cells = cases.workers.map(partial(_cells, coder=coder, folded=folded), cases.chunks, cases.buckets)
+        census = partial(_census, shape=(count, buckets, classes))
+        by_class, weights, *signed = cases.workers.total(census, add, cases.chunks, cells)
+        return cls(
+            cases,
+            count,
+            buckets,
+            cells,
+            resampler,
+            plan.confidence,
+            by_class[0],
+            by_class[1],
+            by_class[2],
+            weights,
+            next(iter(signed), None),
+        )
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.count, self.bucket_count
+
+    @property
+    def replicates(self) -> int:
+        """Of one figure, over all the groups."""
+        return self.count * self.resampler.resamples
+
+    @cached_property
+    def class_weights(self) -> FloatArray:
+        return self.weights.sum(axis=1)
+
+    def total(self, function: Callable[..., T], *columns: list[Handle], **options: Any) -> T:
+        """One pass: the sum of the arrays that `function(chunk, cells, *columns, shape, **options)` gives."""
+        work = partial(function, shape=self.shape, **options)
+        return self.cases.workers.total(work, add, self.cases.chunks, self.cells, *columns)
+
+    def resampling(self, pool: Pool = EACH) -> GroupResampler:
+        return GroupResampler(self.resampler, self._units(pool), self.confidence, (pool.stream,))
+
+    def correlation(self, tally: FloatArray) -> Values:
+        """How alike a cluster's rows are, from a tally by (group, bucket, class, bin).
+
+        One group could not tell.
+        """
+        if self.signed_weights is None:
+            return 0
+        everything = Together(members=np.ones(self.count, bool))
+        return self._units(everything).correlation(tally.sum(axis=0)[:, None])
+
+    def as_one_class(self) -> Self:
+        sums = ("class_rows", "row_squares", "row_cubes", "weights", "signed_weights")
+        merged: dict[str, Any] = {
+            name: values.sum(axis=-1, keepdims=True)
+            for name in sums
+            if (values := getattr(self, name)) is not None
+        }
+        return replace(self, **merged)
+
+    def _units(self, pool: Pool) -> Units:
+        # The repeats of a case are one row.
+        repeats = self.cases.repeats
+        sums = (
+            self.class_rows / repeats,
+            self.class_weights,
+            self.row_squares * repeats,
+            self.row_cubes * repeats**2,
+        )
+        rows, weights, squares, cubes = map(pool.add_up, sums)
+        clusters = squares
+        if self.signed_weights is not None:
+            clusters = np.maximum(squares, np.square(pool.add_up(self.signed_weights)).sum(axis=1))
+        return Units(rows, weights, squares, clusters, cubes)
+
+
+def _for_many(resampler: Resampler, sets: int) -> Resampler:
+    """One with fewer replicates, or else the same, which keeps the weights that it has drawn."""
+    affordable = max(int(resampler.resamples * max(FULLY_RESAMPLED / sets, 1 / 4)), 500)
+    resamples = min(affordable, max(MOST_REPLICATES // sets, FEWEST_RESAMPLES), resampler.resamples)
+    return resampler if resamples == resampler.resamples else replace(resampler, resamples=resamples)
+
+
+def by_cell(
+    cells: IntArray, shape: tuple[int, int], bins: IntArray, count: int, weight: FloatArray | None
+) -> FloatArray:
+    """(group, bucket, bin)"""
+    return tally(cells, shape[0] * shape[1], bins, count, weight).reshape(*shape, count)
+
+
+def _cells(chunk: Chunk, buckets: IntArray, coder: Coder, folded: IntArray) -> IntArray:
+    cells = np.multiply(coder(chunk), int(folded.max()) + 1, dtype=np.int32)
+    cells += folded.astype(np.int32).take(buckets)
+    return cells
+
+
+def _census(chunk: Chunk, cells: IntArray, shape: tuple[int, int, int]) -> tuple[FloatArray, ...]:
+    count = partial(by_cell, cells, shape[:2], chunk.label, shape[2])
+    weights = count(chunk.weight)
+    # Of the weights' powers 0, 2 and 3.
+    by_class = np.array([weights.sum(axis=1)] * 3)
+    if chunk.weight is not None:
+        by_class = np.array(
+            [count(powers).sum(axis=1) for powers in (None, chunk.weight**2, chunk.weight**3)]
+        )
+    if chunk.cluster is None:
+        return by_class, weights
+    signs = 1.0 - 2.0 * (scramble(~chunk.cluster) >> np.uint64(63))
+    return by_class, weights, count(signs if chunk.weight is None else signs * chunk.weight)

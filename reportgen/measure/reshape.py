@@ -1,0 +1,56 @@
+"""Selecting, ordering and joining the rows of chunks."""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from reportgen.columns.chunk import Chunk
+from reportgen.stats.arrays import IntArray, scramble
+
+
+def _combine(chunks: Sequence[Chunk], function: Callable[[list[Any]], Any]) -> Chunk:
+    """The chunk whose every array is `function` of those chunks' arrays."""
+
+    def combine(values: list[Any]) -> Any:
+        if isinstance(values[0], dict):
+            return {name: function([value[name] for value in values]) for name in values[0]}
+        return None if values[0] is None else function(values)
+
+    return Chunk(**{name: combine([getattr(chunk, name) for chunk in chunks]) for name in vars(chunks[0])})
+
+
+def take(chunk: Chunk, rows: IntArray) -> Chunk:
+    return _combine([chunk], lambda arrays: arrays[0].take(rows, axis=-1))
+
+
+def join(chunks: Sequence[Chunk]) -> Chunk:
+    return chunks[0] if len(chunks) == 1 else _combine(chunks, lambda arrays: np.concatenate(arrays, axis=-1))
+
+
+def without_weightless(chunk: Chunk) -> Chunk:
+    """A row of weight zero must not even place a cut."""
+    assert chunk.weight is not None
+    return take(chunk, np.flatnonzero(chunk.weight))
+
+
+def in_standard_order(chunks: Sequence[Chunk]) -> Chunk:
+    """All the rows in an order that their values fix."""
+    chunk = join(chunks)
+    # A few classes' scores are enough to tell rows apart.
+    scores = [column for values in chunk.scores.values() for column in np.atleast_2d(values)[:3]]
+    keys = [
+        chunk.label,
+        *scores,
+        *chunk.predictions.values(),
+        *([] if chunk.weight is None else [chunk.weight]),
+    ]
+    # Rows that are alike so far may still be in different groups. One hash orders them by all.
+    if codes := [values for values in (*chunk.slices.values(), chunk.day, chunk.fold) if values is not None]:
+        keys.append(
+            reduce(
+                lambda mixed, more: scramble(mixed + more.astype(np.uint64)), codes, np.zeros(1, np.uint64)
+            )
+        )
+    return take(chunk, np.lexsort(keys[::-1]))

@@ -1,0 +1,69 @@
+"""What a figure is about: a model and a dataset, and perhaps a metric, a column and a class."""
+
+from copy import copy
+from functools import cached_property
+from typing import Self
+
+from reportgen.present.results_view import ResultsView
+from reportgen.results import Results
+from reportgen.results.curves import Curves
+from reportgen.results.rows import Row
+
+# More lines than colours could not be told apart.
+MOST_MODELS = 10
+
+
+class Focus(ResultsView):
+    """Results in which another model or dataset may stand where the headline's does."""
+
+    def __init__(self, results: Results, model: str, dataset: str) -> None:
+        super().__init__(results)
+        self.model = {known.name: known for known in results.models}[model]
+        self.dataset = self.datasets[dataset]
+        self.metric = self.metrics[self.headline.metric]
+        self.column: str | None = None
+        self.class_name: str | None = None
+        self.colour = self.colours[self.model.name]
+        self.charlatan_name = "majority-class baseline" if results.look.terms == "formal" else "charlatan"
+        self.guessing_name = "chance" if results.look.terms == "formal" else "guessing"
+
+    def on(self, metric: str | None, column: str | None, class_name: str | None) -> Self:
+        """The same, turned to one metric. A copy shares whatever has been looked up so far."""
+        turned = copy(self)
+        turned.metric = self.task.metric(metric or self.headline.metric, class_name)
+        turned.column, turned.class_name = column, class_name
+        return turned
+
+    @cached_property
+    def drawn_models(self) -> list[str]:
+        """The models that share a chart: this one, then the leading ones of its dataset."""
+        present = {model.name for model in self.models}
+        names = dict.fromkeys((self.model.name, *self.leading_models))
+        return [name for name in names if name in present][:MOST_MODELS]
+
+    @cached_property
+    def period_rows(self) -> dict[tuple[str, str], Row]:
+        """Only the headline is followed over time."""
+        return self.results.period_rows() if self.is_headline else {}
+
+    @property
+    def sweeps(self) -> dict[str, Curves]:
+        """The curves over all thresholds. There are none unless the rows are of exactly two classes."""
+        return self.curves if self.is_binary and all(self.dataset.class_weights) else {}
+
+    @property
+    def is_headline(self) -> bool:
+        return (self.model.name, self.dataset.name) == (self.headline.model, self.headline.dataset)
+
+    def tag(self, model: str) -> int:
+        """A number for a model, which can stand in markup where its name could not."""
+        return [known.name for known in self.results.models].index(model)
+
+    @property
+    def view(self) -> str:
+        """Names this pair of a model and a dataset in markup."""
+        return f"{self.tag(self.model.name)}-{list(self.datasets).index(self.dataset.name)}"
+
+    def whose(self, model: str) -> str:
+        """How a hover value begins."""
+        return f"{model}: " if self.has_several_models else ""

@@ -1,0 +1,299 @@
+"""The figures over time. Periods and stored runs are drawn alike, on an axis of dates."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+from itertools import accumulate, groupby, pairwise
+from statistics import median
+from typing import NamedTuple
+
+from reportgen.present import numbers
+from reportgen.present.charts.focus import Focus
+from reportgen.present.charts.plot import Columns, KeyEntry, Plot, Trace, guide
+from reportgen.present.charts.sketch import Frame
+from reportgen.present.colours import GREY, INK, PALETTE, RED, VERDICT_COLOURS, tint
+from reportgen.results.conclusions import CheckResult
+from reportgen.results.groups import BASELINE, Period
+from reportgen.results.rows import Row
+
+DAY = timedelta(days=1)
+SMALL_MULTIPLE = Frame(height=170, top=32)
+# With more periods than this, dots would run together.
+MOST_DOTS = 40
+MOST_TIPS = 100
+TOO_THIN = "too few labels to judge"
+TITLES = {"detection_prevalence": "Share flagged"}
+# So that a verdict can be read without colour: Vega's shape, the key's symbol, and a ribbon's width.
+VERDICT_MARKS = {
+    "pass": ("circle", "●", 1.5),
+    "inconclusive": ("diamond", "◆", 3.5),
+    "fail": ("triangle-down", "▼", 7),
+}
+
+
+class Moment(NamedTuple):
+    # ISO 8601, in UTC.
+    time: str
+    name: str
+    row: Row
+    period: Period
+    is_judged: bool
+
+
+def periods(focus: Focus) -> Plot | None:
+    """One metric by period, with the baseline's band, the checks' bounds and each period's verdict."""
+    metric, moments = focus.metric, _moments(focus, focus.metric.id)
+    if sum(moment.row.value is not None for moment in moments) < 2:
+        return None
+    colour = GREY if metric.of_labels else focus.colour
+    baseline = focus.period_rows.get((BASELINE, metric.id)) or Row("", "")
+    checks = _checks_over_time(focus)
+    own_checks = [check for check in checks if check.row.metric == metric.id]
+    traces = [*_series(moments, metric.label, colour), *_bounds(own_checks, baseline)]
+    if baseline.value is not None:
+        text = f"baseline: {numbers.with_interval(baseline)}"
+        traces.append(guide("level", "baseline", {"value": [baseline.value]}, 0.05, text))
+    if baseline.lower is not None and baseline.upper is not None:
+        ends = [moments[0].time, moments[-1].time]
+        band: Columns = {"date": ends, "value": [baseline.lower] * 2, "upper": [baseline.upper] * 2}
+        traces.append(Trace("band", "baseline", GREY, band))
+    options = {
+        "title": TITLES.get(metric.id, metric.label),
+        "display": metric.display,
+        **_axis([moment.time for moment in moments]),
+    }
+    plot = Plot("periods", "date", "value", traces, options, SMALL_MULTIPLE)
+    # Above a metric that no check judges, a failure would seem to be that metric's.
+    has_verdicts = bool(own_checks) if checks else metric.id == focus.task.watched[0]
+    for verdict, (_, symbol, _) in VERDICT_MARKS.items():
+        if has_verdicts and any(moment.period.verdict == verdict for moment in moments):
+            traces.insert(0, _verdicts(moments, verdict))
+            symbol = symbol if len(moments) <= MOST_DOTS else "▬"
+            plot.key.append(KeyEntry(f"checks {verdict}", VERDICT_COLOURS[verdict], symbol))
+    if any(not moment.is_judged and moment.row.value is not None for moment in moments):
+        plot.key.append(KeyEntry(TOO_THIN, colour, "○"))
+    return plot
+
+
+def period_precision(focus: Focus) -> Plot | None:
+    """The charlatan's lesson over time: precision as observed, and had the prevalence not moved."""
+    observed = _moments(focus, "precision") if focus.is_binary else []
+    adjusted = [
+        moment._replace(
+            row=Row("", "", metric="precision", value=moment.period.at_baseline_prevalence.get("precision"))
+        )
+        for moment in observed
+    ]
+    if sum(moment.row.value is not None for moment in adjusted) < 2:
+        return None
+    traces = [
+        *_series(adjusted, "at the baseline’s prevalence", focus.colour, 0.75, "dashed"),
+        *_series(observed, "as observed", INK if focus.colour == PALETTE[1] else PALETTE[1], label_at=0.75),
+    ]
+    options = {"title": "Precision", "display": "percent", **_axis([moment.time for moment in observed])}
+    return Plot("periods", "date", "value", traces, options)
+
+
+def period_tenths(focus: Focus) -> Plot | None:
+    """Each period's scores by the baseline's tenths. Where nothing moves, the stripes stay level."""
+    timeline = focus.results.timeline
+    shown = [period for period in timeline.periods if period.tenths] if timeline else []
+    if timeline is None or len(shown) < 2:
+        return None
+    count = len(shown[0].tenths)
+    # (period, edge), from the top of the chart down.
+    edges = [[1.0, *(max(1 - total, 0) for total in accumulate(period.tenths))] for period in shown]
+    starts = _starts(focus)
+    spans = [(starts[period.key], _moment(period.end) + DAY) for period in shown]
+    if timeline.by is None:
+        # A run stands until the next, and the last one for as long as the one before.
+        times = [start for start, _ in spans]
+        spans = list(pairwise([*times, times[-1] + (times[-1] - times[-2] or DAY)]))
+
+    def layer(tenth: int) -> Trace:
+        columns: dict[str, list[str | float | None]] = {"date": [], "share": [], "upper": []}
+        for at, (start, end) in enumerate(spans):
+            if at and start != spans[at - 1][1]:
+                # A gap for the periods that have no scores to show.
+                for field, value in zip(columns, (_iso(start), None, None), strict=True):
+                    columns[field].append(value)
+            # Steps too narrow to see need only one corner.
+            is_last = at + 1 == len(spans) or spans[at + 1][0] != end
+            corners = [_iso(start), _iso(end)] if len(shown) <= MOST_DOTS or is_last else [_iso(start)]
+            columns["date"] += corners
+            columns["share"] += [edges[at][tenth + 1]] * len(corners)
+            columns["upper"] += [edges[at][tenth]] * len(corners)
+        return Trace(
+            "layer",
+            f"tenth {tenth + 1}",
+            tint(focus.colour, 0.95 - 0.85 * tenth / max(count - 1, 1)),
+            columns,
+            {"outline": 0.6 if len(shown) <= MOST_DOTS else 0},
+        )
+
+    def tip(at: int) -> str:
+        first, *_, last = map(numbers.percent, shown[at].tenths * 2)
+        return f"{numbers.period(shown[at].key)}: {first} in the likeliest tenth, {last} in the least likely"
+
+    points: Columns = {
+        "date": [_iso(start + (end - start) / 2) for start, end in spans],
+        "share": [edge[1] for edge in edges],
+    }
+    traces = [Trace("tip", "", focus.colour, points, tip=tip), *map(layer, range(count))]
+    key = [KeyEntry("likeliest positive on top", focus.colour, "■")]
+    options = _axis([_iso(start) for start, _ in spans] + [_iso(spans[-1][1])], margin=0)
+    return Plot("period_tenths", "date", "share", traces, options, key=key)
+
+
+def _moments(focus: Focus, metric: str) -> list[Moment]:
+    timeline, rows, starts = focus.results.timeline, focus.period_rows, _starts(focus)
+    return [
+        Moment(
+            _iso(starts[period.key]),
+            numbers.period(period.key) + (", unfinished" if period.is_unfinished else ""),
+            focus.find("changes", metric, slice=period.key, versus=BASELINE)
+            if metric == "psi"
+            else rows.get((period.key, metric)) or Row("", "", metric=metric),
+            period,
+            period.state == "judged" or not focus.metrics[metric].needs_labels,
+        )
+        for period in (timeline.periods if timeline else ())
+    ]
+
+
+def _series(
+    moments: Sequence[Moment], name: str, colour: str, label_at: float | None = None, dash: str = "solid"
+) -> Iterator[Trace]:
+    times = [moment.time for moment in moments]
+    judged = [moment.row if moment.is_judged else Row("", "") for moment in moments]
+    values = [row.value for row in judged]
+    whose = f"{name}, " if label_at else ""
+
+    def tip(moment: Moment) -> str:
+        verdict = moment.period.verdict
+        state = TOO_THIN if not moment.is_judged else f"checks {verdict}" if verdict else ""
+        return f"{whose}{moment.name}: {numbers.with_interval(moment.row)}{', ' if state else ''}{state}"
+
+    style = {"weight": 1.7 if len(moments) <= MOST_DOTS else 1, "dash": dash}
+    line: Columns = {"date": times, "value": values}
+    hovered = _outstanding(values)
+    yield Trace(
+        "line", name, colour, line, style, label_at, lambda at: tip(moments[at]) if at in hovered else None
+    )
+    limits = {"value": [row.lower for row in judged], "upper": [row.upper for row in judged]}
+    yield Trace("band", name, colour, {"date": times, **limits})
+    # A point between two gaps has no line to show it.
+    padded = [None, *values, None]
+    dotted = [
+        moment
+        for at, moment in enumerate(moments)
+        if values[at] is not None and (len(moments) <= MOST_DOTS or padded[at] is padded[at + 2] is None)
+    ]
+    thin = [moment for moment in moments if not moment.is_judged and moment.row.value is not None]
+    size = 26 if len(moments) <= MOST_DOTS else 8
+    for chosen, look in ((dotted, {"size": size}), (thin, {"size": size * 0.7, "hollow": True})):
+        points: Columns = {
+            "date": [moment.time for moment in chosen],
+            "value": [moment.row.value for moment in chosen],
+        }
+        yield Trace(
+            "dot", name, colour, points, look, tip=(lambda at: tip(thin[at])) if chosen is thin else None
+        )
+
+
+def _outstanding(values: Sequence[float | None]) -> set[int]:
+    """The periods to give a hover value. Of more than a pointer can tell apart: peaks, dips and the last."""
+    defined = {at: value for at, value in enumerate(values) if value is not None}
+    places, usual = list(defined), median(defined.values() or [0])
+    step = math.ceil(len(places) / MOST_TIPS) or 1
+    stretches = (places[start : start + step] for start in range(0, len(places), step))
+    return {*(max(stretch, key=lambda at: abs(defined[at] - usual)) for stretch in stretches), *places[-1:]}
+
+
+def _verdicts(moments: Sequence[Moment], verdict: str) -> Trace:
+    """A symbol for each of a few periods. Of many, a ribbon along each unbroken stretch."""
+    (shape, _, weight), colour = VERDICT_MARKS[verdict], VERDICT_COLOURS[verdict]
+    if len(moments) <= MOST_DOTS:
+        times = [moment.time for moment in moments if moment.period.verdict == verdict]
+        return Trace(
+            "verdict",
+            verdict,
+            colour,
+            {"date": times},
+            {"shape": shape, "size": 22 if verdict == "pass" else 44},
+        )
+    ends: list[str | None] = []
+    for is_it, stretch in groupby(range(len(moments)), lambda at: moments[at].period.verdict == verdict):
+        if is_it:
+            places = list(stretch)
+            start, last = (_moment(moments[at].time) for at in (places[0], places[-1]))
+            half = (_moment(moments[-1].time) - _moment(moments[0].time)) / len(moments) / 2
+            ends += [_iso(start - half), _iso(last + half), None]
+    return Trace("ribbon", verdict, colour, {"date": ends}, {"weight": weight})
+
+
+def _checks_over_time(focus: Focus) -> list[CheckResult]:
+    """The headline's checks that judge a period. Where runs stand for periods, a plain check does."""
+    timeline = focus.results.timeline
+    keys: set[str | None] = {period.key for period in timeline.periods} if timeline else set()
+    if timeline and timeline.column is None:
+        keys.add(None)
+    return [
+        check
+        for check in focus.results.checks
+        if check.row.slice in keys and check.row.class_name is None and _is_of_headline(focus, check.row)
+    ]
+
+
+def _is_of_headline(focus: Focus, row: Row) -> bool:
+    is_at_cut = row.threshold in (None, focus.headline.threshold)
+    return is_at_cut and (row.model, row.dataset) == (focus.model.name, focus.dataset.name)
+
+
+def _bounds(checks: Iterable[CheckResult], baseline: Row) -> Iterator[Trace]:
+    """As levels. A bound on a change since the baseline is measured from the baseline."""
+    names = {}
+    for check in checks:
+        row, is_since_baseline = check.row, check.table == "changes" and check.row.versus == BASELINE
+        is_direct = (
+            is_since_baseline if row.metric == "psi" else (check.table, row.versus) == ("metrics", None)
+        )
+        for word, bound in (("at least", check.min), ("at most", check.max)):
+            if bound is not None and is_direct:
+                names[bound] = f"{word} {numbers.bound(row, bound)}"
+            elif bound is not None and is_since_baseline and baseline.value is not None:
+                names[baseline.value + bound] = (
+                    f"{word} {numbers.value_of(row.metric, baseline.value + bound)}"
+                )
+    style = {"dash": "dashed", "weight": 0.9}
+    for value, name in names.items():
+        yield Trace("level", name, RED, {"value": [value]}, style, label_at=0.3, tip=f"Check: {name}")
+
+
+def _starts(focus: Focus) -> dict[str, datetime]:
+    """Where each period stands on the axis: at its first day. Runs that share a day stand at their times."""
+    periods = focus.results.timeline.periods if focus.results.timeline else []
+    days = Counter(period.start for period in periods)
+
+    def start(period: Period) -> datetime:
+        run = None if period.run is None else focus.results.history[period.run]
+        is_timed = run is not None and days[period.start] > 1 and run.created.startswith(period.start)
+        return _moment(run.created if run and is_timed else period.start)
+
+    return {period.key: start(period) for period in periods}
+
+
+def _axis(times: Sequence[str], margin: float = 0.03) -> dict[str, str | float]:
+    """The options of `marks.calendar`. With no more ticks than periods, none falls within a period."""
+    first, last = (1000 * _moment(time).timestamp() for time in (min(times), max(times)))
+    room = margin * (last - first) if last > first else DAY / timedelta(milliseconds=1)
+    return {"start": round(first - room), "end": round(last + room), "ticks": min(len(times) - 1, 5)}
+
+
+def _moment(iso: str) -> datetime:
+    return datetime.fromisoformat(iso).replace(tzinfo=UTC)
+
+
+def _iso(moment: datetime) -> str:
+    return moment.isoformat().replace("+00:00", "Z")

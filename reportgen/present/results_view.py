@@ -1,0 +1,206 @@
+"""Look-up in results, which templates know as `report`. Whatever a caller leaves out is the headline's."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Literal, NamedTuple, TypedDict, Unpack
+
+from reportgen.present import numbers
+from reportgen.present.colours import leading_models, model_colours
+from reportgen.results import Results
+from reportgen.results.context import CutInfo, ModelInfo, ThresholdInfo
+from reportgen.results.curves import Curves
+from reportgen.results.groups import Folds, SliceInfo
+from reportgen.results.rows import Key, Row, by_key
+from reportgen.stats.registry import Kind, Place
+from reportgen.stats.tasks import TASKS
+
+Side = Literal["above", "below", "unclear"]
+# Labels that make no adjective: “1” cases, “True” cases.
+CODE = re.compile(r"[\W\d]+|true|false|yes|no|[tfyn]|(label|class)[_ ]?\d+", re.IGNORECASE)
+# The `=` that ends a column's name, unlike that of `age>=65`.
+EQUALS = re.compile(r"(?<![<>!=])=(?!=)")
+
+
+class Where(TypedDict, total=False):
+    dataset: str
+    model: str
+    threshold: str | None
+    versus: str | None
+    slice: str | None
+    class_name: str | None
+
+
+class Outcomes(NamedTuple):
+    tp: float
+    fp: float
+    fn: float
+    tn: float
+
+
+class ResultsView:
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.headline = results.headline
+        self.task = TASKS[results.task]
+        self.metrics = self.task.metrics
+        self.is_binary = results.task == "binary"
+        self.datasets = {dataset.name: dataset for dataset in results.datasets}
+        self.dataset = self.datasets[self.headline.dataset]
+        self.model = next(model for model in results.models if model.name == self.headline.model)
+        self.has_several_models = len(results.models) > 1
+        self.has_labels = self.dataset.rows > 0
+        self.classes_present = sum(weight > 0 for weight in self.dataset.class_weights)
+        self.has_coded_classes = self.is_binary and (
+            results.classes == ["negative", "positive"] or bool(CODE.fullmatch(results.classes[1]))
+        )
+        self.colours = model_colours(results)
+        self.colour = self.colours[self.model.name]
+        self._tables: dict[str, Mapping[Key, Row]] = {"metrics": results.by_key, "reported": results.reported}
+
+    def find(self, table: str, metric: str, **where: Unpack[Where]) -> Row:
+        """A row of any table of the results, such as `gaps`, or one without a value."""
+        if table not in self._tables:
+            self._tables[table] = by_key(getattr(self.results, table))
+        rows = self._tables[table]
+        key = Key(metric, self.dataset.name, self.model.name, self.headline.threshold)._replace(**where)
+        # Threshold-free metrics, hard labels and published tables have no threshold.
+        return rows.get(key) or rows.get(key._replace(threshold=None)) or Row(**key._asdict())
+
+    def row(self, metric: str, **where: Unpack[Where]) -> Row:
+        """With cross-validation, the mean over folds."""
+        return self.find("reported", metric, **where)
+
+    def rows(self, metrics: Iterable[str], **where: Unpack[Where]) -> list[Row]:
+        return [self.row(metric, **where) for metric in metrics]
+
+    def baseline(self, name: str, metric: str, slice: str | None = None) -> Row:
+        return self.find("baselines", metric, model=name, slice=slice)
+
+    def charlatan(self, metric: str) -> Row:
+        """The charlatan gives no probabilities, so for those the prevalence stands in."""
+        return self.baseline(
+            "base_rate" if self.metrics[metric].kind == "probability" else "charlatan", metric
+        )
+
+    def against(self, baseline: str, metric: str, **where: Unpack[Where]) -> Side:
+        """Whether the model's figure is clearly above or below the baseline's, on the same rows."""
+        return side(self.find("leads", metric, **(where | Where(versus=baseline))), 0)
+
+    def counts(self, **where: Unpack[Where]) -> Outcomes | None:
+        tp, fp, fn, tn = (self.find("metrics", cell, **where).value for cell in Outcomes._fields)
+        return None if tp is None or fp is None or fn is None or tn is None else Outcomes(tp, fp, fn, tn)
+
+    def shown(self, place: Place, *kinds: Kind) -> list[str]:
+        """The metrics that are declared for a table; with `kinds`, those of each kind in turn."""
+        metrics = [metric for metric in self.metrics.shown_in(place) if metric.id in self.measured]
+        if kinds:
+            metrics = [metric for kind in kinds for metric in metrics if metric.kind == kind]
+        return [metric.id for metric in metrics]
+
+    def of_kind(self, *kinds: Kind) -> list[str]:
+        return [metric.id for metric in self.metrics.of_kind(*kinds) if metric.id in self.measured]
+
+    def datasets_with(self, metrics: list[str]) -> list[str]:
+        """Those on which the headline model has any of these figures."""
+        found = ((name, self.rows(metrics, dataset=name)) for name in self.datasets)
+        return [name for name, rows in found if any(row.value is not None for row in rows)]
+
+    def threshold(self, name: str | None) -> ThresholdInfo:
+        return next(threshold for threshold in self.results.thresholds if threshold.name == name)
+
+    def cut(self, threshold: str | None, model: str | None = None) -> CutInfo | None:
+        return self._cuts.get((self.dataset.name, model or self.model.name, threshold))
+
+    def slice_parts(self, key: str) -> list[tuple[str, str]]:
+        """Each column of a slice's key with its value. Either may hold an `=`."""
+        if info := self._slices.get(key):
+            return list((info.crossed or {info.column: info.value}).items())
+        columns = {info.column for info in self.results.slices if key.startswith(f"{info.column}=")}
+        if column := max(columns, key=len, default=None):
+            return [(column, key[len(column) + 1 :])]
+        pairs = [EQUALS.split(part, maxsplit=1) for part in key.split(" & ")]
+        if all(len(pair) == 2 for pair in pairs):
+            return [(column, value) for column, value in pairs]
+        column, _, value = key.partition("=")
+        return [(column, value)]
+
+    def is_period(self, key: str) -> bool:
+        column = self.results.timeline.column if self.results.timeline else None
+        return key not in self._slices and key.rpartition("=")[0] in (column or "run", "")
+
+    @cached_property
+    def measured(self) -> set[str]:
+        """The metrics that these results have a row for. Looked up, as there can be millions of rows."""
+        results = self.results
+        places = [
+            (dataset, model.name, threshold, versus, None, class_name)
+            for dataset in self.datasets
+            for model in results.models
+            for threshold in {None, self.headline.threshold}
+            for versus, class_name in ((None, None), (results.reference, None), (None, results.classes[0]))
+        ]
+        declared = {*self.metrics, *self.task.per_class}
+        found = {id for id in declared if any(Key(id, *place) in results.by_key for place in places)}
+        return found | {row.metric for table in (results.gaps, results.changes) for row in table}
+
+    @cached_property
+    def models(self) -> list[ModelInfo]:
+        """The models on the headline dataset, the headline's first."""
+        rows = self.results.by_key
+        others = [
+            model
+            for model in self.results.models
+            if model is not self.model and self.find("metrics", "accuracy", model=model.name).key in rows
+        ]
+        return [self.model, *others]
+
+    @cached_property
+    def leading_models(self) -> list[str]:
+        """The order in which models have a claim to a place, where not all fit."""
+        return leading_models(self.results)
+
+    @cached_property
+    def curves(self) -> dict[str, Curves]:
+        """Each scored model's curves on the headline dataset, in the order of `models`."""
+        found = {
+            curves.model: curves
+            for curves in self.results.curves
+            if curves.dataset == self.dataset.name and curves.class_name is None
+        }
+        return {model.name: found[model.name] for model in self.models if model.name in found}
+
+    @cached_property
+    def folds(self) -> Folds | None:
+        return next((folds for folds in self.results.folds if folds.dataset == self.dataset.name), None)
+
+    @cached_property
+    def commonest(self) -> int:
+        """The position of the class that the charlatan names."""
+        return self.dataset.class_weights.index(max(self.dataset.class_weights))
+
+    @cached_property
+    def _cuts(self) -> dict[tuple[str, str, str | None], CutInfo]:
+        return {(cut.dataset, cut.model, cut.threshold): cut for cut in self.results.cuts}
+
+    @cached_property
+    def _slices(self) -> dict[str, SliceInfo]:
+        return {info.key: info for info in self.results.slices}
+
+
+def side(row: Row, mark: float | None) -> Side:
+    """Where a row's whole interval lies."""
+    if mark is not None and row.lower is not None and row.lower > mark:
+        return "above"
+    if mark is not None and row.upper is not None and row.upper < mark:
+        return "below"
+    return "unclear"
+
+
+def direction(difference: Row) -> Literal["better", "worse", "higher", "lower", "unclear"]:
+    """What one difference's interval shows, with no allowance for other looks."""
+    place, better = side(difference, 0), numbers.declared(difference.metric).better
+    if place == "unclear":
+        return place
+    moved: Literal["higher", "lower"] = "higher" if place == "above" else "lower"
+    return moved if better is None else "better" if moved == better else "worse"

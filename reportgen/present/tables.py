@@ -1,0 +1,185 @@
+"""Tables, which templates fill and `templates/parts.html` draws."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from string import ascii_lowercase
+from typing import NamedTuple
+
+from reportgen.present import numbers
+from reportgen.present.colours import tint
+from reportgen.present.grammar import capital
+from reportgen.results.rows import Row
+
+ZERO_WIDTH_SPACE = "\u200b"
+# In the width of a digit: the page, a cell's padding, and the longest word that is kept whole.
+LETTERS_ACROSS, PADDING, LONGEST_WORD = 116, 1.9, 21
+BREAKS = re.compile(f"<[^>]*>|[ \n{ZERO_WIDTH_SPACE}]")
+
+
+@dataclass
+class Cell:
+    text: str = ""
+    # Set smaller, after the text: usually an interval.
+    detail: str = ""
+    # Becomes a footnote of the table.
+    note: str | None = None
+    style: str = ""
+    # The counts behind a share, set last.
+    fraction: str = ""
+
+
+Entry = Cell | Row | str | None | Iterable["Entry"]
+
+
+class Column(NamedTuple):
+    title: str
+    # Relative to the other columns.
+    width: float
+    # "number", "bars" for the strips of a forest plot, or "text".
+    style: str
+
+
+class Line(NamedTuple):
+    """A row of a table. A single cell is a heading across all the columns."""
+
+    cells: Sequence[Cell]
+    style: str
+
+
+@dataclass
+class Table:
+    caption: str = ""
+    remark: str = ""
+    # "stacked" sets each cell's detail below its text, and "tall" its fraction; "small" shrinks the type;
+    # with "cards", each line becomes a block of its own on a phone.
+    style: str = ""
+    columns: list[Column] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)
+
+    def describe(self, caption: str, remark: str = "") -> None:
+        """For a caption that says what the lines turned out to hold."""
+        self.caption, self.remark = caption, remark
+
+    def column(self, title: str, width: float = 1, style: str = "number") -> None:
+        """The first column heads the lines, so it is always text."""
+        self.columns.append(Column(title, width, style if self.columns else "text"))
+
+    def metric_columns(self, metrics: Iterable[str], width: float = 1) -> None:
+        for metric in metrics:
+            self.column(numbers.declared(metric).label, width)
+
+    def line(self, *entries: Entry, style: str = "") -> None:
+        """Text and rows of results become cells, a list gives several, and None gives none."""
+        self.lines.append(Line(list(_cells(entries)), style))
+
+    @property
+    def column_styles(self) -> list[str]:
+        """Estimates followed by intervals of uneven length line up only on the left."""
+        ragged = {place for line in self.lines for place, cell in enumerate(line.cells) if cell.detail}
+        return [
+            "apart"
+            if column.style == "number" and place in ragged and "stacked" not in self.style
+            else column.style
+            for place, column in enumerate(self.columns)
+        ]
+
+    @property
+    def widths(self) -> list[float]:
+        """In percent. They are fixed on paper, so a column takes others' room rather than break a word."""
+        page = LETTERS_ACROSS * (1.07 if "small" in self.style else 1)
+        least = [(_unbroken(column.title, "") + PADDING) / page for column in self.columns]
+        for line in self.lines:
+            for place, cell in enumerate(line.cells if len(line.cells) > 1 else ()):
+                detail = "" if "glossed" in cell.style else cell.detail
+                letters = _unbroken(cell.text, detail) + 0.7 * bool(cell.note)
+                least[place] = max(least[place], (letters + PADDING) / page)
+        total = sum(column.width for column in self.columns)
+        spare = [
+            max(column.width / total - need, 0) for column, need in zip(self.columns, least, strict=True)
+        ]
+        kept = max(1 - sum(least), 0) / (sum(spare) or 1)
+        shares = [need + kept * room for need, room in zip(least, spare, strict=True)]
+        return [round(100 * share / sum(shares), 1) for share in shares]
+
+    @property
+    def footnotes(self) -> dict[str, str]:
+        """The letter of each distinct note."""
+        notes = dict.fromkeys(cell.note for line in self.lines for cell in line.cells if cell.note)
+        return {note: ascii_lowercase[place % 26] * (1 + place // 26) for place, note in enumerate(notes)}
+
+
+@dataclass
+class Matrix:
+    """A confusion matrix. One more column than `predicted` names holds the classes that are not shown."""
+
+    actual: Sequence[str]
+    predicted: Sequence[str]
+    # Axes: actual class, predicted class.
+    counts: Sequence[Sequence[float]]
+    colour: str
+    tags: Sequence[Sequence[str]] = ()
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.counts[0]) == len(self.predicted)
+
+    @property
+    def totals(self) -> list[float]:
+        """Of each column, and then of all."""
+        totals: list[float] = [sum(column) for column in zip(*self.counts, strict=True)]
+        return [*totals, sum(totals)]
+
+    @property
+    def is_narrow(self) -> bool:
+        """Whether it fits a third of the page without breaking a word or a count."""
+        words = [word for name in self.predicted for word in name.split()]
+        longest = max(map(len, words), default=0)
+        return len(words) <= 6 and longest <= 9 and len(numbers.count(self.totals[-1])) <= 7
+
+    def shade(self, actual: int, predicted: int) -> str:
+        line = self.counts[actual]
+        return tint(self.colour, 0.04 + 0.38 * line[predicted] / (sum(line) or 1))
+
+
+def estimate_cell(row: Row, style: str = "", apart_from: Sequence[float] = (), table: str = "") -> Cell:
+    """The figure alone; if it is undefined, with the reason as a footnote."""
+    if row.value is not None:
+        note = f"{capital(row.note)}." if row.note else None
+        return Cell(numbers.figure(row, apart_from, table), note=note, style=style)
+    if row.note:
+        return Cell(numbers.UNDEFINED, note=f"Undefined: {row.note}.", style="muted undefined")
+    return Cell("–", style="muted")
+
+
+def interval_cell(
+    row: Row, style: str = "", apart_from: Sequence[float] = (), table: str = "", fraction: str = ""
+) -> Cell:
+    cell = estimate_cell(row, style, apart_from, table)
+    limits = numbers.interval(row, apart_from, table)
+    cell.detail = f"({limits})" if limits else ""
+    cell.fraction = fraction
+    return cell
+
+
+def fraction(part: float, whole: float) -> str:
+    """`46/50`. A long one may break after the stroke."""
+    return f"{numbers.count(part)}/{ZERO_WIDTH_SPACE * (whole >= 100_000)}{numbers.count(whole)}"
+
+
+def _unbroken(text: str, detail: str) -> float:
+    """The width of the longest piece that cannot be broken. An interval is small, and has narrow signs."""
+    longest = max(map(len, BREAKS.split(text)))
+    return max(min(0.97 * longest, LONGEST_WORD), 0.78 * len(detail))
+
+
+def _cells(entries: Iterable[Entry]) -> Iterator[Cell]:
+    for entry in entries:
+        if isinstance(entry, Cell):
+            yield entry
+        elif isinstance(entry, Row):
+            yield interval_cell(entry)
+        elif isinstance(entry, str):
+            yield Cell(entry)
+        elif entry is not None:
+            yield from _cells(entry)

@@ -1,0 +1,89 @@
+"""Which report, and which history, a spec or a stored run may write to."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+from reportgen.problems import InputError
+from reportgen.publish.build_inputs import BuildInputs
+from reportgen.publish.formats import read_results, results_json
+from reportgen.publish.hashing import short_hash
+from reportgen.publish.history import History
+from reportgen.publish.index_entry import index_entry
+from reportgen.publish.output import Site
+from reportgen.publish.owner import NameTakenError, Owner
+from reportgen.results import Results
+from reportgen.spec.load import LoadedSpec
+from reportgen.spec.names import fold
+
+
+def owner_of(inputs: BuildInputs, loaded: LoadedSpec, results: Results, folder: Path) -> Owner:
+    spec, headline = loaded.spec, results.headline
+    data: list[object] = [source.sha256 for dataset in results.datasets for source in dataset.sources]
+    if not (data and all(data)):
+        # A table in memory and a table of counts have no hash, so they are known by what they gave.
+        key = (headline.metric, headline.dataset, headline.model, None)
+        data += [dataset.class_weights for dataset in results.datasets]
+        data += [row.value for row in results.rows if (row.metric, row.dataset, row.model, row.slice) == key]
+    return replace(
+        Owner.at(inputs.file, folder),
+        # The hash is published, and would let a password in a database's URL be guessed.
+        text=None if any(dataset.database for dataset in spec.datasets.values()) else inputs.text_hash,
+        subject=short_hash(fold(spec.label or ""), fold(spec.positive_class or "")),
+        models=[short_hash(model) for model in spec.models],
+        title=short_hash(results.title),
+        data=short_hash(data),
+    )
+
+
+def destinations(site: Site, inputs: BuildInputs, loaded: LoadedSpec) -> tuple[str, History | None]:
+    """The report's name, and its history if it keeps one."""
+    name = loaded.spec.name
+    if name is None:
+        message = "a spec that is not a file needs a name, for the report's folder"
+        raise InputError(loaded.problem(("name",), message, 'Add "name": "my_report".'))
+    history = history_of(inputs, loaded)
+    if history and history.folder.resolve().is_relative_to(site.folder.resolve()):
+        message = f"{history.folder} is inside the output folder, which is for publishing and may be deleted"
+        mend = "Give `history` a path outside it, or choose another --out."
+        raise InputError(loaded.problem(("history",), message, mend))
+    return name, history
+
+
+def history_of(inputs: BuildInputs, loaded: LoadedSpec) -> History | None:
+    name, setting = loaded.spec.name, loaded.spec.history
+    return History(inputs.history_folder(name, setting)) if name and setting else None
+
+
+@contextmanager
+def citing_the_name(loaded: LoadedSpec) -> Iterator[None]:
+    """Point a refusal at the spec's `name`."""
+    try:
+        yield
+    except NameTakenError as error:
+        raise NameTakenError(loaded.problem(("name",), p.message, p.mend) for p in error.problems) from None
+
+
+def claim_report(site: Site, name: str, loaded: LoadedSpec, owner: Owner) -> None:
+    """Refuse another spec's report. One that has lost its manifest is this spec's if it quotes this spec."""
+    site.check_claim(name, owner)
+    if site.manifest(name) is None:
+        with suppress(InputError):
+            stored = read_results(site.folder / name / "results.json")
+            if stored.spec == loaded.public_text:
+                site.adopt(name, index_entry(stored), owner)
+
+
+def claim_for_stored(site: Site, name: str, file: Path, results: Results) -> tuple[str, bytes]:
+    """The folder in which stored results are drawn, and what its results.json will hold."""
+    if site.report_holding(file):
+        # Keep the bytes: a later release may have stored more than this one reads.
+        return name, file.read_bytes()
+    content = results_json(results)
+    if not site.is_free_for(name, content):
+        name = f"{name}-{datetime.fromisoformat(results.created):%Y-%m-%d-%H%M%S}"
+        # Stops here if a spec has built a report of that very name.
+        site.check_claim(name, None)
+    return name, content

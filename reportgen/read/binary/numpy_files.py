@@ -1,0 +1,59 @@
+"""NumPy's .npy and .npz files. Pickled objects are never loaded, since they can run code."""
+
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+
+from reportgen.problems import InputError, Problem
+from reportgen.read.header import select_columns
+from reportgen.read.named_arrays import name_columns, read_arrays
+from reportgen.read.partitions import Block, Fault, Place, Request, places_by_row
+from reportgen.read.storage.data_file import DataFile
+from reportgen.spec.names import printable
+
+
+class NumpyFile:
+    """Arrays are loaded whole, so the file is its own single partition."""
+
+    def __init__(self, file: DataFile, request: Request) -> None:
+        self._file, self._request = file, request
+        with self._arrays() as arrays:
+            self._selection = select_columns(list(arrays), request, file.name, constants=file.constants)
+        self.header = self._selection.header
+        # This takes each cell for eight bytes, which saves unpacking the arrays twice.
+        self.rows = file.stamp.size // (8 * max(len(self.header), 1))
+
+    def partitions(self) -> list["NumpyFile"]:
+        return [self]
+
+    def blocks(self) -> Iterator[Block]:
+        with self._arrays() as arrays:
+            names = list(arrays)
+            for columns in read_arrays(self._selection, lambda place: arrays[names[place]], self._request):
+                yield Block(columns, {self._file.path: len(next(iter(columns.values())))}, header=self.header)
+
+    def locate(self, faults: Sequence[Fault]) -> list[Place]:
+        return places_by_row(self._file.name, 0, faults)
+
+    @contextmanager
+    def _arrays(self) -> Iterator[Mapping[str, Any]]:
+        name = self._file.name
+        with self._file.open() as stream:
+            try:
+                if stream.peek(2)[:2] not in (b"PK", b"\x93N"):
+                    raise ValueError("it does not start like one")
+                loaded = np.load(stream, allow_pickle=False)
+                yield name_columns(loaded, self._request, name) if isinstance(loaded, np.ndarray) else loaded
+            except InputError:
+                raise
+            except (ValueError, EOFError, zipfile.BadZipFile, zlib.error, TokenError) as error:
+                if "allow_pickle" in str(error):
+                    mend = "Save it as numbers or text, with .astype(float) or .astype(str)."
+                    raise InputError(Problem("an array holds pickled Python objects", mend, name)) from None
+                message = f"this is not a NumPy file, or it is damaged or cut short ({printable(error, 120)})"
+                raise InputError(Problem(message, "Write or copy it again.", name)) from None

@@ -1,0 +1,77 @@
+"""What Parquet and Feather files share: an Arrow schema, with whatever pandas or R noted in it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.problems import InputError, Problem
+from reportgen.read.arrow import from_numpy, in_one_piece
+from reportgen.read.column_types import from_arrow, is_categorical, with_own_order
+from reportgen.read.header import Selection, select_columns
+from reportgen.read.partitions import Block, Request
+from reportgen.read.storage.data_file import DataFile
+from reportgen.spec.names import fold, printable
+
+
+@contextmanager
+def open_saved(file: DataFile, format_name: str) -> Iterator[pa.NativeFile]:
+    with file.open() as stream:
+        try:
+            yield pa.PythonFile(stream, "r")
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError, UnicodeError) as error:
+            message = (
+                f"this is not a {format_name} file, or it is damaged or cut short ({printable(error, 120)})"
+            )
+            raise InputError(Problem(message, "Write or copy it again.", file.name)) from None
+
+
+@dataclass(frozen=True)
+class SavedTable:
+    file: DataFile
+    request: Request
+    selection: Selection
+    # How many columns are stored. After them may come pandas' RangeIndex, of which only the bounds are.
+    width: int
+    index: range
+    # The places of pandas' categoricals and R's factors.
+    categoricals: frozenset[int]
+
+    @classmethod
+    def of(cls, file: DataFile, schema: pa.Schema, request: Request) -> "SavedTable":
+        names, index = list(schema.names), range(0)
+        for level in (schema.pandas_metadata or {}).get("index_columns", ()):
+            if (
+                isinstance(level, dict)
+                and level.get("name")
+                and fold(str(level["name"])) not in map(fold, names)
+            ):
+                names.append(str(level["name"]))
+                index = range(level["start"], level["stop"], level["step"])
+        coded = (place for place, field in enumerate(schema) if is_categorical(field, schema))
+        selection = select_columns(names, request, file.name, constants=file.constants)
+        return cls(file, request, selection, len(schema), index, frozenset(coded))
+
+    @property
+    def stored_places(self) -> list[int]:
+        """Those to read. Even if no wanted column is stored, the rows must be counted."""
+        return [place for place in self.selection.used if place < self.width] or [0]
+
+    def block(self, rows: pa.Table | pa.RecordBatch, first_row: int) -> Block:
+        """From rows that have the columns at `stored_places`."""
+        positions = {place: position for position, place in enumerate(self.stored_places)}
+
+        def read(place: int, name: str) -> pa.Array:
+            if place == self.width:
+                return from_numpy(
+                    self.index.start + self.index.step * np.arange(first_row, first_row + len(rows))
+                )
+            stored, metadata = rows.column(positions[place]), rows.schema.field(positions[place]).metadata
+            values = from_arrow(in_one_piece(stored), self.request.is_numeric(name), metadata)
+            return with_own_order(values) if place in self.categoricals else values
+
+        return Block(
+            self.selection.pick(len(rows), read), {self.file.path: len(rows)}, header=self.selection.header
+        )

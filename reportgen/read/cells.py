@@ -1,0 +1,82 @@
+"""Typed cells as the text that a user would call them by."""
+
+import contextlib
+import datetime
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.read.arrow import from_numpy, from_texts
+
+# What spreadsheets, R, pandas and databases write for no value, folded.
+MISSING_MARKERS = frozenset(
+    {"", "na", "n/a", "n.a.", "nan", "-nan", "null", "none", "<na>", "nat", "\\n", "?", "."}
+    | {"#n/a", "#na", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#spill!", "#calc!"}
+)
+
+
+_SPARK_VECTOR = pa.struct(
+    {"type": pa.int8(), "size": pa.int32(), "indices": pa.list_(pa.int32()), "values": pa.list_(pa.float64())}
+)
+
+
+def as_text(cell: Any) -> str:
+    """Blank for no value, and 1 for 1.0, so that a value reads the same in every format."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, float | np.floating):
+        return "" if np.isnan(cell) else str(int(cell)) if cell.is_integer() else str(cell)
+    if isinstance(cell, datetime.datetime):
+        return str(cell).removesuffix(" 00:00:00")
+    if isinstance(cell, Decimal):
+        text = "" if cell.is_nan() else f"{cell:f}"
+        return text.rstrip("0").rstrip(".") if "." in text else text
+    if isinstance(cell, bytes):
+        return cell.decode(errors="backslashreplace")
+    return "" if cell is None else str(cell)
+
+
+def from_cells(cells: Sequence[Any], is_numeric: bool) -> pa.Array:
+    """A column of Python values: typed if they are all of a kind that Arrow has, and otherwise text."""
+    kinds = set(map(type, cells))
+    has_nulls = type(None) in kinds
+    kinds.discard(type(None))
+    if kinds and (kinds == {float} or (is_numeric and kinds <= {float, int, bool, Decimal})):
+        with contextlib.suppress(OverflowError):
+            numbers = np.array(cells, np.float64)
+            return from_numpy(numbers, np.isnan(numbers) if has_nulls else None)
+    if kinds == {int} and not has_nulls:
+        with contextlib.suppress(OverflowError):
+            return from_numpy(np.array(cells, np.int64))
+    if kinds == {str}:
+        return from_texts([cell or "" for cell in cells] if has_nulls else cells)
+    if (typed := _from_objects(cells, kinds)) is not None:
+        return typed
+    return from_texts(list(map(_as_number if is_numeric else as_text, cells)))
+
+
+def _from_objects(cells: Sequence[Any], kinds: set[type]) -> pa.Array | None:
+    """Lists of numbers, Spark's vectors and times with zones. Dates without a zone are as good as text."""
+    filled = (cell for cell in cells if cell is not None)
+    with contextlib.suppress(pa.ArrowException, TypeError, ValueError, OverflowError):
+        if kinds and all(hasattr(kind, "toArray") for kind in kinds):
+            return pa.array(
+                [None if cell is None else cell.toArray() for cell in cells], pa.list_(pa.float64())
+            )
+        if kinds and kinds <= {list, tuple, np.ndarray}:
+            return pa.array(cells, pa.list_(pa.float64()))
+        if kinds == {dict} and all({"type", "values"} <= cell.keys() for cell in filled):
+            return pa.array(cells, _SPARK_VECTOR)
+        if kinds == {datetime.datetime} and all(cell.tzinfo for cell in filled):
+            return pa.array(cells, pa.timestamp("us", "UTC"))
+    return None
+
+
+def _as_number(cell: Any) -> str:
+    """With an exponent, a true 1.234 cannot be taken for a thousand by the rules for typed numbers."""
+    text = as_text(cell)
+    is_number = isinstance(cell, float | np.floating | Decimal)
+    return f"{text}e0" if is_number and "." in text and "e" not in text else text

@@ -1,0 +1,100 @@
+"""Named arrays, one for each column: a dict of them, or those of a NumPy file."""
+
+import itertools
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.columns.chunk import CHUNK_ROWS
+from reportgen.problems import InputError, Problem
+from reportgen.read.arrow import in_one_piece
+from reportgen.read.cells import from_cells
+from reportgen.read.column_types import from_array, from_arrow, from_pandas
+from reportgen.read.header import Selection, check_width
+from reportgen.read.partitions import Request
+from reportgen.spec.names import printable, quoted
+
+
+def name_columns(array: Any, request: Request, source: str) -> Mapping[str, Any]:
+    """The columns of one array: its fields, or those that the spec names. One name may take a whole row."""
+    if array.dtype.names:
+        return {name: array[name] for name in array.dtype.names}
+    if not request.given_header:
+        mend = "Name them in the dataset's `columns`. A single name makes each row one list of scores."
+        raise InputError(Problem("the array's columns have no names", mend, source))
+    if len(request.given_header) == 1:
+        return {request.given_header[0]: array}
+    check_width(request, array.shape[1] if array.ndim > 1 else 1, source)
+    return {name: array[:, place] for place, name in enumerate(request.given_header)}
+
+
+def read_arrays(
+    selection: Selection, array_at: Callable[[int], Any], request: Request
+) -> Iterator[dict[str, pa.Array]]:
+    """The selected columns, a chunk of rows at a time."""
+    source, names = selection.source, selection.used
+    arrays = {place: _as_column(array_at(place), name, source) for place, name in names.items()}
+    lengths = {len(array): names[place] for place, array in arrays.items()}
+    if len(lengths) > 1:
+        sizes = " and ".join(f"{quoted(name)} has {length:,}" for length, name in lengths.items())
+        mend = "Give each column one value, or one list of scores, for every case."
+        raise InputError(Problem(f"the columns differ in their number of rows: {sizes}", mend, source))
+    _check_indexes({names[place]: array for place, array in arrays.items() if hasattr(array, "iloc")}, source)
+    rows = max(lengths, default=0)
+    for start in range(0, rows, CHUNK_ROWS):
+        part = slice(start, min(start + CHUNK_ROWS, rows))
+        yield selection.pick(
+            part.stop - start,
+            lambda place, name: _to_arrow(arrays[place], part, name, request),  # noqa: B023 (called at once)
+        )
+
+
+def _as_column(given: Any, name: str, source: str) -> Any:
+    """A Series, an Arrow array, a list, or a NumPy array of one or two axes."""
+    if hasattr(given, "iloc") and given.ndim == 1:
+        return given
+    if isinstance(given, list | tuple | pa.Array | pa.ChunkedArray):
+        return given
+    if type(given).__module__.startswith("pandas") and hasattr(given, "dtype"):
+        import pandas as pd
+
+        return pd.Series(given)
+    if hasattr(given, "__arrow_c_stream__") and not hasattr(given, "columns"):
+        return pa.chunked_array(given)
+    try:
+        array = given if isinstance(given, np.ma.MaskedArray) else np.asarray(given)
+    except (TypeError, ValueError, RuntimeError) as error:
+        message = f"column {quoted(name)} cannot be made an array ({printable(error)})"
+        raise InputError(Problem(message, "Give a NumPy array or a list.", source)) from None
+    if array.ndim not in (1, 2) or not all(array.shape[1:]):
+        message = f"column {quoted(name)} has the shape {array.shape}"
+        raise InputError(
+            Problem(message, "Give it the shape (cases,), or (cases, classes) for scores.", source)
+        )
+    return array
+
+
+def _check_indexes(series: Mapping[str, Any], source: str) -> None:
+    """Rows are paired in order. pandas would pair these by their index, so either may be meant."""
+    for (first, own), (name, other) in itertools.combinations(series.items(), 2):
+        if not own.index.equals(other.index) and own.index.isin(other.index).all():
+            message = f"the Series {quoted(first)} and {quoted(name)} have the same index in different orders"
+            mend = "Give a DataFrame to pair their rows by index, or use .to_numpy() to pair them in order."
+            raise InputError(Problem(message, mend, source))
+
+
+def _to_arrow(column: Any, rows: slice, name: str, request: Request) -> pa.Array:
+    is_numeric = request.is_numeric(name)
+    if hasattr(column, "iloc"):
+        return from_pandas(column.iloc[rows], is_numeric)
+    if isinstance(column, np.ndarray):
+        return from_array(column[rows], is_numeric, name in request.lists)
+    if isinstance(column, list | tuple):
+        cells = column[rows]
+        # A loop over batches leaves a list of NumPy's or PyTorch's own scalars.
+        if all(hasattr(kind, "__array__") for kind in set(map(type, cells))) and not np.ndim(cells[0]):
+            return from_array(np.asarray(cells), is_numeric, is_list=False)
+        return from_cells(cells, is_numeric)
+    return from_arrow(in_one_piece(column[rows]), is_numeric)

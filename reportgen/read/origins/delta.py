@@ -1,0 +1,103 @@
+"""The latest version of a Delta table, through deltalake."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+import pyarrow as pa
+
+from reportgen.problems import InputError, Problem
+from reportgen.read.cells import as_text
+from reportgen.read.extras import import_extra
+from reportgen.read.header import select_columns
+from reportgen.read.origins.file_origin import FileOrigin
+from reportgen.read.origins.origin import Origin
+from reportgen.read.origins.streams import Columns, StreamOrigin, read_batches
+from reportgen.read.partitions import Request
+from reportgen.read.storage.stores import Store
+from reportgen.spec.document import whole_text
+from reportgen.spec.names import printable
+from reportgen.workers import Workers
+
+# With no other features, a table's rows are simply those of its current files.
+_PLAIN_FEATURES = {"timestampNtz", "v2Checkpoint", "vacuumProtocolCheck"}
+
+
+def delta_origin(store: Store, path: Path, request: Request, workers: Workers) -> Origin:
+    deltalake = import_extra("deltalake", "delta", "a Delta table")
+    name = store.show(path)
+    with _explained(name):
+        table = deltalake.DeltaTable(store.address(path))
+        columns = [field.name for field in table.schema().fields]
+        select_columns(columns, request, name)
+        additions = _current_files(table) if _is_plain(table) else []
+    # A shallow clone's files are elsewhere.
+    if not additions or any(
+        ":" in added["path"].partition("/")[0] or added["path"][0] == "/" for added in additions
+    ):
+        return DeltaStream(table, path, name, request, workers)
+    files = store.files(path / unquote(added["path"]) for added in additions)
+    files = [
+        replace(file, constants=_constants(added, columns))
+        for file, added in zip(files, additions, strict=True)
+    ]
+    return FileOrigin(files, request, workers)
+
+
+def _is_plain(table: Any) -> bool:
+    is_mapped = table.metadata().configuration.get("delta.columnMapping.mode", "none") != "none"
+    return not is_mapped and set(table.protocol().reader_features or ()) <= _PLAIN_FEATURES
+
+
+def _current_files(table: Any) -> list[dict[str, Any]]:
+    """Each one's path and partition, in order of path."""
+    actions = pa.table(table.get_add_actions())
+    wanted = [name for name in ("path", "partition") if name in actions.column_names]
+    return sorted(actions.select(wanted).to_pylist(), key=lambda added: added["path"])
+
+
+def _constants(added: dict[str, Any], columns: list[str]) -> dict[str, str]:
+    """A file's partition. A column that the table gained after the file was written is blank in it."""
+    partition = {name: as_text(value) for name, value in (added.get("partition") or {}).items()}
+    return dict.fromkeys(columns, "") | partition
+
+
+class DeltaStream(StreamOrigin):
+    """For deletion vectors and renamed columns, which only deltalake's own engine applies."""
+
+    is_hashed = True
+
+    def __init__(self, table: Any, path: Path, name: str, request: Request, workers: Workers) -> None:
+        super().__init__(name, request, workers)
+        self.title = whole_text(path.name)
+        self._table = table
+
+    def open(self) -> None:
+        self._columns = [field.name for field in self._table.schema().fields]
+        self._selection = self._select(self._columns)
+
+    def _read(self) -> Iterator[Columns]:
+        wanted = [self._columns[place] for place in self._selection.used]
+        places = {name: [wanted.index(self._columns[own[0]])] for name, own in self._selection.places.items()}
+        with _explained(self.name):
+            # Several threads would give the rows in another order each time.
+            rows = self._table.scan(wanted, session_config={"datafusion.execution.target_partitions": 1})
+            reader = pa.RecordBatchReader.from_stream(rows)
+            yield from read_batches(reader, replace(self._selection, places=places), self.request)
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    # deltalake raises a plain Exception for some faults.
+    except Exception as error:
+        mend = "Check the table with the tools that wrote it, or export its rows as Parquet."
+        raise InputError(
+            Problem(f"cannot read the Delta table: {printable(error, 300)}", mend, name)
+        ) from None

@@ -1,0 +1,106 @@
+"""pandas and Dask DataFrames."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from reportgen.columns.chunk import CHUNK_ROWS
+from reportgen.read.column_types import from_pandas
+from reportgen.read.header import Selection, check_width, select_columns
+from reportgen.read.origins.origin import Origin
+from reportgen.read.partitions import Block, Fault, Place, Request
+from reportgen.results.context import Source
+from reportgen.spec.names import fold
+from reportgen.workers import Handle, Workers
+
+# What a frame's rows are counted under, as a file's are under its path.
+_NO_FILE = Path()
+
+
+def is_partitioned(frame: Any) -> bool:
+    return hasattr(type(frame), "to_delayed")
+
+
+class FrameOrigin(Origin):
+    def __init__(self, frame: Any, name: str, request: Request, workers: Workers) -> None:
+        super().__init__(name, request, workers)
+        self._frame = frame
+        self.is_at_hand = not is_partitioned(frame)
+
+    def open(self) -> None:
+        frame, request = self._frame, self.request
+        names = list(map(str, frame.columns))
+        if request.given_header and list(frame.columns) == list(range(len(names))):
+            check_width(request, len(names), self.name)
+            names = list(request.given_header)
+        # A level that is also a column, as after set_index(drop=False), is read from the column.
+        levels = [frame.index.name] if is_partitioned(frame) else frame.index.names
+        headings = set(map(fold, names))
+        self._levels = [p for p, level in enumerate(levels) if level and fold(str(level)) not in headings]
+        self._selection = select_columns(
+            [*names, *(str(levels[p]) for p in self._levels)], request, self.name
+        )
+        self.header = self._selection.header
+        self.rows = 0 if is_partitioned(frame) else len(frame)
+
+    def partitions(self) -> list[Handle]:
+        frame, selection = self._frame, self._selection
+        # Only the named columns are computed, or sent to a cluster.
+        width = len(frame.columns)
+        kept = [place for place in selection.used if place < width]
+        moved = {
+            place: kept.index(place) if place < width else place - width + len(kept)
+            for place in selection.used
+        }
+        selection = replace(
+            selection, places={n: [moved[p] for p in own] for n, own in selection.places.items()}
+        )
+        make = partial(FramePartition, self.request, selection, self._levels)
+        if is_partitioned(frame):
+            parts = frame[[frame.columns[place] for place in kept]].to_delayed()
+            names = [f"{self.name}, partition {number}" for number in range(len(parts))]
+            return self._workers.map(partial(make, 0), names, parts)
+        frame = frame.iloc[:, kept]
+        return [
+            make(start, self.name, frame.iloc[start : start + CHUNK_ROWS])
+            for start in range(0, len(frame), CHUNK_ROWS)
+        ]
+
+    def sources(self, rows_from: Counter[Path]) -> list[Source]:
+        return [Source(name="DataFrame", rows=rows_from[_NO_FILE])]
+
+
+@dataclass(frozen=True, eq=False)
+class FramePartition:
+    request: Request
+    # Places after the frame's columns are those of `levels` of its index.
+    selection: Selection
+    levels: list[int]
+    first_row: int
+    name: str
+    frame: Any
+
+    def blocks(self) -> Iterator[Block]:
+        for start in range(0, len(self.frame), CHUNK_ROWS):
+            rows = self.frame.iloc[start : start + CHUNK_ROWS]
+            columns = self.selection.pick(len(rows), partial(self._column, rows))
+            yield Block(columns, {_NO_FILE: len(rows)}, header=self.selection.header)
+
+    def locate(self, faults: Sequence[Fault]) -> list[Place]:
+        return [Place(self.name, row=f"iloc[{self.first_row + fault.row}]") for fault in faults]
+
+    def _column(self, rows: Any, place: int, name: str) -> pa.Array:
+        width = len(rows.columns)
+        column = (
+            rows.iloc[:, place] if place < width else rows.index.get_level_values(self.levels[place - width])
+        )
+        return from_pandas(column, self.request.is_numeric(name))
+
+    def __sizeof__(self) -> int:
+        """Dask spills to disk by this."""
+        return int(self.frame.memory_usage().sum())

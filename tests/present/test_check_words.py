@@ -1,0 +1,134 @@
+"""Which check failed, by how much and since when, from checks whose figures are set here."""
+
+import pytest
+
+from reportgen.present.summary import summary_markdown
+from reportgen.present.text import plain
+from reportgen.present.wording import Wording
+from reportgen.results.conclusions import CheckResult
+from reportgen.results.context import Look
+from reportgen.results.groups import Timeline
+from reportgen.results.rows import Row
+from tests.present.hard_cases import evaluated
+from tests.present.reading import page_html, text_of
+
+
+def check(metric, figures, verdict="fail", judge="interval", slice=None, versus=None, note=None, **fields):
+    value, lower, upper = figures
+    row = Row("test", "model", versus, slice, None, None, metric, value, lower, upper, note=note)
+    return CheckResult(row=row, verdict=verdict, judge=judge, **fields)
+
+
+def with_checks(*checks):
+    timeline = Timeline(column="at", by="month", periods=[])
+    update = {"checks": list(checks), "verdict": "fail", "timeline": timeline, "look": Look(omit=["trend"])}
+    return evaluated("hard_labels").model_copy(update=update)
+
+
+def said(*checks):
+    return [plain(words).replace("\u00a0", " ") for _, words in Wording(with_checks(*checks)).unmet_checks()]
+
+
+@pytest.mark.parametrize(
+    ("result", "sentence"),
+    [
+        (
+            check("sensitivity", (0.62, 0.55, 0.68), min=0.7, slice="age>=65=yes"),
+            "Sensitivity in age>=65 = yes is 62.0% (55.0 to 68.0), 8.0 points below the 70% required.",
+        ),
+        (
+            check("f1", (0.5, 0.4, 0.6), min=0.7, slice="race=White & sex=Female"),
+            "F1 in race = White and sex = Female is 50.0% (40.0 to 60.0), 20.0 points below the 70% "
+            "required.",
+        ),
+        (
+            check("fpr", (0.14, 0.09, 0.2), max=0.01, slice="race", table="slice_gaps"),
+            "Largest gap by race in false positive rate is 14.0 points (9.0 to 20.0), 13.0 points above the "
+            "1 point allowed.",
+        ),
+        (
+            check("cleared_share", (0.7, 0.65, 0.75), min=0.8, slice="race", table="slice_ratios"),
+            "Ratio by race of lowest to highest cleared share is 0.700 (0.650 to 0.750), 0.100 below the 0.8 "
+            "required.",
+        ),
+        (
+            check("roc_auc", (0.7, 0.65, 0.75), min=0.8, slice="at=2026-Q4", since="at=2026-Q2"),
+            "AUC in Q4 2026 is 0.700 (0.650 to 0.750), 0.100 below the 0.8 required. It has failed since "
+            "Q2 2026.",
+        ),
+        (
+            check(
+                "accuracy",
+                (-0.09, -0.13, -0.05),
+                "fail",
+                "alarm",
+                "at=2026-W07",
+                "baseline",
+                min=-0.03,
+                table="changes",
+            ),
+            "Accuracy in week 7 of 2026 is 9.0 points below the baseline (difference −13.0 to −5.0), where "
+            "at most 3 points is allowed.",
+        ),
+        (
+            check("roc_auc", (0.01, 0.0, 0.02), versus="old", min=0.05),
+            "AUC minus old is +0.010 (0.000 to +0.020), 0.040 below the 0.05 required.",
+        ),
+        (
+            check("psi", (0.31, None, None), "fail", "estimate", versus="train", max=0.1, table="gaps"),
+            "PSI against train is 0.310, 0.210 above the 0.1 allowed.",
+        ),
+        (
+            check("rows", (40, None, None), "fail", "estimate", "at=2026-03-14", min=1000),
+            "Rows on 14 March 2026 is 40, 960 below the 1,000 required.",
+        ),
+        (
+            check("roc_auc", (0.79999, 0.75, 0.85), "inconclusive", min=0.8),
+            "AUC is 0.79999 (0.750 to 0.850), which does not settle whether it is at least 0.8.",
+        ),
+        (
+            check("precision", (None, None, None), "inconclusive", min=0.5, note="no case is flagged"),
+            "Precision cannot be judged: no case is flagged.",
+        ),
+    ],
+)
+def test_sentences(result, sentence):
+    assert said(result) == [sentence]
+
+
+def shops(count):
+    """Shops 7 and 30 fail, and shop 30 by more."""
+    values = [{7: 0.5, 30: 0.4}.get(number, 0.9) for number in range(count)]
+    return [
+        check(
+            "f1",
+            (value, value - 0.05, value + 0.05),
+            "pass" if value > 0.7 else "fail",
+            slice=f"shop={number}",
+            min=0.7,
+        )
+        for number, value in enumerate(values)
+    ]
+
+
+def test_a_check_of_every_slice_is_one_sentence_on_the_worst():
+    assert said(*shops(50)) == [
+        "F1 in shop = 30 is 40.0% (35.0 to 45.0), 30.0 points below the 70% required. The check fails in 2 "
+        "of 50 slices of shop; this is the worst."
+    ]
+
+
+def test_failures_come_first_and_passes_are_silent():
+    unsettled = check("roc_auc", (0.8, 0.75, 0.85), "inconclusive", min=0.8)
+    passed = check("accuracy", (0.8, 0.75, 0.85), "pass", min=0.5)
+    failed = check("f1", (0.5, 0.4, 0.6), min=0.7)
+    assert [words.split()[0] for words in said(unsettled, passed, failed)] == ["F1", "AUC"]
+    assert "- F1 is 50.0%" in summary_markdown(with_checks(unsettled, passed, failed))
+
+
+def test_of_very_many_checks_the_list_keeps_those_that_fail():
+    text = text_of(page_html(with_checks(*reversed(shops(500))))).partition("The 60 checks that fare worst")[
+        2
+    ]
+    assert text.count("at least 70%") == 60
+    assert text.count("Fail by") == 2

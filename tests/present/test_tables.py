@@ -1,0 +1,23 @@
+import pytest
+
+from reportgen.present.tables import Table
+
+
+def table_of(*texts):
+    table = Table()
+    for title, width in (("Name", 20), ("Rows", 1), ("Share", 4)):
+        table.column(title, width)
+    table.line(*texts)
+    return table
+
+
+def test_columns_keep_their_proportions_unless_a_number_would_break():
+    roomy = Table()
+    for width in (2, 1, 1):
+        roomy.column("A", width)
+    assert roomy.widths == [50, 25, 25]
+
+    narrow, widened = (table_of("a", rows, "5%").widths for rows in ("7", "123,456,789"))
+    assert widened[1] > 1.8 * narrow[1]
+    assert widened[0] < narrow[0]
+    assert sum(widened) == pytest.approx(100, abs=0.2)
