@@ -6,9 +6,10 @@ from dataclasses import replace
 from functools import cache
 
 from reportgen.results import Results
-from reportgen.results.conclusions import WORST_FIRST, CheckResult, Verdict
-from reportgen.results.groups import Period, SliceInfo
+from reportgen.results.checks import WORST_FIRST, CheckResult, Verdict
+from reportgen.results.groups import SliceInfo
 from reportgen.results.rows import Key, Row, by_key
+from reportgen.results.timeline import Period
 from reportgen.spec.check_scope import EVERY_SLICE
 from reportgen.spec.models import CROSS, Check
 from reportgen.spec.names import value_key

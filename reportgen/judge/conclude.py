@@ -8,7 +8,7 @@ from reportgen.judge.findings.questions import findings_of
 from reportgen.measure.sweep import CELLS
 from reportgen.measure.time.stored_runs import add_runs, run_of, slice_changes
 from reportgen.results import Results
-from reportgen.results.conclusions import CheckResult
+from reportgen.results.checks import CheckResult
 from reportgen.results.groups import BASELINE
 from reportgen.results.runs import Run
 from reportgen.spec.models import Spec

@@ -22,7 +22,8 @@ from reportgen.present.sections.threshold_tables import ThresholdsView
 from reportgen.present.tables import Table
 from reportgen.present.text import sentence_of, tidy
 from reportgen.results import Results
-from reportgen.results.conclusions import Finding, Verdict
+from reportgen.results.checks import Verdict
+from reportgen.results.conclusions import Finding
 
 if TYPE_CHECKING:
     from reportgen.present.charts.figures import Figures

@@ -8,7 +8,7 @@ from reportgen.present import numbers
 from reportgen.present.wording import Wording
 from reportgen.publish.output import IndexEntry
 from reportgen.results import Results
-from reportgen.results.conclusions import WORST_FIRST
+from reportgen.results.checks import WORST_FIRST
 from reportgen.results.context import DatasetInfo
 
 SHOWN = {

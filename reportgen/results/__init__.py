@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from reportgen.results.conclusions import CheckResult, Finding, Verdict
+from reportgen.results.checks import CheckResult, Verdict
+from reportgen.results.conclusions import Finding
 from reportgen.results.context import CutInfo, DatasetInfo, Headline, Look, ModelInfo, Settings, ThresholdInfo
 from reportgen.results.curves import Confusion, Curves, DecisionCurves, PrevalenceCurves, Series
-from reportgen.results.groups import BASELINE, Folds, SliceInfo, SliceTest, Timeline
+from reportgen.results.groups import BASELINE, Folds, SliceInfo, SliceTest
 from reportgen.results.rows import ROW_KEYS, Key, Record, Row, by_key, row_values
 from reportgen.results.runs import Run, ScoreDistribution
+from reportgen.results.timeline import Timeline
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Self
 
-from reportgen.results.conclusions import Verdict
+from reportgen.results.checks import Verdict
 from reportgen.results.context import Headline
 from reportgen.results.rows import Record, Row
 

@@ -5,10 +5,10 @@ import pytest
 from reportgen.present.summary import summary_markdown
 from reportgen.present.text import plain
 from reportgen.present.wording import Wording
-from reportgen.results.conclusions import CheckResult
+from reportgen.results.checks import CheckResult
 from reportgen.results.context import Look
-from reportgen.results.groups import Timeline
 from reportgen.results.rows import Row
+from reportgen.results.timeline import Timeline
 from tests.present.hard_cases import evaluated
 from tests.present.reading import page_html, text_of
 

@@ -21,8 +21,9 @@ from reportgen.judge.findings.prevalence_effects import prevalence_effect
 from reportgen.judge.findings.shift import scores_shifted as scores_shifted
 from reportgen.results import Results
 from reportgen.results.conclusions import Answer, Finding
-from reportgen.results.groups import BASELINE, Period
+from reportgen.results.groups import BASELINE
 from reportgen.results.rows import Row
+from reportgen.results.timeline import Period
 from reportgen.stats.arrays import FloatArray
 from reportgen.stats.group_resampling import Rest
 from reportgen.stats.intervals import Interval

@@ -25,7 +25,8 @@ from reportgen.measure.time.timeline import (
     settle,
 )
 from reportgen.results import Results
-from reportgen.results.groups import BASELINE, PREVIOUS, SMALL, Period, Timeline
+from reportgen.results.groups import BASELINE, PREVIOUS, SMALL
+from reportgen.results.timeline import Period, Timeline
 from reportgen.spec.period_names import EPOCH, period_name, read_period
 from reportgen.stats.arrays import IntArray
 from reportgen.stats.group_resampling import Together

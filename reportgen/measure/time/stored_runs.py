@@ -19,9 +19,10 @@ from reportgen.measure.time.timeline import (
     settle,
 )
 from reportgen.results import Results
-from reportgen.results.groups import BASELINE, PREVIOUS, Period, Timeline
+from reportgen.results.groups import BASELINE, PREVIOUS
 from reportgen.results.rows import Row
 from reportgen.results.runs import Run, ScoreDistribution
+from reportgen.results.timeline import Period, Timeline
 from reportgen.stats.arrays import BoolArray, FloatArray
 from reportgen.stats.counts import Counts
 from reportgen.stats.group_resampling import Together

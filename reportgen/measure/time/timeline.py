@@ -8,8 +8,9 @@ import numpy as np
 from reportgen.measure.estimates import Estimate, RowMaker
 from reportgen.measure.measure import Keys, group_differences
 from reportgen.results import Results
-from reportgen.results.groups import BASELINE, PREVIOUS, Period, Timeline
+from reportgen.results.groups import BASELINE, PREVIOUS
 from reportgen.results.rows import Row
+from reportgen.results.timeline import Period, Timeline
 from reportgen.spec.period_names import read_period
 from reportgen.stats.arrays import BoolArray
 from reportgen.stats.counts import Counts

@@ -13,9 +13,10 @@ from reportgen.present.charts.focus import Focus
 from reportgen.present.charts.plot import Columns, KeyEntry, Plot, Trace, guide
 from reportgen.present.charts.sketch import Frame
 from reportgen.present.colours import GREY, INK, PALETTE, RED, VERDICT_COLOURS, tint
-from reportgen.results.conclusions import CheckResult
-from reportgen.results.groups import BASELINE, Period
+from reportgen.results.checks import CheckResult
+from reportgen.results.groups import BASELINE
 from reportgen.results.rows import Row
+from reportgen.results.timeline import Period
 
 DAY = timedelta(days=1)
 SMALL_MULTIPLE = Frame(height=170, top=32)

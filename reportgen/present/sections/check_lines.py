@@ -8,7 +8,7 @@ from itertools import groupby
 
 from reportgen.present.results_view import ResultsView
 from reportgen.present.selection import at_most
-from reportgen.results.conclusions import WORST_FIRST, CheckResult
+from reportgen.results.checks import WORST_FIRST, CheckResult
 
 ON_PAGE_ONE = 6
 MOST_LINES = 60

@@ -7,8 +7,8 @@ from reportgen.present import numbers
 from reportgen.present.results_view import ResultsView, side
 from reportgen.present.selection import at_most
 from reportgen.results.conclusions import Finding
-from reportgen.results.groups import Period
 from reportgen.results.rows import Row
+from reportgen.results.timeline import Period
 
 # A table with more lines than the first number shows only the newest, up to the second.
 MOST_IN_FULL, MOST_OF_MANY = 18, 12
