@@ -3,13 +3,15 @@
 import codecs
 import math
 import re
+from datetime import date
 from decimal import Decimal
 from typing import Annotated, Any
+from zoneinfo import available_timezones
 
 from pydantic import AfterValidator, BeforeValidator, Field, GetCoreSchemaHandler
 
 from reportgen.spec import limits
-from reportgen.spec.names import quoted, tidy
+from reportgen.spec.names import did_you_mean, quoted, tidy
 
 NUMBER_PATTERN = r"^([+-]?(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][+-]?\d{1,3})?) ?(%?)$"
 TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
@@ -120,6 +122,21 @@ def _colour(text: str) -> str:
     return "#" + (match[1] if len(match[1]) == 6 else "".join(digit * 2 for digit in match[1]))
 
 
+def _day(value: Any) -> Any:
+    try:
+        return date.fromisoformat(value.strip()) if isinstance(value, str) else value
+    except ValueError:
+        raise Mistake(f"{quoted(value)} is not a date", "Write it like 2026-03-14.") from None
+
+
+def _zone(text: str) -> str:
+    known = {name.lower(): name for name in available_timezones()}
+    if text.strip().lower() not in known:
+        mend = did_you_mean(text, known.values()) + "Write a zone's name, such as Europe/Berlin or UTC."
+        raise Mistake(f"unknown time zone {quoted(text)}", mend)
+    return known[text.strip().lower()]
+
+
 def _same(value: Any) -> Any:
     return value
 
@@ -151,9 +168,12 @@ Secret = Annotated[str, AfterValidator(_filled)]
 """Text that no report or message may repeat."""
 Encoding = Annotated[str, AfterValidator(_encoding)]
 Colour = Annotated[str, AfterValidator(_colour)]
+Day = Annotated[date, BeforeValidator(_day)]
+Zone = Annotated[Name, AfterValidator(_zone)]
 Flag = Annotated[bool, Field(strict=True), BeforeValidator(to_flag, _FlagAsTyped)]
 Number = Annotated[float, AsNumber()]
 Cost = Annotated[float, AsNumber(ge=0, le=limits.COUNT)]
 Share = Annotated[float, AsNumber(ge=0, le=1)]
 OpenShare = Annotated[float, AsNumber(gt=0, lt=1)]
 Count = Annotated[int, AsNumber(ge=0, le=limits.COUNT)]
+Days = Annotated[float, AsNumber(ge=0, le=36_500)]

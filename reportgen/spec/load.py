@@ -161,6 +161,8 @@ def _apply_overrides(content: dict[str, Any], overrides: Mapping[str, Any]) -> N
         entry = datasets[name] if isinstance(datasets.get(name), dict) else {}
         is_path = isinstance(given, Path | str)
         stale = ["path", "counts", "database", "query"]
-        stale += [] if is_path else ["join", "key", "by_position", "sheet", "encoding"]
+        stale += [] if is_path else ["join", "by_position", "sheet", "encoding", "rows"]
+        # Beside a join, a key may be a column of the joined files alone.
+        stale += ["key"] if entry.get("join") and not is_path else []
         kept = {key: value for key, value in entry.items() if key not in stale}
         datasets[name] = {"path": os.fsencode(given).decode(errors="replace"), **kept} if is_path else kept

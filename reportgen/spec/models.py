@@ -22,6 +22,8 @@ from reportgen.spec.fields import (
     Cost,
     Count,
     DataPath,
+    Day,
+    Days,
     Encoding,
     Flag,
     Mistake,
@@ -32,6 +34,7 @@ from reportgen.spec.fields import (
     Secret,
     Share,
     Text,
+    Zone,
     to_flag,
     to_list,
     to_number,
@@ -57,6 +60,15 @@ class SpecSection(BaseModel):
 
 def _short_for(key: str) -> Any:
     return lambda given: {key: given} if isinstance(given, str) else given
+
+
+def _plain_or_section(plain: Any, section: type[SpecSection]) -> Any:
+    """Reads `key: value` pairs as the section. A union would report each fault once for either form."""
+
+    def read(given: Any, as_plain: ValidatorFunctionWrapHandler) -> Any:
+        return section.model_validate(given) if isinstance(given, dict) else as_plain(given)
+
+    return WrapValidator(read, plain | section)
 
 
 Names = Annotated[list[Name], BeforeValidator(to_list, Name | list[Name])]
@@ -87,7 +99,7 @@ else:
 
 
 class Model(SpecSection):
-    """A model's output: one of score, logit, scores, logits and prediction."""
+    """A model's output: one of score, logit, scores, logits, prediction and recalibrate."""
 
     score: Name | None = None
     """The column of scores, where higher means positive."""
@@ -112,6 +124,10 @@ class Model(SpecSection):
     """Which scores mean positive."""
     probability: Flag | None = None
     """Whether the scores are probabilities. By default they are if all lie from 0 to 1."""
+    recalibrate: Name | None = None
+    """Another model, whose scores this one gives with a new intercept and slope."""
+    fitted_on: Name | None = None
+    """With `recalibrate`: the dataset on which the two numbers are fitted."""
 
     @property
     def class_columns(self) -> dict[str, str] | str | None:
@@ -179,6 +195,17 @@ class Joined(SpecSection):
 JoinedAsTyped = Annotated[Joined, BeforeValidator(_short_for("path"), str | Joined)]
 
 
+class CrossValidation(SpecSection):
+    """The rows are out-of-fold predictions."""
+
+    fold: Name
+    """The column that names each row's fold."""
+    repeat: Name | None = None
+    """The column that names each row's repeat."""
+    case: Name | None = None
+    """The column that names the case, which occurs once in each repeat."""
+
+
 class Dataset(SpecSection):
     """Rows to evaluate, or a published table."""
 
@@ -198,6 +225,12 @@ class Dataset(SpecSection):
     """This dataset's column of weights."""
     cluster: Name | None = None
     """This dataset's column of clusters."""
+    count: Name | None = None
+    """This dataset's column of counts."""
+    cross_validation: CrossValidation | None = None
+    """Says that this dataset's rows are out-of-fold predictions."""
+    rows: Name | None = None
+    """Where the rows are in a JSON document, such as results.samples."""
     sheet: Name | None = None
     """The sheet of a workbook. Needed only if several have the columns."""
     encoding: Encoding | None = None
@@ -211,13 +244,21 @@ class Dataset(SpecSection):
     join: Annotated[list[JoinedAsTyped], BeforeValidator(to_list, JoinedAsTyped | list[JoinedAsTyped])] = []
     """Files with further columns for the same rows."""
     key: Name | None = None
-    """The column that matches rows, one to one, across joined files."""
+    """The column that names each row, and matches rows across joined files. A repeat is refused."""
     by_position: Flag = False
     """Match joined files by the order of their rows, in place of a `key`."""
 
 
 Rule = Literal[
-    "value", "min_sensitivity", "min_specificity", "min_precision", "top", "top_share", "maximize", "minimize"
+    "value",
+    "min_sensitivity",
+    "min_specificity",
+    "min_precision",
+    "top",
+    "top_share",
+    "maximize",
+    "minimize",
+    "flagged",
 ]
 
 
@@ -262,6 +303,8 @@ class Threshold(SpecSection):
     """Take the cut at which this metric is highest."""
     minimize: Annotated[Literal["cost"], KEYWORD] | None = None
     """Take the cheapest cut, given `costs`."""
+    flagged: Name | None = None
+    """The column of the classes that were acted on, whatever the cut was at the time."""
     chosen_on: Name | None = None
     """The dataset on which the cut is chosen."""
     confidence: OpenShare | None = None
@@ -277,12 +320,27 @@ class Threshold(SpecSection):
         return self.rules[0]
 
 
+class CostColumn(SpecSection):
+    """A cost that differs from row to row."""
+
+    column: Name
+    """The column of amounts."""
+    times: Cost = 1.0
+    """What each amount is multiplied by, such as the share of a loan that is lost."""
+
+
+if TYPE_CHECKING:
+    ErrorCost = float | CostColumn
+else:
+    ErrorCost = Annotated[Cost, _plain_or_section(Cost, CostColumn)]
+
+
 class Costs(SpecSection):
     """What each kind of error costs, in any one unit."""
 
-    false_positive: Cost
+    false_positive: ErrorCost
     """The cost of a false alarm."""
-    false_negative: Cost
+    false_negative: ErrorCost
     """The cost of a miss."""
 
 
@@ -320,6 +378,12 @@ class Check(SpecSection):
     # `threshold` is then exactly that of the row to be judged, so None where the row has none.
     metric: Name
     """The metric to judge."""
+    name: Name | None = None
+    """What reports and messages call this check."""
+    note: Annotated[Text, Field(max_length=1000)] | None = None
+    """What to tell whoever finds that it did not pass, such as whom to call."""
+    level: Annotated[Literal["error", "warning"], KEYWORD] = "error"
+    """A warning is judged and shown, and changes neither the verdict nor the exit status."""
     dataset: Name | None = None
     """By default the headline's."""
     model: Name | None = None
@@ -331,7 +395,7 @@ class Check(SpecSection):
     slice: Text | None = None
     """Judge one slice, written column=value, or every slice: column=*."""
     class_name: Name | None = Field(None, alias="class")
-    """Multi-class: judge this class against the rest."""
+    """Judge this class or label against the rest, or every one: "*"."""
     gap: Name | None = None
     """A slice column: judge its largest slice minus its smallest."""
     ratio: Name | None = None
@@ -367,17 +431,24 @@ class Theme(SpecSection):
     """Sections to leave out."""
 
 
+def _read_edges(given: Any) -> Any:
+    if isinstance(given, str):
+        mend = "Write `quantiles: 4` for four bands of equal size, or the edges as a list: `bands: [25, 45]`."
+        raise Mistake("one number could be a count of bands or an edge", mend)
+    return given
+
+
 class Slicing(SpecSection):
     """A column by whose values the metrics are broken down."""
 
     column: Name
     """The column."""
     bands: Annotated[
-        list[Number],
-        Field(max_length=limits.SLICE_VALUES - 1),
-        BeforeValidator(to_list, Number | list[Number]),
+        list[Number], Field(max_length=limits.SLICE_VALUES - 1), BeforeValidator(_read_edges)
     ] = []
     """For a column of numbers: the edges between bands, ascending. A band holds its lower edge."""
+    quantiles: Annotated[int, AsNumber(ge=2, le=100)] | None = None
+    """For a column of numbers: how many bands of about equal size to make, in place of `bands`."""
     # Reading the data spells it as the slice is spelt.
     reference: Name | None = None
     """The slice that the others are set against. By default each is set against the rest."""
@@ -393,6 +464,21 @@ CROSS = " & "
 """Joins the columns in a cross's name, and the parts of its slices' keys."""
 
 
+class BaselineSpan(SpecSection):
+    """The periods of the baseline. Earlier ones are shown and not judged."""
+
+    first: Name | None = Field(None, alias="from")
+    """The first period of the baseline. By default the first of all."""
+    last: Name | None = Field(None, alias="to")
+    """The last period of the baseline. By default, the default baseline of the periods from `from` on."""
+
+
+if TYPE_CHECKING:
+    Baseline = str | BaselineSpan
+else:
+    Baseline = Annotated[Name, _plain_or_section(Name, BaselineSpan)]
+
+
 class Time(SpecSection):
     """How the figures are followed over time."""
 
@@ -401,27 +487,32 @@ class Time(SpecSection):
     by: Annotated[Literal["day", "week", "month", "quarter", "year"], KEYWORD] = "month"
     """The length of a period."""
     # Loading spells a period as its rows' keys do: 2026-03, or for stored runs a date.
-    baseline: Name | None = None
-    """A dataset, or the last period of the baseline. By default the first third of the periods, up to 12."""
+    baseline: Baseline | None = None
+    """A dataset, the baseline's last period, or {from, to}. By default the first third of the periods."""
     format: Name | None = None
     """How dates are written, such as %d/%m/%Y. Needed only if they leave it open."""
-
-
-class CrossValidation(SpecSection):
-    """The rows are out-of-fold predictions."""
-
-    fold: Name
-    """The column that names each row's fold."""
-    repeat: Name | None = None
-    """The column that names each row's repeat."""
-    case: Name | None = None
-    """The column that names the case, which occurs once in each repeat."""
+    zone: Zone | None = None
+    """The calendar of times that have a zone, such as Europe/Berlin. By default UTC."""
+    labels_after: Days | None = None
+    """How many days it takes until a row's label is due."""
+    max_age: Days | None = None
+    """How many days old the newest data may be before an alarm on it is inconclusive."""
 
 
 def _read_history(given: Any) -> bool | str:
     if not isinstance(given, str | bool) or given == "" or "\0" in str(given):
         raise Mistake("this must be true, false or a folder", "Write `history: true`.")
     return to_flag(given)
+
+
+def _read_features(given: Any, as_columns: ValidatorFunctionWrapHandler) -> Any:
+    return "all" if isinstance(given, str) and given.strip().lower() == "all" else as_columns(given)
+
+
+if TYPE_CHECKING:
+    Features = list[str] | Literal["all"]
+else:
+    Features = Annotated[Names, WrapValidator(_read_features, Name | list[Name])]
 
 
 def _read_fact(given: Any) -> Any:
@@ -449,8 +540,12 @@ class Spec(SpecSection):
     """Markdown text for page 1."""
     about: dict[Name, Annotated[Text, BeforeValidator(_read_fact, Text | list[Text])]] = {}
     """Facts for page 1 under any keys, such as Version and Owner."""
+    as_of: Day | None = None
+    """The day that the report stands for. --as-of overrides it, and the default is today."""
     label: Name | None = None
     """The column of actual classes."""
+    multi_label: Flag = False
+    """A case may have several labels. `label` is then a column of lists, or a pattern such as "{class}"."""
     class_names: Annotated[dict[Name, Name], Field(max_length=10 * limits.CLASSES)] = {}
     """Names for the values in labels and predictions, such as {0: legit, 1: fraud}."""
     ignore_labels: Classes = []
@@ -488,6 +583,8 @@ class Spec(SpecSection):
     """The share of positives where the model will be used, if the data's differs."""
     weight: Name | None = None
     """The column of sampling weights."""
+    count: Name | None = None
+    """The column that says how many cases each row stands for, exactly as if they were written out."""
     cluster: Name | None = None
     """Rows that share a value in this column are resampled together."""
     # Each entry is a list of the columns that it crosses, most often one.
@@ -497,6 +594,8 @@ class Spec(SpecSection):
         BeforeValidator(to_list, SlicingAsTyped | list[Breakdown]),
     ] = []
     """Columns by whose values the metrics are broken down. A list within the list crosses its columns."""
+    features: Features = []
+    """The model's inputs, to search for weak segments and to watch; or `all` columns with no other job."""
     time: Time | None = None
     """Gives every metric by period."""
     cross_validation: CrossValidation | None = None
@@ -519,6 +618,8 @@ class Spec(SpecSection):
     """Bounds that decide the verdict and the exit status."""
     history: Annotated[bool | str, PlainValidator(_read_history, bool | str)] = False
     """Keep each run's results, in history/NAME beside the spec or, given a folder, in FOLDER/NAME."""
+    archive: Annotated[int, AsNumber(ge=0, le=limits.PERIODS)] = 0
+    """With `history`: how many earlier runs keep a page."""
     theme: Theme = Field(default_factory=Theme)
     """The look of the report."""
 

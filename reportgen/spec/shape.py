@@ -95,6 +95,12 @@ def _keys_at(location: Location) -> list[str]:
         return models.PublishedTable.key_names()
     if location[:1] == ("datasets",) and location[2:3] == ("join",):
         return models.Joined.key_names()
+    if len(location) == 3 and location[2] == "cross_validation":
+        return models.CrossValidation.key_names()
+    if location[:1] == ("costs",) and len(location) == 2:
+        return models.CostColumn.key_names()
+    if location == ("time", "baseline"):
+        return models.BaselineSpan.key_names()
     return (_SECTIONS[location[0]] if location else models.Spec).key_names()
 
 
