@@ -182,7 +182,7 @@ def validate(
         is_valid = not (problems or clashes)
         for file in files:
             try:
-                pipeline.validate(inputs[file], scheduler, partial(terminal.progress, file))
+                terminal.warn(pipeline.validate(inputs[file], scheduler, partial(terminal.progress, file)))
             except Exception as error:
                 terminal.failure(file, error)
                 is_valid = False

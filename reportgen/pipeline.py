@@ -4,9 +4,11 @@ import threading
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import Any
 
+from reportgen import clock
 from reportgen.columns.inputs import load_inputs
 from reportgen.columns.preview import problems_in_data
 from reportgen.judge.conclude import conclude
@@ -36,11 +38,11 @@ def build(
     memory: threading.Lock,
 ) -> Report:
     """Make one report. `memory` is held for as long as the data's rows are."""
-    loaded = load(inputs.source, inputs.data)
+    loaded = load(inputs.source, inputs.data, options.as_of)
     name, history = ownership.destinations(site, inputs, loaded)
     inputs.hash_files()
     with memory:
-        results = measure(loaded, options, progress)
+        results, warnings = measure(loaded, options.scheduler, progress)
 
     owner = ownership.owner_of(inputs, loaded, results, site.folder)
     with ownership.citing_the_name(loaded):
@@ -52,7 +54,7 @@ def build(
             results = conclude(results, loaded.spec)
 
     # The next build may be skipped only if this one read what was hashed, and has nothing to repeat.
-    warnings = history.warnings if history else []
+    warnings += history.warnings if history else []
     is_settled = inputs.covers(source.sha256 for data in results.datasets for source in data.sources)
     fingerprint = inputs.fingerprint(site.folder, options) if is_settled and not warnings else None
 
@@ -66,18 +68,19 @@ def build(
 @collecting_seldom()
 def evaluate(inputs: BuildInputs, options: BuildOptions) -> tuple[Results, list[str]]:
     """The results that `build` would publish, and its warnings."""
-    loaded = load(inputs.source, inputs.data)
-    results = measure(loaded, options)
+    loaded = load(inputs.source, inputs.data, options.as_of)
+    results, warnings = measure(loaded, options.scheduler)
     if history := ownership.history_of(inputs, loaded):
         keeper = ownership.owner_of(inputs, loaded, results, history.folder)
-        return history.consult(results, loaded.spec, keeper), history.warnings
-    return conclude(results, loaded.spec), []
+        return history.consult(results, loaded.spec, keeper), [*warnings, *history.warnings]
+    return conclude(results, loaded.spec), warnings
 
 
-def validate(inputs: BuildInputs, scheduler: Scheduler, progress: Progress) -> None:
+def validate(inputs: BuildInputs, scheduler: Scheduler, progress: Progress) -> list[str]:
+    """Read and check a spec and its data. Returns the warnings."""
     loaded = load(inputs.source, inputs.data)
     with connect(scheduler, loaded) as workers:
-        load_inputs(loaded, workers, progress)
+        return list(getattr(load_inputs(loaded, workers, progress), "warnings", []))
 
 
 def redraw(
@@ -94,20 +97,28 @@ def redraw(
         return _publish(site, name, results, stored, renderer, templates, options, owner, None)
 
 
-def load(source: Path | Mapping[str, Any], data: Mapping[str, Any]) -> LoadedSpec:
+def load(source: Path | Mapping[str, Any], data: Mapping[str, Any], as_of: date | None = None) -> LoadedSpec:
     """A checked spec. A faulty one is refused together with whatever is plainly wrong in its data."""
     draft = read_draft(source, data)
     if draft.problems:
         raise InputError([*draft.problems, *problems_in_data(draft)])
-    return draft.loaded
+    loaded = draft.loaded
+    loaded.spec.as_of = as_of or loaded.spec.as_of
+    if loaded.spec.as_of and clock.is_in_the_future(loaded.spec.as_of):
+        message = f"the as-of date {loaded.spec.as_of} is in the future"
+        raise InputError(loaded.problem(("as_of",), message, clock.FUTURE_MEND))
+    return loaded
 
 
-def measure(loaded: LoadedSpec, options: BuildOptions, progress: Progress | None = None) -> Results:
-    """The figures, not yet judged."""
-    with connect(options.scheduler, loaded) as workers:
-        results = evaluate_inputs(loaded, load_inputs(loaded, workers, progress), workers, progress)
-    results.as_of = options.as_of
-    return results
+def measure(
+    loaded: LoadedSpec, scheduler: Scheduler, progress: Progress | None = None
+) -> tuple[Results, list[str]]:
+    """The figures, not yet judged, and the warnings from reading the data."""
+    with connect(scheduler, loaded) as workers:
+        inputs = load_inputs(loaded, workers, progress)
+        results = evaluate_inputs(loaded, inputs, workers, progress)
+    results.as_of = loaded.spec.as_of.isoformat() if loaded.spec.as_of else None
+    return results, list(getattr(inputs, "warnings", []))
 
 
 def connect(scheduler: Scheduler, loaded: LoadedSpec) -> AbstractContextManager[Workers]:

@@ -87,9 +87,12 @@ class Terminal:
             self._print(_indented(heading, [*body, *_details(report)]), sys.stdout)
         elif entry["verdict"] not in (None, "pass"):
             self._print(_indented(heading, body), sys.stderr)
-        for warning in report.warnings:
-            self._print(_plain(f"warning: {warning}\n"), sys.stderr)
+        self.warn(report.warnings)
         self.problems(report.problems)
+
+    def warn(self, warnings: Iterable[str]) -> None:
+        for warning in warnings:
+            self._print(_plain(f"warning: {warning}\n"), sys.stderr)
 
     def problems(self, problems: Iterable[Problem]) -> None:
         for problem in problems:

@@ -4,9 +4,11 @@ import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from reportgen import clock
 from reportgen.problems import InputError, Problem
 from reportgen.publish.hashing import Hashes, is_readable, program_hash, short_hash, tree_hashes
 from reportgen.publish.owner import route_to
@@ -26,7 +28,7 @@ class BuildOptions:
 
     pdf: bool = True
     figures: tuple[str, ...] = ()
-    as_of: str | None = None
+    as_of: date | None = None
     force: bool = False
     scheduler: Scheduler = None
 
@@ -127,9 +129,16 @@ class BuildInputs:
 
     def _outline(self, out: Path, options: BuildOptions) -> str:
         files = [(file.dataset, _telling_name(file.path), file.size) for file in self._files or ()]
-        asked = (options.pdf, options.figures, options.as_of, bool(options.scheduler))
+        asked = (options.pdf, options.figures, self._day(options), bool(options.scheduler))
         circumstances = (route_to(self.file, out), os.environ.get("SOURCE_DATE_EPOCH"), program_hash())
         return short_hash(self.text_hash, files, asked, circumstances)
+
+    def _day(self, options: BuildOptions) -> str | None:
+        """The as-of date, unless it is in the spec's text or plays no part. Data goes stale by the day."""
+        if options.as_of:
+            return options.as_of.isoformat()
+        follows_time = self.content.get("time") or self.content.get("history")
+        return f"today, {clock.today()}" if follows_time and not self.content.get("as_of") else None
 
     def _list_files(self) -> None:
         places = [(name, place) for name in self.datasets | dict(self.data) for place in self._places(name)]
