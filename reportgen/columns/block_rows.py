@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from reportgen.columns.number_columns import to_numbers
 from reportgen.read.arrow import from_numpy
 from reportgen.read.cells import as_text
 from reportgen.read.partitions import Block, Fault, Request, first_and_count
+from reportgen.read.values.numbers import to_numbers
 from reportgen.spec.names import quoted
 from reportgen.stats.arrays import BoolArray, FloatArray, IntArray
 
@@ -71,7 +71,7 @@ class BlockRows:
 
     def identifiers(self, column: str) -> tuple[pa.Array, BoolArray]:
         # Imported late: most specs have no such column, and Arrow's kernels are slow to load.
-        from reportgen.columns.identifiers import to_identifiers
+        from reportgen.read.values.identifiers import to_identifiers
 
         return to_identifiers(self.columns[column])
 

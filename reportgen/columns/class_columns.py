@@ -6,9 +6,9 @@ from collections.abc import Collection
 import numpy as np
 
 from reportgen.columns.block_rows import BlockRows
-from reportgen.columns.categories import Coded
 from reportgen.columns.roles import Roles
 from reportgen.read.cells import MISSING_MARKERS
+from reportgen.read.values.categories import Coded
 from reportgen.spec.names import BLANK, value_key
 from reportgen.stats.arrays import BoolArray
 

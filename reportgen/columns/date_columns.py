@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.columns.categories import distinct_texts
 from reportgen.columns.date_text import ORDERS, in_utc, read_date
 from reportgen.read.arrow import from_numpy, from_texts, is_null, is_text, to_numpy
 from reportgen.read.cells import MISSING_MARKERS
+from reportgen.read.values.categories import distinct_texts
 from reportgen.spec.groupings import NUMERIC_DATE_FORMATS
 from reportgen.spec.period_names import EPOCH
 from reportgen.stats.arrays import BoolArray, FloatArray, IntArray

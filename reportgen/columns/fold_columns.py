@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.columns.block_rows import BlockRows
-from reportgen.columns.categories import Coded, code_type, distinct_texts
 from reportgen.read.cells import MISSING_MARKERS
 from reportgen.read.partitions import Fault
+from reportgen.read.values.categories import Coded, code_type, distinct_texts
 from reportgen.spec.models import CrossValidation
 from reportgen.spec.names import natural_order, tidy, value_key
 from reportgen.stats.arrays import BoolArray, HashArray, IntArray
@@ -41,7 +41,7 @@ def read_folds(
     rows: BlockRows, named: CrossValidation, is_required: bool, seen: FoldScan
 ) -> tuple[CodedFolds, HashArray | None]:
     """Each row's fold, and the hash of its case."""
-    from reportgen.columns.identifiers import hash_texts
+    from reportgen.read.values.identifiers import hash_texts
 
     def note_missing(column: str, missing: BoolArray) -> None:
         if is_required:

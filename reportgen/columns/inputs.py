@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from reportgen.columns import memory
 from reportgen.columns.chunk import Inputs, LoadedTable
 from reportgen.columns.classes import Classes, ClassResolver
 from reportgen.columns.copies import find_copies
@@ -15,6 +14,7 @@ from reportgen.columns.recode import Coding, group_blocks, make_chunk
 from reportgen.columns.score_kinds import ScoreResolver
 from reportgen.columns.spec_checks import check_probability_metrics, settle_check_classes
 from reportgen.problems import InputError, Problem
+from reportgen.read import memory
 from reportgen.spec.check_rules import check_optimism
 from reportgen.spec.faults import SpecFault
 from reportgen.spec.job_size import check_job_size

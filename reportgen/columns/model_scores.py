@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from reportgen.columns.block_rows import BlockRows, Places
-from reportgen.columns.categories import Coded, code_type
 from reportgen.columns.logits import extremes_of, log_odds_of_each
-from reportgen.columns.number_columns import widen
 from reportgen.columns.roles import Roles
 from reportgen.read.partitions import Fault
+from reportgen.read.values.categories import Coded, code_type
+from reportgen.read.values.numbers import widen
 from reportgen.spec.models import Model
 from reportgen.spec.names import quoted, value_key
 from reportgen.stats.arrays import FloatArray

@@ -10,10 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from reportgen.columns import memory
 from reportgen.columns.roles import request_for, roles_in
 from reportgen.columns.scan import Scan, scan_partition, why_empty
 from reportgen.problems import InputError, Problem
+from reportgen.read import memory
 from reportgen.read.origins.choice import dataset_origins
 from reportgen.read.origins.file_origin import FileOrigin, without_echoes
 from reportgen.read.origins.origin import Origin

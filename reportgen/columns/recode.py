@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.columns.categories import Coded, code_type
 from reportgen.columns.chunk import ABSTAINED, CHUNK_ROWS, PENDING, Chunk
 from reportgen.columns.fold_columns import Fold, fold_key
 from reportgen.columns.logits import OrderedLogistic
-from reportgen.columns.number_columns import widen
 from reportgen.columns.scan import Parsed, Scan
+from reportgen.read.values.categories import Coded, code_type
+from reportgen.read.values.numbers import widen
 from reportgen.spec.names import BLANK, value_key
 from reportgen.stats.arrays import FloatArray, IntArray
 

@@ -10,15 +10,15 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.columns.block_rows import BlockRows, Places, places_of
-from reportgen.columns.categories import Coded, code_type, count_and_first, distinct_texts
 from reportgen.columns.class_columns import NO_CLASS, name_classes
 from reportgen.columns.date_order import DateScan, read_days
 from reportgen.columns.fold_columns import CodedFolds, FoldScan, read_folds
 from reportgen.columns.model_scores import ScoreScan, convert_scores, read_scores, winning_classes
 from reportgen.columns.roles import Roles
-from reportgen.columns.where import rows_where
 from reportgen.problems import InputError, Problem
 from reportgen.read.partitions import Block, Fault, Partition, Request
+from reportgen.read.values.categories import Coded, code_type, count_and_first, distinct_texts
+from reportgen.read.values.where import rows_where
 from reportgen.spec import limits
 from reportgen.spec.models import Slicing
 from reportgen.spec.names import BLANK, listed, nearest, quoted, value_key
@@ -275,7 +275,7 @@ class _BlockScan:
         return values
 
     def _read_cluster(self, column: str) -> HashArray:
-        from reportgen.columns.identifiers import hash_texts
+        from reportgen.read.values.identifiers import hash_texts
 
         keys, missing = self.rows.identifiers(column)
         self.rows.note_missing(column, missing)

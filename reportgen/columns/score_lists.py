@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.columns.block_rows import BlockRows
-from reportgen.columns.number_columns import to_numbers
 from reportgen.read.arrow import from_numpy, from_texts, is_null, is_text, to_numpy
 from reportgen.read.cells import MISSING_MARKERS
+from reportgen.read.values.numbers import to_numbers
 from reportgen.spec import limits
 from reportgen.stats.arrays import BoolArray, FloatArray
 

@@ -29,3 +29,6 @@ SHEET_CELLS = 50_000_000
 WORKBOOK_BYTES = 2_000_000_000
 JSON_DOCUMENT_BYTES = 200_000_000
 """It is parsed whole, into about ten times its size."""
+
+CHUNK_ROWS = 1 << 19
+"""More rows are split into chunks of this size: large enough to hide each pass's overhead, and no larger."""

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from reportgen.columns.identifiers import to_identifiers
 from reportgen.columns.inputs import load_inputs
+from reportgen.read.values.identifiers import to_identifiers
 from reportgen.spec.load import load_spec
 from reportgen.spec.names import value_key
 

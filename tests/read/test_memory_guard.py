@@ -4,7 +4,7 @@ import pyarrow as pa
 import pytest
 
 from reportgen import workers
-from reportgen.columns import memory
+from reportgen.read import memory
 from reportgen.read.partitions import Request
 
 

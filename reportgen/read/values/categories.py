@@ -1,0 +1,53 @@
+"""Columns of classes and slice values, as small codes and the texts that they stand for."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from reportgen.read.arrow import from_numpy, from_texts, to_numpy
+from reportgen.read.cells import as_text
+from reportgen.stats.arrays import IntArray
+
+_FEW = 16
+
+
+class Coded(NamedTuple):
+    codes: IntArray
+    texts: list[str]
+
+
+def code_type(count: int) -> np.dtype[np.signedinteger]:
+    """The smallest type for the codes of so many values."""
+    return np.min_scalar_type(-max(count, 1))
+
+
+def distinct_texts(values: pa.Array, most: int | None = None) -> Coded | None:
+    """The column's values as text, blank for null. None if there are more than `most`."""
+    if values.null_count == len(values):
+        return Coded(np.zeros(len(values), np.int8), [""])
+    if isinstance(values.type, pa.BaseExtensionType) or pa.types.is_nested(values.type):
+        values = from_texts([as_text(cell) for cell in values.to_pylist()])
+    if values.type == pa.float16():
+        values = values.cast(pa.float32())
+    encoded = values if pa.types.is_dictionary(values.type) else values.dictionary_encode()
+    distinct, indices = encoded.dictionary, encoded.indices
+    codes = to_numpy(indices.cast(pa.int32()), len(distinct)) if indices.null_count else to_numpy(indices)
+    if most is not None and len(distinct) > most:
+        # A categorical column remembers values that none of these rows has.
+        used, codes = np.unique(codes, return_inverse=True)
+        if len(used) > most:
+            return None
+        distinct = distinct.take(from_numpy(used[used < len(distinct)]))
+    cells = to_numpy(distinct, np.nan) if pa.types.is_floating(distinct.type) else distinct.to_pylist()
+    return Coded(codes.astype(code_type(len(cells) + 1)), [*map(as_text, cells), ""])
+
+
+def count_and_first(codes: IntArray, size: int) -> list[tuple[int, int]]:
+    """For each code, how many rows have it, and the first of them."""
+    if size <= _FEW:
+        rows = (codes == code for code in range(size))
+        return [(int(np.count_nonzero(r)), int(r.argmax()) if len(r) else 0) for r in rows]
+    firsts = np.full(size, len(codes))
+    np.minimum.at(firsts, codes, np.arange(len(codes)))
+    return list(zip(np.bincount(codes, minlength=size).tolist(), firsts.tolist(), strict=True))
