@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from reportgen.columns.chunk import CHUNK_ROWS
+from reportgen.spec.limits import CHUNK_ROWS
 from reportgen.stats.arrays import BoolArray
 
 

@@ -59,7 +59,7 @@ def from_cells(cells: Sequence[Any], is_numeric: bool) -> pa.Array:
 
 
 def _from_objects(cells: Sequence[Any], kinds: set[type]) -> pa.Array | None:
-    """Lists of numbers, Spark's vectors and times with zones. Dates without a zone are as good as text."""
+    """Lists of numbers and Spark's vectors."""
     filled = (cell for cell in cells if cell is not None)
     with contextlib.suppress(pa.ArrowException, TypeError, ValueError, OverflowError):
         if kinds and all(hasattr(kind, "toArray") for kind in kinds):
@@ -70,8 +70,6 @@ def _from_objects(cells: Sequence[Any], kinds: set[type]) -> pa.Array | None:
             return pa.array(cells, pa.list_(pa.float64()))
         if kinds == {dict} and all({"type", "values"} <= cell.keys() for cell in filled):
             return pa.array(cells, _SPARK_VECTOR)
-        if kinds == {datetime.datetime} and all(cell.tzinfo for cell in filled):
-            return pa.array(cells, pa.timestamp("us", "UTC"))
     return None
 
 

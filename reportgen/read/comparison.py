@@ -11,7 +11,7 @@ def rows_that_differ(own: pa.Array, other: pa.Array) -> BoolArray:
     """Numbers may differ by float32's rounding. Anything else matches as classes do."""
     import pyarrow.compute as pc
 
-    from reportgen.columns.identifiers import to_identifiers
+    from reportgen.read.values.identifiers import to_identifiers
 
     if pa.types.is_floating(own.type) and pa.types.is_floating(other.type):
         return ~np.isclose(to_numpy(own, np.nan), to_numpy(other, np.nan), rtol=1e-7, atol=0, equal_nan=True)

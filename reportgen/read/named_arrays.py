@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from reportgen.columns.chunk import CHUNK_ROWS
 from reportgen.problems import InputError, Problem
 from reportgen.read.arrow import in_one_piece
 from reportgen.read.cells import from_cells
 from reportgen.read.column_types import from_array, from_arrow, from_pandas
 from reportgen.read.header import Selection, check_width
 from reportgen.read.partitions import Request
+from reportgen.spec.limits import CHUNK_ROWS
 from reportgen.spec.names import printable, quoted
 
 

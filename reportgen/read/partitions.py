@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.problems import Problem
+from reportgen.read.cells import as_text
 from reportgen.spec.names import fold, others
 from reportgen.stats.arrays import BoolArray
 
@@ -30,7 +31,9 @@ class Request:
     numbers: tuple[str, ...] = ()
     # Lists of numbers: Arrow lists where the source has them, and otherwise text.
     lists: tuple[str, ...] = ()
-    # Those of them that a source may lack.
+    # Those of them that hold dates, for what only the source knows, such as a workbook's first day.
+    dates: tuple[str, ...] = ()
+    # Those that a source may lack.
     optional: tuple[str, ...] = ()
     # Only rows with these values count. The scan leaves out the others, but a join must know of them.
     where: dict[str, frozenset[str]] = field(default_factory=dict)
@@ -43,12 +46,16 @@ class Request:
     # In a join: the column that matches rows, or that their order does, so that an empty row keeps its place.
     key: str | None = None
     by_position: bool = False
+    # Without a join: the column in which no two rows may agree.
+    unique: str | None = None
     # As keys. Where rows can be split into columns in two ways, the label's column is the one with these.
     classes: frozenset[str] = frozenset()
     # Otherwise a marker such as NA is kept as it was typed, for the message that refuses it.
     expects_missing: bool = False
     encoding: str | None = None
     sheet: str | None = None
+    # The path to the rows in a JSON document.
+    rows: str | None = None
     decimal: DecimalMark | None = None
     # The names of the columns of data that has no header.
     given_header: tuple[str, ...] = ()
@@ -57,7 +64,11 @@ class Request:
 
     @property
     def columns(self) -> list[str]:
-        return list(dict.fromkeys((*self.categories, *self.identifiers, *self.numbers, *self.lists)))
+        return list(dict.fromkeys((*self.categories, *self._identifiers, *self.numbers, *self.lists)))
+
+    @property
+    def _identifiers(self) -> tuple[str, ...]:
+        return (*self.identifiers, self.unique) if self.unique else self.identifiers
 
     @property
     def required(self) -> list[str]:
@@ -70,7 +81,7 @@ class Request:
 
     def is_numeric(self, column: str) -> bool:
         """Whether the column is wanted only as numbers."""
-        return column in self.numbers and column not in (*self.categories, *self.identifiers)
+        return column in self.numbers and column not in (*self.categories, *self._identifiers)
 
 
 class Place(NamedTuple):
@@ -141,6 +152,15 @@ class Opened(Protocol):
         """Every column that it has."""
 
     def partitions(self) -> Sequence[Partition]: ...
+
+
+def cell_text(partition: Partition, row: int, column: str) -> str:
+    """One cell, read again for a message."""
+    for block in partition.blocks():
+        if row < len(block):
+            return as_text(block.columns[column][row].as_py())
+        row -= len(block)
+    raise IndexError(row)
 
 
 def places_by_line(file: str, lines: Iterable[int], faults: Sequence[Fault]) -> list[Place]:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import pyarrow as pa
 import pyarrow.parquet
 
-from reportgen.columns.chunk import CHUNK_ROWS
 from reportgen.read.binary.saved_tables import SavedTable, open_saved
 from reportgen.read.partitions import Block, Fault, Place, Request, places_by_row
 from reportgen.read.storage.data_file import DataFile
+from reportgen.spec.limits import CHUNK_ROWS
 
 
 @contextmanager

@@ -9,12 +9,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from reportgen.columns.chunk import CHUNK_ROWS
 from reportgen.read.column_types import from_pandas
 from reportgen.read.header import Selection, check_width, select_columns
 from reportgen.read.origins.origin import Origin
 from reportgen.read.partitions import Block, Fault, Place, Request
 from reportgen.results.context import Source
+from reportgen.spec.limits import CHUNK_ROWS
 from reportgen.spec.names import fold
 from reportgen.workers import Handle, Workers
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from reportgen.columns.chunk import CHUNK_ROWS
 from reportgen.problems import InputError, Problem
 from reportgen.read.arrow import from_numpy
 from reportgen.read.comparison import rows_that_differ
 from reportgen.read.header import absent_columns
 from reportgen.read.origins.join_side import Side
 from reportgen.read.partitions import Block, Fault, Partition, Place, Request
+from reportgen.spec.limits import CHUNK_ROWS
 from reportgen.stats.arrays import BoolArray, HashArray, IntArray
 
 NO_ROW = -1

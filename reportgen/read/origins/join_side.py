@@ -8,13 +8,8 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from reportgen.columns.categories import distinct_texts
-from reportgen.columns.identifiers import hash_texts, to_identifiers
-from reportgen.columns.number_columns import to_numbers, widen
-from reportgen.columns.where import rows_where
 from reportgen.problems import Problem
 from reportgen.read.arrow import from_numpy, from_texts, to_numpy
-from reportgen.read.cells import as_text
 from reportgen.read.partitions import (
     Block,
     DecimalMark,
@@ -22,10 +17,15 @@ from reportgen.read.partitions import (
     Partition,
     Place,
     Request,
+    cell_text,
     first_and_count,
     locate_problems,
     merge_faults,
 )
+from reportgen.read.values.categories import distinct_texts
+from reportgen.read.values.identifiers import hash_texts, to_identifiers
+from reportgen.read.values.numbers import to_numbers, widen
+from reportgen.read.values.where import rows_where
 from reportgen.spec.names import quoted
 from reportgen.stats.arrays import BoolArray, HashArray
 
@@ -62,7 +62,7 @@ class Side:
     def refuse(self, rows: BoolArray, column: str, what: str, mend: str) -> None:
         if rows.any():
             row, count = first_and_count(rows)
-            message = f"{quoted(self._cell(row, column))} in column {quoted(column)} {what}"
+            message = f"{quoted(cell_text(*self._find(row), column))} in column {quoted(column)} {what}"
             fault = Fault(what, column, row, count, message, mend)
             self.problems.append(fault.problem(self.place(fault)))
 
@@ -109,14 +109,6 @@ class Side:
     def _find(self, row: int) -> tuple[Partition, int]:
         number = int(np.searchsorted(self._starts, row, side="right")) - 1
         return self._partitions[number], row - self._starts[number]
-
-    def _cell(self, row: int, column: str) -> str:
-        partition, row = self._find(row)
-        for block in partition.blocks():
-            if row < len(block):
-                return as_text(block.columns[column][row].as_py())
-            row -= len(block)
-        raise IndexError(row)
 
 
 def _concatenate(arrays: list[pa.Array]) -> pa.Array:

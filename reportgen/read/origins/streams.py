@@ -9,9 +9,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from reportgen.columns import memory
-from reportgen.columns.chunk import CHUNK_ROWS
 from reportgen.problems import InputError, Problem
+from reportgen.read import memory
 from reportgen.read.arrow import in_chunks, in_one_piece
 from reportgen.read.column_types import from_arrow, is_categorical, with_own_order
 from reportgen.read.header import Selection, select_columns
@@ -20,6 +19,7 @@ from reportgen.read.origins.origin import Origin
 from reportgen.read.origins.row_digest import RowDigest
 from reportgen.read.partitions import Block, Fault, Place, Request, places_by_row
 from reportgen.results.context import Source
+from reportgen.spec.limits import CHUNK_ROWS
 from reportgen.spec.names import printable
 from reportgen.workers import Handle, Workers
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 import pyarrow as pa
 import pyarrow.csv
 
-from reportgen.columns.number_columns import NO_NUMBER
 from reportgen.problems import InputError, Problem
 from reportgen.read.arrow import from_texts, in_one_piece
 from reportgen.read.partitions import Block, Fault, Place, Request, places_by_line
 from reportgen.read.storage.data_file import DataFile
 from reportgen.read.text.dialect import Dialect, find_dialect, is_empty, split_rows
 from reportgen.read.text.text_file import Span, TextFile, count_lines
+from reportgen.read.values.numbers import NO_NUMBER
 from reportgen.spec.names import quoted
 
 _CATEGORY = pa.dictionary(pa.int32(), pa.string())

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from reportgen.columns.number_columns import decimal_mark_in
 from reportgen.problems import InputError, Problem
 from reportgen.read.header import (
     Candidate,
@@ -23,6 +22,7 @@ from reportgen.read.partitions import DecimalMark, Request
 from reportgen.read.storage.data_file import DataFile
 from reportgen.read.text.quoting import Quoting
 from reportgen.read.text.row_names import has_row_names
+from reportgen.read.values.numbers import decimal_mark_in
 from reportgen.spec import limits
 from reportgen.spec.names import fold
 

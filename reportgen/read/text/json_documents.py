@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from reportgen.columns.chunk import CHUNK_ROWS
 from reportgen.problems import InputError, Problem
 from reportgen.read.header import select_columns
 from reportgen.read.partitions import (
@@ -27,6 +26,7 @@ from reportgen.read.text.json_records import (
 )
 from reportgen.read.text.text_file import TextFile
 from reportgen.spec import limits
+from reportgen.spec.limits import CHUNK_ROWS
 
 
 def open_json(file: DataFile, request: Request) -> Opened:

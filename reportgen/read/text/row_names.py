@@ -4,11 +4,11 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from reportgen.columns.number_columns import NO_NUMBER
 from reportgen.read.header import (
     Selection,
 )
 from reportgen.read.partitions import Request
+from reportgen.read.values.numbers import NO_NUMBER
 from reportgen.spec.names import value_key
 
 # However it was typed: digits, and no letter but an exponent's.

@@ -14,11 +14,11 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from reportgen.columns.chunk import CHUNK_ROWS
 from reportgen.problems import InputError, Problem
 from reportgen.read.storage.data_file import DataFile
 from reportgen.read.text.quoting import Quoting
 from reportgen.spec import limits
+from reportgen.spec.limits import CHUNK_ROWS
 from reportgen.spec.names import printable
 
 RUN_BYTES = 1 << 25
