@@ -130,6 +130,16 @@ class ResultsView:
         return key not in self._slices and key.rpartition("=")[0] in (column or "run", "")
 
     @cached_property
+    def is_monitoring(self) -> bool:
+        """Whether the report watches a model in use, rather than being written to approve one."""
+        return len(self.results.history) > 1 or any(check.judge == "alarm" for check in self.results.checks)
+
+    @cached_property
+    def omitted(self) -> set[str]:
+        """The sections and parts to leave out. Nobody signs a nightly report."""
+        return {*self.results.look.omit, *(["sign_off"] if self.is_monitoring else [])}
+
+    @cached_property
     def measured(self) -> set[str]:
         """The metrics that these results have a row for. Looked up, as there can be millions of rows."""
         results = self.results
