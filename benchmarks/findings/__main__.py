@@ -6,45 +6,21 @@ Every report goes through `reportgen.evaluate`. Words choose scenarios. A run of
 import csv
 import os
 import sys
-from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
-import reportgen
-from benchmarks.findings.scenarios import SCENARIOS
+from benchmarks.findings.study import all_scenarios
 
 RATES = Path(__file__).with_name("rates.csv")
 REPORTS = 400
-RESAMPLES = 500
+SCENARIOS = all_scenarios()
 QUESTIONS = {"check": "A check fails", "told_apart": "Two learners differ"}
-CHECK_ANSWERS = {"fail": "yes", "pass": "no", "inconclusive": "not_established"}
-
-
-def answer(results, question):
-    if question == "check":
-        return CHECK_ANSWERS[results.verdict]
-    finding = results.finding("better_model" if question == "told_apart" else question)
-    if question == "told_apart" and finding.reason in ("worse", "slightly_worse", "tiny", "small"):
-        return "yes"
-    return finding.answer if finding else "absent"
-
-
-def answers_in(scenario, reports):
-    counts = {question: Counter() for question in scenario.truths}
-    for number in range(reports):
-        frame, spec = scenario.world(np.random.default_rng([number, *scenario.name.encode()]))
-        bootstrap = {"resamples": RESAMPLES, "seed": number}
-        results = reportgen.evaluate(spec | {"bootstrap": bootstrap}, data={"test": frame})
-        for question, counter in counts.items():
-            counter[answer(results, question)] += 1
-    return counts
 
 
 def rates_of(place, reports):
     scenario = SCENARIOS[place]
+    reports = min(reports, scenario.most_reports or reports)
     return [
         {
             "question": question,
@@ -53,7 +29,7 @@ def rates_of(place, reports):
         }
         | {said: f"{100 * counter[said] / reports:.1f}" for said in ("yes", "no")}
         | {"reports": reports}
-        for question, counter in answers_in(scenario, reports).items()
+        for question, counter in scenario.answers(reports).items()
     ]
 
 
@@ -67,7 +43,8 @@ def store(rows):
     with RATES.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, rows[0], lineterminator="\n")
         writer.writeheader()
-        writer.writerows(latest[s.name, question] for s in SCENARIOS for question in s.truths)
+        asked = [(scenario.name, question) for scenario in SCENARIOS for question in scenario.truths]
+        writer.writerows(latest[key] for key in asked if key in latest)
 
 
 def table():
@@ -78,9 +55,13 @@ def table():
     for question in questions:
         own = sorted((row for row in rates if row["question"] == question), key=lambda row: row["truth"])
         for place, row in enumerate(own):
-            name = "" if place else QUESTIONS.get(question, f"`{question}`") + " "
+            name = "" if place else _title(question) + " "
             lines.append(f"| {name}| {row['scenario']} | {row['truth']} | {row['yes']} | {row['no']} |")
     return "\n".join(lines)
+
+
+def _title(question):
+    return QUESTIONS.get(question) or (question if " " in question else f"`{question}`")
 
 
 def main(reports, words):

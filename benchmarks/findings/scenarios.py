@@ -1,10 +1,9 @@
 """The rows of the findings study: a world, and for each question asked of it, whether the truth is yes."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy import stats
 
+from benchmarks.findings.study import Scenario
 from benchmarks.findings.worlds import (
     Group,
     after,
@@ -19,14 +18,6 @@ from benchmarks.findings.worlds import (
     single,
     sliced,
 )
-
-
-class Scenario(NamedTuple):
-    name: str
-    world: object
-    # By a finding's id. "check" is the spec's check failing, and "told_apart" any model's win or loss.
-    truths: dict
-
 
 EVEN = {"weak_slice": False, "uneven_errors": False}
 STEADY = {"got_worse": False, "scores_shifted": False, "check": False}

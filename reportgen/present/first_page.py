@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from itertools import accumulate
 
+from reportgen.present.answers import Answer
 from reportgen.present.text import is_wide, plain, sentence_of
-from reportgen.present.wording import Answer, Opening
+from reportgen.present.wording import Opening
 from reportgen.results import Results
 
 # More than this would push the answers off page 1, so it follows them.
@@ -62,7 +63,7 @@ def fit(results: Results, opening: Opening, sections: int, for_print: bool = Tru
         nonlocal lines
         for answer in reversed(opening.answers):
             if answer.is_concern == concerns and is_crowded():
-                lines -= _answer_lines(answer, answer.text) - _answer_lines(answer, answer.brief)
+                lines -= _answer_lines(answer, answer.text) - _answer_lines(answer, answer.text)
                 shortened.append(answer.id)
 
     shorten(concerns=False)

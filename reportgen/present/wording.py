@@ -9,51 +9,18 @@ from jinja2 import TemplateNotFound
 from jinja2.environment import TemplateModule
 from markupsafe import Markup
 
+from reportgen.present.answers import Answer, view_of
 from reportgen.present.environment import environment
 from reportgen.present.results_view import ResultsView
-from reportgen.present.sections.appendix import AppendixView
-from reportgen.present.sections.check_lines import ChecksView
-from reportgen.present.sections.class_tables import ClassesView
-from reportgen.present.sections.curve_readings import DecisionsView
-from reportgen.present.sections.period_tables import TrendView
-from reportgen.present.sections.prevalence import PrevalenceView
-from reportgen.present.sections.slice_tables import SlicesView
-from reportgen.present.sections.threshold_tables import ThresholdsView
+from reportgen.present.sections.views import VIEWS
 from reportgen.present.tables import Table
 from reportgen.present.text import sentence_of, tidy
 from reportgen.results import Results
 from reportgen.results.checks import Verdict
-from reportgen.results.conclusions import Finding
+from reportgen.results.conclusions import GRAVEST_FIRST, Finding
 
 if TYPE_CHECKING:
     from reportgen.present.charts.figures import Figures
-
-# The choosing and arithmetic that a section's words need, by the name under which templates know it.
-# Each is made for every page, so it does its work only when asked.
-VIEWS = {
-    "appendix_view": AppendixView,
-    "checks": ChecksView,
-    "classes": ClassesView,
-    "decisions": DecisionsView,
-    "prevalence": PrevalenceView,
-    "slices": SlicesView,
-    "thresholds": ThresholdsView,
-    "trend": TrendView,
-}
-
-
-@dataclass
-class Answer:
-    """One question of page 1, from `answers/ID.html`."""
-
-    id: str
-    question: Markup
-    # The answer in a word or two, if it has one.
-    verdict: Markup
-    # What a crowded page keeps of `text`.
-    brief: Markup
-    text: Markup
-    is_concern: bool
 
 
 @dataclass
@@ -64,8 +31,18 @@ class Opening:
     caution: Markup
     tally: Markup
     checks: Table | None
-    answers: list[Answer]
+    # What the model does.
+    behaviour: Answer | None
+    # The concerns and then the notes. The other findings get a phrase each.
+    statements: list[Answer]
+    fine: list[Answer]
+    untold: list[Answer]
     models: Table | None
+
+    @property
+    def answers(self) -> list[Answer]:
+        """All of them, in the order of the page."""
+        return [*filter(None, [self.behaviour]), *self.statements, *self.fine, *self.untold]
 
 
 class Wording:
@@ -102,30 +79,40 @@ class Wording:
 
     @cached_property
     def answers(self) -> list[Answer]:
-        """What is wrong comes first."""
-        asked = [("behaviour", None), *((finding.id, finding) for finding in self.results.findings)]
-        answers = [answer for id, finding in asked if (answer := self._answer(id, finding))]
-        return sorted(answers, key=lambda answer: not answer.is_concern)
+        """The findings in words: concerns, then notes, then the rest."""
+        findings = sorted(self.results.findings, key=lambda finding: GRAVEST_FIRST.index(finding.severity))
+        return list(filter(None, map(self._answer, findings)))
 
     @cached_property
     def opening(self) -> Opening:
         page = self.run("content/opening.html")
+        # It states figures and concludes nothing, so the results hold no such finding.
+        behaviour = self._answer(Finding(id="behaviour", answer="yes"))
         return Opening(
             scope=tidy(page.scope),
             caution=tidy(page.caution),
             tally=tidy(page.tally),
             checks=page.check_table,
-            answers=self.answers,
+            behaviour=behaviour,
+            statements=[answer for answer in self.answers if not answer.phrase],
+            fine=[answer for answer in self.answers if answer.phrase and answer.is_settled],
+            untold=[answer for answer in self.answers if answer.phrase and not answer.is_settled],
             models=page.model_table,
         )
 
     def concerns(self) -> list[tuple[str, str, str]]:
-        """Each question whose answer is bad news, with its verdict and its text in brief."""
+        """The statement, the text and the next step of each concern, as plain sentences."""
         return [
-            (sentence_of(answer.question), sentence_of(answer.verdict), sentence_of(answer.brief))
+            (sentence_of(answer.statement), sentence_of(answer.text), sentence_of(answer.next_step))
             for answer in self.answers
             if answer.is_concern
         ]
+
+    def closing_lines(self) -> list[str]:
+        """The line on what is fine and that on what cannot be told, as plain sentences."""
+        words = self.run("answer_lines.html")
+        lines = (tidy(words.fine(self.opening.fine)), tidy(words.untold(self.opening.untold)))
+        return [sentence_of(line) for line in lines if line]
 
     def unmet_checks(self, most: int = 3) -> list[tuple[Verdict, str]]:
         """A sentence on each check that did not pass, failures first."""
@@ -134,19 +121,11 @@ class Wording:
             (line.worst.verdict, sentence_of(self.run("checks.html").sentence(line))) for line in unmet[:most]
         ]
 
-    def _answer(self, id: str, finding: Finding | None) -> Answer | None:
-        """None if no template words this finding as an answer, or if that has nothing to say."""
-        name = f"answers/{id}.html"
+    def _answer(self, finding: Finding) -> Answer | None:
+        """None if no template words this finding, or if that has nothing to say."""
+        name = f"answers/{finding.id}.html"
         try:
             self.jinja.get_template(name)
         except TemplateNotFound:
             return None
-        words = self.run(name, finding=finding)
-        question, verdict, more = (tidy(getattr(words, part, "")) for part in ("question", "verdict", "more"))
-        text = tidy(Markup(words))
-        if not verdict and not text:
-            return None
-        is_concern = bool(getattr(words, "is_concern", False))
-        return Answer(
-            id, question, verdict, tidy(getattr(words, "brief", text)), tidy(text + " " + more), is_concern
-        )
+        return Answer.of(finding, self.run(name, finding=finding, view=view_of(self.report, finding)))

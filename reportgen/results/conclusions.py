@@ -5,6 +5,8 @@ from typing import Literal
 from reportgen.results.rows import Record, Row
 
 Answer = Literal["yes", "no", "not_established"]
+Severity = Literal["concern", "note", "none"]
+GRAVEST_FIRST: tuple[Severity, ...] = ("concern", "note", "none")
 
 
 class Finding(Record):
@@ -13,6 +15,8 @@ class Finding(Record):
     id: str
     # Yes: established, allowing for the number of looks, and large enough to matter. No: that is ruled out.
     answer: Answer
+    # A concern is bad news, and a note is worth saying but is not. Nothing else decides that.
+    severity: Severity = "none"
     subjects: list[str] = []
     # A code for what lies behind the answer, such as `tiny` for an effect that is real but does not matter.
     reason: str | None = None

@@ -9,7 +9,7 @@ from scipy import stats
 
 import reportgen
 from benchmarks.findings import __main__ as study
-from benchmarks.findings.scenarios import SCENARIOS, with_false_alarms
+from benchmarks.findings.scenarios import with_false_alarms
 from benchmarks.findings.worlds import Group, calibrated_slices, many_classes, rivals, sliced
 from reportgen.stats.intervals import Interval, Likelihood, z_for
 from tests.measure.samples import evaluate, patients, scored
@@ -97,7 +97,7 @@ def test_the_published_rates_are_of_todays_scenarios_and_meet_their_bounds():
     rates = study.stored()
 
     assert [(row["scenario"], row["question"]) for row in rates] == [
-        (s.name, q) for s in SCENARIOS for q in s.truths
+        (s.name, q) for s in study.SCENARIOS for q in s.truths
     ]
     assert study.table() in Path(__file__).parents[2].joinpath("docs/methods.md").read_text("utf-8")
     # 5%, and twice the study's own noise.

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from reportgen.judge.findings.judging import fault_severity
 from reportgen.results import Results
 from reportgen.results.conclusions import Answer, Finding
 from reportgen.results.curves import Curves, Reliability
@@ -92,7 +93,17 @@ def miscalibrated(results: Results) -> Finding | None:
     }
     for name in ("predicted", "observed", "lower", "upper", "rows"):
         details[f"worst_{name}"] = getattr(curves.reliability, name)[worst]
-    return Finding(id="miscalibrated", answer=answer, reason=reason, evidence=evidence, details=details)
+    severity = fault_severity(answer, reason)
+    if severity == "none" and details["certain_and_wrong"]:
+        severity = "note"
+    return Finding(
+        id="miscalibrated",
+        answer=answer,
+        severity=severity,
+        reason=reason,
+        evidence=evidence,
+        details=details,
+    )
 
 
 def _groups_of(stored: Reliability, confidence: float, is_simple_sample: bool) -> _Groups:

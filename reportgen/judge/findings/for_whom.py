@@ -9,6 +9,7 @@ import numpy as np
 
 from reportgen.judge.findings.judging import (
     Effects,
+    fault_severity,
     headline_row,
     interval_of,
     needed_z,
@@ -65,6 +66,7 @@ class AgainstRest:
         return Finding(
             id=id,
             answer=answer,
+            severity=fault_severity(answer, reason),
             subjects=[row.slice or row.class_name or ""],
             reason=reason,
             evidence={

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from reportgen.results import Results
-from reportgen.results.conclusions import Answer, Finding
+from reportgen.results.conclusions import GRAVEST_FIRST, Answer, Finding, Severity
 from reportgen.results.rows import Key, Row
 from reportgen.stats.arrays import BoolArray, FloatArray, Values
 from reportgen.stats.intervals import Interval, Likelihood, z_for
@@ -102,9 +102,16 @@ class Effects:
         return order[np.isfinite(self.z[order])].tolist()
 
 
+def fault_severity(answer: Answer, reason: str | None = None) -> Severity:
+    """The severity of an answer to a question that asks after a fault. One that may matter is a note."""
+    if answer == "yes":
+        return "concern"
+    return "note" if reason == "small" else "none"
+
+
 def overall(id: str, parts: Iterable[Finding], **fields: Any) -> Finding | None:
-    """Yes if any part is, no if all are. The evidence is that of the most pressing part."""
-    ordered = sorted(parts, key=lambda part: (MOST_PRESSING_FIRST.index(part.answer), part.reason is None))
+    """Yes if any part is, no if all are. The severity and evidence are those of the most pressing part."""
+    ordered = sorted(parts, key=_pressing)
     if not ordered:
         return None
     first = ordered[0]
@@ -112,12 +119,17 @@ def overall(id: str, parts: Iterable[Finding], **fields: Any) -> Finding | None:
     return Finding(
         id=id,
         answer=first.answer,
+        severity=first.severity,
         subjects=list(dict.fromkeys(subjects)),
         reason=first.reason,
         evidence=first.evidence,
         details=first.details | fields,
         parts=ordered,
     )
+
+
+def _pressing(part: Finding) -> tuple[int, int, bool]:
+    return MOST_PRESSING_FIRST.index(part.answer), GRAVEST_FIRST.index(part.severity), part.reason is None
 
 
 def headline_row(results: Results, metric: str, **where: Any) -> Row | None:

@@ -3,7 +3,7 @@
 from reportgen.judge.findings.against_marks import exceeds, row_in
 from reportgen.judge.findings.judging import headline_row, margin
 from reportgen.results import Results
-from reportgen.results.conclusions import Answer, Finding
+from reportgen.results.conclusions import Answer, Finding, Severity
 from reportgen.stats.metrics import BINARY
 
 
@@ -19,13 +19,15 @@ def meets_target(results: Results) -> Finding | None:
     if found is None or found.value is None or threshold.target is None:
         return None
     answer: Answer = "not_established"
+    severity: Severity = "none" if cut.target_held else "note"
     if found.lower is not None and found.lower >= threshold.target:
         answer = "yes"
     elif found.upper is not None and found.upper < threshold.target:
-        answer = "no"
+        answer, severity = "no", "concern"
     return Finding(
         id="meets_target",
         answer=answer,
+        severity=severity,
         evidence={"found": found},
         details={"target": threshold.target, "estimate_meets": cut.target_held},
     )
@@ -56,9 +58,13 @@ def _against_blind_rules(results: Results, deployed: bool) -> Finding | None:
     least = float(margin(results, BINARY["cost"], blind.value))
     answer, reason = exceeds(results, lead or cost, 0 if lead else blind.value, least, sign=-1)
     false_alarms = row_in(rules, results, "fp", blind.model)
+    severity: Severity = "note" if reason == "small" else "none"
+    if answer == "no" or cost.value > blind.value:
+        severity = "concern"
     return Finding(
         id="pays_costs",
         answer=answer,
+        severity=severity,
         reason="costs_more" if reason == "opposite" else reason,
         evidence={"cost": cost, "blind": blind},
         details={"flags_all": bool(false_alarms and false_alarms.value), "deployed": deployed},

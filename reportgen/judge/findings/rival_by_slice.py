@@ -10,7 +10,7 @@ from reportgen.judge.findings.judging import (
 )
 from reportgen.judge.findings.rivals import better_model
 from reportgen.results import Results
-from reportgen.results.conclusions import Finding
+from reportgen.results.conclusions import Finding, Severity
 from reportgen.stats.tasks import TASKS
 
 
@@ -32,6 +32,9 @@ def worse_in_slice(results: Results) -> Finding | None:
     losses = -interval_of(rows) if metric.better == "higher" else interval_of(rows)
     effects = Effects.of_difference(results, losses, margin(results, metric, levels.value))
     z = needed_z(results, effects.looks)
+    # Another model's loss is no fault of this one, and a loss overall is said once.
+    is_news = whole.model == results.headline.model and comparison.reason != "worse"
+    severity: Severity = "concern" if is_news else "none"
     parts = []
     for index in effects.pressing_first(z)[: max(int(effects.matter(z).sum()), 1)]:
         (answer, reason), row = effects.verdict(index, z), rows[index]
@@ -39,7 +42,12 @@ def worse_in_slice(results: Results) -> Finding | None:
         evidence = {"difference": row}
         parts.append(
             Finding(
-                id="worse_in_slice", answer=answer, subjects=[keys[index]], reason=reason, evidence=evidence
+                id="worse_in_slice",
+                answer=answer,
+                severity=severity if answer == "yes" else "none",
+                subjects=[keys[index]],
+                reason=reason,
+                evidence=evidence,
             )
         )
     return overall("worse_in_slice", parts)

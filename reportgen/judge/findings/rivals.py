@@ -11,7 +11,7 @@ from reportgen.judge.findings.judging import (
     overall,
 )
 from reportgen.results import Results
-from reportgen.results.conclusions import Finding
+from reportgen.results.conclusions import Finding, Severity
 from reportgen.stats.tasks import TASKS
 
 
@@ -53,6 +53,9 @@ def better_model(results: Results) -> Finding | None:
             reason = "same"
         elif answer != "yes" and not reason and (gains.lower[index] > 0 or gains.upper[index] < 0):
             reason = "looks"
+        severity: Severity = "note" if answer == "yes" or reason in ("small", "slightly_worse") else "none"
+        if reason == "worse" and row.model == results.headline.model:
+            severity = "concern"
         evidence = {
             "own": headline_row(results, metric.id, model=row.model) or row,
             "reference": reference,
@@ -62,6 +65,7 @@ def better_model(results: Results) -> Finding | None:
             Finding(
                 id="better_model",
                 answer=answer,
+                severity=severity,
                 subjects=[row.model],
                 reason=reason,
                 evidence=evidence,

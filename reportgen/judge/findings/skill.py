@@ -28,7 +28,7 @@ def beats_chance(results: Results) -> Finding | None:
     is_even = len(present) > 1 and max(present) <= EVEN * min(present)
     finding = Finding(id="beats_chance", answer="not_established", details={"even_classes": is_even})
     if len(present) == 1:
-        finding.reason = "one_class"
+        finding.reason, finding.severity = "one_class", "note"
         return finding
     metrics = ("balanced_accuracy", "accuracy")
     balanced, accuracy = (headline_row(results, metric) for metric in metrics)
@@ -42,7 +42,7 @@ def beats_chance(results: Results) -> Finding | None:
         free, finding.details["on_answered"] = own_rate, True
     finding.evidence = {"chance": chance, "free": free}
     if balanced is None or accuracy is None or balanced.value is None or accuracy.value is None:
-        finding.reason = "undefined"
+        finding.reason, finding.severity = "undefined", "concern"
         return finding
 
     least = float(margin(results, TASKS[results.task].metrics["balanced_accuracy"]))
@@ -64,6 +64,10 @@ def beats_chance(results: Results) -> Finding | None:
         finding.reason = "mostly_imbalance" if is_slight else "partly_imbalance"
     else:
         finding.reason = reason
+    if finding.answer != "yes" or finding.reason in ("less_accurate", "mostly_imbalance"):
+        finding.severity = "concern"
+    elif finding.reason == "partly_imbalance":
+        finding.severity = "note"
     return finding
 
 
@@ -80,7 +84,13 @@ def separates_classes(results: Results) -> Finding | None:
         reason = "backwards"
     elif answer == "yes" and auc.value < 0.5 + SLIGHT:
         reason = "slight"
-    return Finding(id="separates_classes", answer=answer, reason=reason, evidence={"ranking": auc})
+    return Finding(
+        id="separates_classes",
+        answer=answer,
+        severity="none" if answer == "yes" and reason is None else "concern",
+        reason=reason,
+        evidence={"ranking": auc},
+    )
 
 
 def _only_names(results: Results, position: int) -> bool:
