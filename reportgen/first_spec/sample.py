@@ -11,8 +11,6 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from reportgen.columns.categories import count_and_first, distinct_texts
-from reportgen.columns.number_columns import to_numbers
 from reportgen.columns.score_lists import as_lists
 from reportgen.first_spec.columns import SampledColumn
 from reportgen.first_spec.headings import Headings, find_headings
@@ -23,6 +21,8 @@ from reportgen.read.origins.choice import path_origin
 from reportgen.read.origins.file_origin import FileOrigin
 from reportgen.read.origins.origin import Origin
 from reportgen.read.partitions import Block, DecimalMark, Request
+from reportgen.read.values.categories import count_and_first, distinct_texts
+from reportgen.read.values.numbers import to_numbers
 from reportgen.spec import limits
 from reportgen.spec.document import whole_text
 from reportgen.spec.fields import is_url

@@ -18,7 +18,7 @@ from reportgen.results.timeline import Timeline
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Results(Record):
@@ -119,6 +119,11 @@ class Results(Record):
             for row in self.rows
             if row.slice in keys and self.headline.is_of(row)
         }
+
+    @property
+    def date(self) -> str:
+        """The day that the run stands for."""
+        return self.as_of or self.created[:10]
 
     @property
     def headline_dataset(self) -> DatasetInfo:

@@ -161,7 +161,9 @@ class Model(SpecSection):
         """The columns that its scores come from. Empty if it has none."""
         if isinstance(self.class_columns, dict):
             return list(self.class_columns.values())
-        return list(filter(None, [self.score, self.logit, self.confidence, self.class_columns]))
+        return list(
+            filter(None, [self.score, self.logit, self.confidence, self.class_columns, self.recalibrate])
+        )
 
 
 class PublishedTable(SpecSection):
@@ -640,6 +642,8 @@ class Spec(SpecSection):
 
     @property
     def is_multiclass(self) -> bool:
+        if self.multi_label:
+            return False
         return self.positive_class is None and any(d.counts is None for d in self.datasets.values())
 
     @property
