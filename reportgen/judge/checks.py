@@ -104,6 +104,9 @@ class _Judge:
             judge=check.judge,
             table=table,
             verdict=verdict,
+            name=check.name,
+            note=check.note,
+            level=check.level,
             optimistic=is_training or any(cut.optimistic for cut in cuts),
             rows_to_settle=_rows_to_settle(check, row, self._metric(check), rows, results.settings.confidence)
             if verdict == "inconclusive" and rows

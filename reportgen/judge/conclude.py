@@ -18,13 +18,19 @@ RECENT_RUNS = 31
 """Older runs keep only their change since the baseline."""
 
 
-def conclude(results: Results, spec: Spec, past: Sequence[Run] | None = None) -> Results:
-    """`past` is every earlier run in the order stored, restated ones too; None if no history is kept."""
+def conclude(
+    results: Results, spec: Spec, past: Sequence[Run] | None = None, repeated: Run | None = None
+) -> Results:
+    """The results with their checks, verdict and findings.
+
+    `past` is every earlier run in the order stored, restated ones too; None if no history is kept.
+    `repeated` is the stored run whose very figures these are, which `past` leaves out.
+    """
     followed = _followed(results, [check.metric for check in spec.checks if check.period])
     if past is not None:
         _place_among([*past, run_of(results)], results, followed)
     results.checks = judge_checks(spec.checks, results)
-    results.verdict = worst(check.verdict for check in results.checks)
+    results.verdict = worst(check.verdict if check.level == "error" else "pass" for check in results.checks)
     if past is not None:
         _record_verdicts(results)
         _trim_history(results, followed)

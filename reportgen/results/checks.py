@@ -7,25 +7,72 @@ from reportgen.results.rows import Record, Row
 Verdict = Literal["pass", "fail", "inconclusive"]
 WORST_FIRST: tuple[Verdict, ...] = ("fail", "inconclusive", "pass")
 
+Reason = Literal[
+    # Of a pass with no figure: the baseline is still being collected, or no label after it is due.
+    "collecting",
+    "not_due",
+    # Of a failure: the latest period would not fail on its own, and does not show that the fault is over.
+    "not_over",
+    # The others are of an inconclusive check. Its interval holds the bound, or its row's note says why not.
+    "too_wide",
+    "undefined",
+    "no_slice",
+    "no_period",
+    "no_baseline",
+    # Details: `age` and `max_age`, in days. With the first, it is the newest row that is too old.
+    "old_data",
+    "old_labels",
+    # The rows with no value in the column break the bound on its gap or ratio. Evidence: `blank`.
+    "blank_slice",
+    "selective_labels",
+    "shared_rows",
+]
+
 
 class CheckResult(Record):
-    # The row that was judged; for a slice absent from this run, one with no value and a note.
+    """One figure against its bounds. A check on `column=*` gives one result for each slice."""
+
+    # The row that was judged, with the interval that decided. If there is none, one with no value.
     row: Row
     min: float | None = None
     max: float | None = None
     judge: Literal["interval", "estimate", "alarm"]
-    # The table that the row is from. A check on `column=*` gives one result for each slice.
+    # The table that the row is from.
     table: str = "metrics"
     verdict: Verdict
     optimistic: bool = False
     # If inconclusive: roughly how many rows in all would settle it, were the estimate to hold.
     rows_to_settle: int | None = None
-    # If it did not pass: the key of the period since which it has not, without a break.
+    # If it did not pass: the key of the period since which it has not.
     since: str | None = None
+    # As the spec gives them. A warning changes neither the report's verdict nor the exit status.
+    name: str | None = None
+    note: str | None = None
+    level: Literal["error", "warning"] = "error"
+    # The sentences that the page gives, as plain text.
+    message: str = ""
+    reason: Reason | None = None
+    details: dict[str, float] = {}
+    evidence: dict[str, Row] = {}
+    # If it did not pass: whether the run or period before had the same verdict. None if there is none.
+    is_standing: bool | None = None
+    # Of a check over time: the period that the spec names, or `latest`, and the slice that it follows.
+    # `row.slice` is then the last period that the figure covers, and `first_period` the first.
+    period: str | None = None
+    within: str | None = None
+    first_period: str | None = None
+    # The slices that a gap or ratio leaves out.
+    left_out: list[str] = []
 
     @property
     def id(self) -> str:
         """What names it from run to run, as long as it judges the same figure by the same bounds."""
-        return "|".join(
-            str(part or "") for part in (self.table, *self.row.key, repr(self.min), repr(self.max))
-        )
+        key = self.row.key
+        if self.period:
+            key = key._replace(slice=f"{self.within or ''}@{self.period}")
+        return "|".join(str(part or "") for part in (self.table, *key, repr(self.min), repr(self.max)))
+
+    @property
+    def is_blocking(self) -> bool:
+        """Whether it keeps the report from passing."""
+        return self.verdict != "pass" and self.level == "error"
