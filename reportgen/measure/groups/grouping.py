@@ -16,17 +16,18 @@ from reportgen.measure.dataset_rows import DatasetRows
 from reportgen.stats.arrays import BoolArray, IntArray, scramble
 from reportgen.stats.suppression import Sizes, destinations, lowest_clusters
 
-Coder = Callable[[Chunk], IntArray]
-"""Gives each row a number. It must pickle."""
+GroupOf = Callable[[Chunk], IntArray]
+"""Gives each row the number of its group. It must pickle."""
+Coder = GroupOf
 
 
 @dataclass(frozen=True)
 class Recoded:
-    coder: Coder
+    group_of: GroupOf
     table: NDArray[Any]
 
     def __call__(self, chunk: Chunk) -> IntArray:
-        return self.table.take(self.coder(chunk))
+        return self.table.take(self.group_of(chunk))
 
 
 def as_one(chunk: Chunk) -> IntArray:
@@ -37,8 +38,8 @@ def as_one(chunk: Chunk) -> IntArray:
 class Grouping:
     count: int
     # For the labelled rows and for all rows. A group may have enough rows to show, but too few labels.
-    of_labelled: Coder
-    of_everyone: Coder
+    of_labelled: GroupOf
+    of_everyone: GroupOf
 
 
 WHOLE = Grouping(1, as_one, as_one)
@@ -56,6 +57,8 @@ class Pooling:
     labelled_homes: IntArray
     # By group.
     values: list[int]
+    # By group: the rows that it took from other groups, since a subtraction would have left them alone.
+    moved: list[int]
 
     @property
     def labelled_by_group(self) -> IntArray:
@@ -79,15 +82,18 @@ class Pooling:
 
 def pool_small(
     rows: DatasetRows,
-    coder: Coder,
+    group_of: GroupOf,
     count: int,
     *,
+    beside: Sequence[Grouping] = (),
     counts_clusters: bool = True,
     margins: Sequence[IntArray] = (),
     is_unnamed: BoolArray | bool = False,
 ) -> Pooling:
     """Group rows by `count` values, so that no group shown or worked out is too small."""
-    census = partial(_census, coder=coder, count=count, counts_clusters=counts_clusters and rows.fewest > 1)
+    census = partial(
+        _census, group_of=group_of, count=count, counts_clusters=counts_clusters and rows.fewest > 1
+    )
 
     def settled(cases: Cases, is_unnamed: BoolArray | bool) -> tuple[IntArray, IntArray]:
         sizes = cases.workers.total(census, add, cases.chunks)
@@ -99,15 +105,16 @@ def pool_small(
         if rows.labelled:
             labelled, labelled_homes = settled(rows.labelled, homes != np.arange(count))
     values = np.union1d(homes[sizes > 0], labelled_homes[labelled > 0])
-    coders = (
-        Recoded(coder, np.searchsorted(values, places).clip(max=len(values) - 1).astype(np.int16))
+    lookups = (
+        Recoded(group_of, np.searchsorted(values, places).clip(max=len(values) - 1).astype(np.int16))
         for places in (labelled_homes, homes)
     )
-    return Pooling(Grouping(len(values), *coders), sizes, labelled, homes, labelled_homes, values.tolist())
+    grouping = Grouping(len(values), *lookups)
+    return Pooling(grouping, sizes, labelled, homes, labelled_homes, values.tolist(), [0] * len(values))
 
 
-def _census(chunk: Chunk, coder: Coder, count: int, counts_clusters: bool) -> Sizes:
-    values = coder(chunk).astype(np.intp)
+def _census(chunk: Chunk, group_of: GroupOf, count: int, counts_clusters: bool) -> Sizes:
+    values = group_of(chunk).astype(np.intp)
     if chunk.cluster is None or not counts_clusters:
         return Sizes(np.bincount(values, minlength=count))
     return Sizes(

@@ -1,0 +1,53 @@
+"""What makes a dataset's figures look other than they are: rows seen before, and selective labels."""
+
+from typing import Literal
+
+from reportgen.results.rows import Record, Row
+
+
+class Overlap(Record):
+    """Rows of a dataset that also trained the model, chose a cut or fitted a recalibration."""
+
+    dataset: str
+    # The dataset that has them too.
+    source: str
+    # What the two have in common: rows with the same label and scores, or clusters.
+    by: Literal["rows", "clusters"]
+    rows: int
+    # What the source was used for: to train, to choose these thresholds' cuts, or to fit these models.
+    trained: bool = False
+    thresholds: list[str] = []
+    models: list[str] = []
+    # The labelled rows that no source has, and the `slice` of their figures. None if too few to show.
+    new_rows: int = 0
+    new_slice: str | None = None
+
+
+class SelectiveLabels(Record):
+    """In this dataset, whether a row has a label depends on the headline model's output."""
+
+    dataset: str
+    # The rows that are set against the rest. With `called`, those for which it predicts `class_name`.
+    among: Literal["flagged", "high_scores", "called", "confident"]
+    class_name: str | None = None
+    # The labelled share of those rows and of the rest: in the newest third of the periods, or in all.
+    share: float
+    rest_share: float
+    is_recent: bool = False
+    # The first day of the periods that are still filling up, and how many labels there count as pending.
+    pending_from: str | None = None
+    set_aside: int = 0
+    # Whether the labels that are left still depend on the output.
+    is_biased: bool
+    # The metrics that the bias spares at the headline's cut, as their rows nearly all have a label.
+    unbiased_metrics: list[str] = []
+
+
+class Doubt(Record):
+    """Why a check's verdict is not that of its own figure."""
+
+    reason: Literal["shared_rows", "selective_labels"]
+    verdict: Literal["fail", "inconclusive"]
+    # With shared rows: the dataset that has them too, and the same figure on the other rows, if there is one.
+    source: str | None = None
+    row: Row | None = None
