@@ -1,4 +1,4 @@
-"""Columns to break the figures down by: slices, which are only suggested, and time."""
+"""Columns to break the figures down by: slices and features, which are only suggested, and time."""
 
 from typing import Any
 
@@ -10,6 +10,8 @@ from reportgen.first_spec.doubts import Setting
 from reportgen.spec.period_names import count_periods
 
 _MOST_SLICES, _MOST_VALUES, _FEWEST_ROWS = 5, 20, 10
+_MOST_FEATURES = 12
+_UNFIT = words.PERSONAL | words.IDENTIFIER | words.OUTPUT | words.BY_PRODUCT | words.TUNING
 _FEWEST_PERIODS, _MOST_PERIODS, _ROWS_IN_A_PERIOD = 3, 60, 20
 
 
@@ -25,15 +27,28 @@ def suggest_slices(columns: list[SampledColumn], label: SampledColumn) -> Settin
     return Setting(slices[:_MOST_SLICES] or ["column"], "shows for whom a model fails", is_suggestion=True)
 
 
+def suggest_features(columns: list[SampledColumn]) -> Setting | None:
+    """Only suggested, since a report publishes the values that describe a weak segment."""
+    measured = [column for column in columns if column.is_fractional or column.is_categorical]
+    names = [column.name for column in measured if len(column.texts) > 1 and not _is_unfit(column)]
+    if len(names) < 2:
+        return None
+    return Setting(
+        names[:_MOST_FEATURES], "searches the model's inputs for where it fails", is_suggestion=True
+    )
+
+
+def _is_unfit(column: SampledColumn) -> bool:
+    if column.is_called(_UNFIT) and column.words[-1:] != ["version"]:
+        return True
+    if column.words and column.words[-1] in words.SUBJECT:
+        return True
+    return column.numbers is None and any("@" in t or sum(map(str.isdigit, t)) > 6 for t in column.texts)
+
+
 def _is_group(column: SampledColumn) -> bool:
-    if not (column.is_categorical and 1 < len(column.texts) <= _MOST_VALUES):
-        return False
-    unfit = words.PERSONAL | words.IDENTIFIER | words.OUTPUT | words.BY_PRODUCT | words.TUNING
-    is_personal = any("@" in text or sum(map(str.isdigit, text)) > 6 for text in column.texts)
-    if is_personal or (column.is_called(unfit) and column.words[-1:] != ["version"]):
-        return False
-    is_person = bool(column.words) and column.words[-1] in words.SUBJECT
-    return not is_person and bool(np.median(column.counts) >= _FEWEST_ROWS)
+    is_few = column.is_categorical and 1 < len(column.texts) <= _MOST_VALUES
+    return is_few and not _is_unfit(column) and bool(np.median(column.counts) >= _FEWEST_ROWS)
 
 
 def propose_time(columns: list[SampledColumn], rows: float) -> Setting | None:

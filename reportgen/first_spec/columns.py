@@ -25,6 +25,8 @@ class SampledColumn:
     # (row,) and (row, item), if the column holds numbers or lists of them.
     numbers: FloatArray | None = None
     lists: FloatArray | None = None
+    # If it holds lists of labels: the labels in each of `texts`.
+    label_lists: dict[str, list[str]] | None = None
 
     def take(self, rows: BoolArray) -> "SampledColumn":
         """These rows alone, without the values that only others have."""

@@ -14,6 +14,7 @@ from reportgen.stats.arrays import BoolArray
 Where = dict[str, str | list[str]]
 _FEWEST_CLUSTERS = 10
 _MOST_VARIANTS = 200
+_AMOUNT = words.WEIGHT | words.FREQUENCY
 _STACKED_BY = words.VARIANT | words.TUNING | {"name", "id"}
 
 
@@ -34,7 +35,7 @@ class Design:
 
 
 def find_design(columns: list[SampledColumn]) -> Design:
-    design = Design()
+    design = Design(weights=list(filter(_may_be_weight, columns)))
     for column in columns:
         if column.is_called(words.OUTPUT | words.TRUTH | words.LABEL) or len(column.texts) < 2:
             continue
@@ -45,13 +46,11 @@ def find_design(columns: list[SampledColumn]) -> Design:
         elif _has_values(column, r"rep(eat)?[ _]?\d+"):
             design.repeat = column
         elif column.is_fractional or column.is_date:
-            design.weights += [column] * _may_be_weight(column)
+            continue
         elif column.is_called(words.REPEAT) and set(column.words) <= words.REPEAT | words.IDENTIFIER | {"cv"}:
             design.repeat = design.repeat or column
         elif column.is_called(words.FOLD) or (column.words == ["split"] and len(column.texts) > 2):
             design.fold = design.fold or column
-        else:
-            design.weights += [column] * _may_be_weight(column)
     return design
 
 
@@ -80,23 +79,24 @@ def _roles(column: SampledColumn) -> dict[str, list[str]]:
 
 
 def _may_be_weight(column: SampledColumn) -> bool:
-    if column.numbers is None or (column.numbers < 0).any() or column.is_serial:
+    if column.numbers is None or (column.numbers < 0).any() or column.is_serial or len(column.texts) < 2:
         return False
-    if column.is_called(words.WEIGHT):
-        return set(column.words) <= words.WEIGHT | words.SAMPLING
-    return len(column.words) == 1 and column.is_called(words.FREQUENCY) and not column.is_fractional
+    return column.is_called(_AMOUNT) and set(column.words) <= _AMOUNT | words.SAMPLING | {"row"}
 
 
-def choose_weight(design: Design, answers: Answers) -> Setting | None:
-    """A bare `weight` may as well be in kilograms."""
+def choose_weight(design: Design, answers: Answers) -> dict[str, Setting]:
+    """`weight`, `count` or neither. A bare `weight` may as well be in kilograms."""
     if not design.weights:
-        return None
-    why = "each row stands for this many cases"
-    if sure := [column for column in design.weights if column.is_called(words.SAMPLING)]:
-        return Setting(sure[0].name, why)
-    options = {f"yes, {quoted(column.name)}": Setting(column.name, why) for column in design.weights}
-    question = f"Does {listed(column.name for column in design.weights)} say how many cases a row stands for?"
-    return answers.choose("weight", question, {**options, "no, each row counts once": None})
+        return {}
+    column = max(design.weights, key=lambda column: column.is_called(words.SAMPLING))
+    weight = {"weight": Setting(column.name, "each row was drawn to stand for this many cases")}
+    if column.is_called(words.SAMPLING) and not column.is_called(words.FREQUENCY):
+        return weight
+    options = {"a sampling weight": weight, "neither, each row counts once": {}}
+    if not column.is_fractional:
+        count = {"count": Setting(column.name, "each row is this many cases")}
+        options = {"a count of cases that were all seen, as from GROUP BY": count, **options}
+    return answers.choose("weight", f"Is {quoted(column.name)} a count or a weight?", options)
 
 
 @dataclass

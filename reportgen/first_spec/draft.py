@@ -4,16 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.first_spec.breakdowns import propose_time, suggest_slices
+from reportgen.first_spec.breakdowns import propose_time, suggest_features, suggest_slices
 from reportgen.first_spec.columns import SampledColumn
 from reportgen.first_spec.design import CasePlan, Design, choose_weight, find_cases, find_design
 from reportgen.first_spec.doubts import Answers, Gap, Setting, Settings
-from reportgen.first_spec.find_models import find_outputs
-from reportgen.first_spec.label import choose_label, unlabelled_markers
-from reportgen.first_spec.model_output import Output
+from reportgen.first_spec.label import choose_label, labels_to_ignore
+from reportgen.first_spec.layouts import jobs_of
+from reportgen.first_spec.models import ModelFinder, Output
 from reportgen.first_spec.positive_class import choose_positive, choose_thresholds, set_directions
 from reportgen.first_spec.sample import Sample
-from reportgen.spec.names import listed, quoted, value_key
+from reportgen.spec import limits
+from reportgen.spec.names import listed, natural_order, quoted, value_key
 
 NO_LABEL = Gap("No column has two or more classes.", {})
 NO_MODELS = Gap("No column looks like scores or predicted classes.", {})
@@ -22,11 +23,12 @@ NO_MODELS = Gap("No column looks like scores or predicted classes.", {})
 def draft_settings(sample: Sample, answers: Answers) -> Settings:
     design = find_design(sample.columns)
     columns = [column for column in sample.columns if column not in design.columns]
-    whole_label = choose_label(columns, answers)
+    jobs = jobs_of(columns)
+    whole_label = choose_label(jobs, answers)
     if whole_label is None:
         return {"label": NO_LABEL}
     columns.remove(whole_label)
-    markers = unlabelled_markers(whole_label, columns, answers)
+    markers = labels_to_ignore(whole_label, jobs, answers)
     cases = find_cases(columns, whole_label, design, answers)
     has_label = (whole_label.codes >= 0) & ~whole_label.holds(markers)
     rows = cases.rows & has_label
@@ -36,8 +38,8 @@ def draft_settings(sample: Sample, answers: Answers) -> Settings:
         return {"label": NO_LABEL}
 
     datasets = _datasets(sample, design, cases, whole_label)
-    outputs = find_outputs(columns, label, answers)
-    models = _with_unique_names(outputs.models)
+    outputs = ModelFinder(jobs_of(columns), label, answers)
+    models = _with_unique_names(outputs.models[-limits.MODELS :])
     settings: dict[str, Setting | Gap | None] = {
         "label": Setting(label.name, f"the actual classes: {_shares(label)}"),
         "class_names": Setting(outputs.class_names, "as the labels spell them")
@@ -45,7 +47,7 @@ def draft_settings(sample: Sample, answers: Answers) -> Settings:
         else None,
         "ignore_labels": Setting(markers, "rows that have no label") if markers else None,
         "datasets": Setting(datasets, "paths start from this file"),
-        "weight": choose_weight(design, answers),
+        **choose_weight(design, answers),
         **cases.settings,
     }
     if models:
@@ -61,6 +63,7 @@ def draft_settings(sample: Sample, answers: Answers) -> Settings:
     used = {column.name for model in models for column in [*model.columns, *filter(None, [model.calls])]}
     rest = [column for column in columns if column.name not in used]
     settings["slices"] = suggest_slices(rest, label)
+    settings["features"] = suggest_features(rest)
     if "cross_validation" not in settings:
         settings["time"] = propose_time(rest, rows.sum() / sample.share)
     evaluated = cases.rows & (design.split.holds(_split_values(datasets, design)) if design.split else True)
@@ -91,7 +94,9 @@ def _classes(
     has_single_score = any(model.scores is not None and model.scores.ndim == 1 for model in models)
     classes = {*label.keys, *(value_key(name) for model in models for name in model.classes)}
     if len(classes) > 2 and not has_single_score:
-        return {}
+        if len(label.texts) > 2 or any(model.scores is not None for model in models):
+            return {}
+        return {"classes": Setting(sorted(classes, key=natural_order), "some are only predicted")}
     positive = choose_positive(label, models, answers)
     set_directions(models, label, positive.value, answers)
     negative = next(name for name in label.texts if name != positive.value)

@@ -18,7 +18,6 @@ from reportgen.spec.names import fold
 
 _ROWS = 200
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?%?|-?inf")
-_FRACTION = re.compile(r"[.,]\d*[1-9]")
 
 Rows = Sequence[Sequence[str]]
 
@@ -54,15 +53,9 @@ def _invented(width: int) -> Headings:
 
 
 def _of_text(lines: list[str]) -> Headings:
-    tables = {s: _table([row.cells for row in header_candidates(lines, s)]) for s in "\t;|, "}
-    spaced = tables.pop(" ")
-    found = [table for table in tables.values() if table]
-    # Spaces come last, as text is full of them. But beside decimal commas, only they give a header.
-    if spaced and (not found or (_heads_numbers(spaced) and not any(map(_has_header, found)))):
-        return _headings(spaced)
-    headed = [table for table in found if _has_header(table)]
-    best = max(headed, key=lambda table: (_heads_numbers(table), len(table[0])), default=None)
-    return _headings(best or next(iter(found), []))
+    """Goes by the separator that splits the most lines alike. Commas and spaces lose a tie."""
+    tables = [_table([row.cells for row in header_candidates(lines, separator)]) for separator in "\t;|, "]
+    return _headings(max(tables, key=lambda table: sum(len(row) == len(table[-1]) for row in table)))
 
 
 def _of_workbook(file: DataFile) -> Headings:
@@ -96,8 +89,8 @@ def _table(rows: Rows) -> Rows:
     if not full:
         return []
     table = [row for row in rows[full[0] :] if any(row)]
-    is_title = len(table) > 2 and len(table[0]) < len(table[1]) and _heads_numbers(table[1:])
-    return table[is_title:]
+    is_title = len(table) > 2 and len(table[0]) < len(table[1]) and _has_header(table[1:])
+    return table[1:] if is_title else table
 
 
 def _headings(table: Rows) -> Headings:
@@ -106,36 +99,25 @@ def _headings(table: Rows) -> Headings:
     return Headings(list(table[0])) if _has_header(table) else _invented(len(table[0]))
 
 
-def _first_and_rest(table: Rows) -> list[tuple[str, list[str]]]:
-    """Each filled cell of the first row, and the values below it."""
-    first, *rest = table
-    rest = [row for row in rest if len(row) == len(first)]
-    pairs = [(fold(cell), [fold(row[place]) for row in rest]) for place, cell in enumerate(first)]
-    return [
-        (cell, [text for text in below if text not in MISSING_MARKERS])
-        for cell, below in pairs
-        if cell not in MISSING_MARKERS
-    ]
-
-
-def _heads_numbers(table: Rows) -> bool:
-    return any(
-        below and not _NUMBER.fullmatch(cell) and all(map(_NUMBER.fullmatch, below))
-        for cell, below in _first_and_rest(table)
-    )
-
-
 def _has_header(table: Rows) -> bool:
-    """A first row is data only if it looks like the rows below."""
-    pairs = _first_and_rest(table)
-    if _heads_numbers(table) or not any(below for _, below in pairs):
+    """Text above numbers is a header. Otherwise a first row with a number or a recurring value is data."""
+    first, *rest = ([fold(cell) for cell in row] for row in table)
+    columns = [
+        (cell, [row[place] for row in rest if len(row) == len(first)]) for place, cell in enumerate(first)
+    ]
+    columns = [(cell, set(below) - MISSING_MARKERS) for cell, below in columns if cell not in MISSING_MARKERS]
+    if any(
+        below and not _NUMBER.fullmatch(cell) and all(map(_NUMBER.fullmatch, below))
+        for cell, below in columns
+    ):
         return True
-    if [cell for cell, _ in pairs] == list(map(str, range(len(pairs)))):
-        # pandas numbers the columns that have no names.
-        return any(cell not in below for cell, below in pairs)
-    if any(_NUMBER.fullmatch(cell) and _FRACTION.search(cell) for cell, _ in pairs):
-        return False
-    repeating = [(cell, below) for cell, below in pairs if len(set(below)) <= len(below) / 2]
-    if repeating:
-        return not any(cell in below for cell, below in repeating)
-    return not any(cell in below or _NUMBER.fullmatch(cell) for cell, below in pairs)
+    # pandas numbers the columns that have no names.
+    if first == list(map(str, range(len(first)))):
+        return any(cell not in below for cell, below in columns)
+    if any(
+        below and len(below) <= len(rest) / 10 and cell not in below and not _NUMBER.fullmatch(cell)
+        for cell, below in columns
+    ):
+        # A heading above classes, unless it is a rare one beside its score.
+        return not any(_NUMBER.fullmatch(cell) and not cell.lstrip("+-").isdigit() for cell in first)
+    return not any(cell in below or _NUMBER.fullmatch(cell) for cell, below in columns)

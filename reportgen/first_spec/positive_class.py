@@ -7,28 +7,24 @@ import numpy as np
 from reportgen.first_spec import vocabulary as words
 from reportgen.first_spec.columns import SampledColumn
 from reportgen.first_spec.doubts import Answers, Setting
-from reportgen.first_spec.evidence import beyond_chance, cut_between, leads
-from reportgen.first_spec.model_output import Output
+from reportgen.first_spec.models import Output
+from reportgen.first_spec.row_tests import BEYOND_CHANCE, cut_between, leads
 from reportgen.spec.names import listed, quoted, value_key
 
 _CLEARLY_RARER = 0.48
 
 
 def choose_positive(label: SampledColumn, models: list[Output], answers: Answers) -> Setting:
-    singles = [model for model in models if model.scores is not None and model.scores.ndim == 1]
-    if len(label.texts) == 2 and (usual := _by_convention(label)):
-        return Setting(usual, "as is usual for these two classes")
-    named = {_class_in_name(model, label) for model in singles} - {None}
-    if len(named) == 1:
-        return Setting(named.pop(), "the class that the scores are named for")
     rarest_first = [label.texts[code] for code in np.argsort(label.counts, kind="stable")]
     if len(label.texts) == 2:
-        if raised := _raised_by([model for model in singles if model.usual_cut is not None], label):
-            return Setting(raised, "the class that the scores rise with")
+        if usual := _by_convention(label):
+            return Setting(usual, "as is usual for these two classes")
+        cut = [model for model in models if model.usual_cut is not None]
+        raised = [name for name in label.texts if any(_lead(m, label, name) > BEYOND_CHANCE for m in cut)]
+        if len(raised) == 1:
+            return Setting(raised[0], "the class that the scores rise with")
         if label.counts.min() < _CLEARLY_RARER * label.counts.sum():
             return Setting(rarest_first[0], "the rarer class")
-        if raised := _raised_by(singles, label):
-            return Setting(raised, "the class that the scores rise with")
     options = {quoted(name): name for name in rarest_first}
     return Setting(answers.choose("positive_class", "Which class do the models look for?", options))
 
@@ -47,50 +43,23 @@ def _by_convention(label: SampledColumn) -> str | None:
     return None if lean(0) == lean(1) else label.texts[lean(1) > lean(0)]
 
 
-def _class_in_name(model: Output, label: SampledColumn) -> str | None:
-    """As in p_fraud, fraud_score or prob_0, but not model_1, and only if the rows do not deny it."""
-    column = model.columns[0]
-    own = f" {' '.join(column.words)} "
-    names = [text for text in label.texts if f" {' '.join(words.words_of(text))} " in own]
-    name = max(names, key=len, default=None)
-    if name is None or (name.isdigit() and not column.is_called(words.PROBABILITY)):
-        return None
-    return None if _lead(model, label, name)[0] < 0.5 else name
-
-
-def _lead(model: Output, label: SampledColumn, name: str) -> tuple[float, float]:
-    """The AUC of a single score for this class, and its distance from chance in standard errors."""
-    assert model.scores is not None
-    auc, z = leads(model.scores, label.codes, len(label.texts))
-    return auc[label.texts.index(name)], z[label.texts.index(name)]
-
-
-def _raised_by(models: list[Output], label: SampledColumn) -> str | None:
-    raised = {name for model in models for name in label.texts if beyond_chance(_lead(model, label, name)[1])}
-    return raised.pop() if len(raised) == 1 else None
+def _lead(model: Output, label: SampledColumn, name: str) -> float:
+    """How far a single score ranks this class above the others, in standard errors."""
+    if model.scores is None or model.scores.ndim > 1:
+        return 0
+    return leads(model.scores, label)[label.texts.index(name)]
 
 
 def set_directions(models: list[Output], label: SampledColumn, positive: str, answers: Answers) -> None:
     """A probability that runs backwards may be the other class's, or a fault that flipping it would hide."""
-    lower, doubtful = [], []
-    for model in models:
-        if model.scores is None or model.scores.ndim > 1:
-            continue
-        auc, z = _lead(model, label, positive)
-        is_others = len(label.texts) == 2 and _class_in_name(model, label) not in (None, positive)
-        if is_others or (beyond_chance(-z) and model.usual_cut is None):
-            lower.append(model)
-        elif beyond_chance(-z) or auc < 0.35:
-            doubtful.append(model)
-    if doubtful:
-        question = (
-            f"{listed(model.name for model in doubtful)} runs lower for {quoted(positive)}. Is it meant to?"
-        )
-        options = {"yes, lower scores mean positive": doubtful, "no, it does worse than chance": []}
-        lower += answers.choose("models", question, options)
-    for model in lower:
-        model.usual_cut = 0 if "logit" in model.keys else model.usual_cut
-        model.keys = {"score": model.columns[0].name, "direction": "lower"}
+    backwards = [model for model in models if _lead(model, label, positive) < -1]
+    is_clear = all(m.usual_cut is None and _lead(m, label, positive) < -BEYOND_CHANCE for m in backwards)
+    question = f"{listed(m.name for m in backwards)} runs lower for {quoted(positive)}. Is it meant to?"
+    options = {"yes, lower scores mean positive": True, "no, it does worse than chance": False}
+    if is_clear or answers.choose("models", question, options):
+        for model in backwards:
+            model.usual_cut = 0 if "logit" in model.keys else model.usual_cut
+            model.keys = {"score": model.columns[0].name, "direction": "lower"}
 
 
 def choose_thresholds(models: list[Output], positive: str, chosen_on: str) -> Setting | None:

@@ -9,10 +9,11 @@ from reportgen.first_spec.doubts import Gap, Setting, Settings
 from reportgen.spec.document import GAP
 
 _PARAGRAPHS = (
-    ("label", "class_names", "ignore_labels", "positive_class", "negative_class", "one_vs_rest", "missing"),
+    ("label", "multi_label", "classes", "class_names", "ignore_labels"),
+    ("positive_class", "negative_class", "one_vs_rest", "missing"),
     ("models",),
-    ("datasets", "weight", "cluster", "cross_validation"),
-    ("thresholds", "time", "slices"),
+    ("datasets", "count", "weight", "cluster", "cross_validation"),
+    ("thresholds", "time", "slices", "features"),
 )
 _CHECKS = Setting([{"metric": "balanced_accuracy", "min": 0.7}], "decide the verdict and exit status", True)
 _WIDTH = 100
@@ -21,9 +22,8 @@ _WIDTH = 100
 def spec_text(title: str, settings: Settings) -> str:
     lines = ["# Proposed from the data: check the columns and the positive class.", f"title: {_flow(title)}"]
     for paragraph in _PARAGRAPHS:
-        lines.append("")
-        for key in paragraph:
-            lines += _lines(key, settings[key]) if key in settings else []
+        if written := [line for key in paragraph if key in settings for line in _lines(key, settings[key])]:
+            lines += ["", *written]
     return "\n".join([*lines, *_lines("checks", _CHECKS)]) + "\n"
 
 

@@ -37,9 +37,10 @@ def write_starter(data: str | Path | None, folder: Path, ask: Ask | None = None)
     sample = read_sample(str(data), folder)
     settings = settle(partial(draft_settings, sample), ask)
     if settings["label"] is NO_LABEL or settings["models"] is NO_MODELS:
-        lacking = "two or more classes" if settings["label"] is NO_LABEL else "scores or predictions"
+        lacking = "actual classes" if settings["label"] is NO_LABEL else "scores or predictions"
         seen = f" among {listed(column.name for column in sample.columns)}" if sample.columns else ""
-        mend = "A file needs a header, a column of actual classes, and one of scores or predicted classes."
+        mend = "A file needs a header, a column of actual classes, and one of scores or predicted classes. "
+        mend += "If those are in two files, write `datasets: {test: {path: A, join: B, key: id}}` in a spec."
         raise InputError(Problem(f"found no column of {lacking}{seen}", mend, sample.name))
     written = _write_new({path: spec_text(name.replace("_", " "), settings)})
     has_gaps = any(isinstance(setting, Gap) for setting in settings.values())

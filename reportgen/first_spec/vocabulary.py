@@ -1,4 +1,4 @@
-"""What people and their tools call columns and classes. A name only ever suggests; the data must agree."""
+"""What people and their tools call columns and classes."""
 
 import re
 
@@ -6,7 +6,7 @@ from reportgen.spec.names import fold
 
 
 def words_of(name: str) -> list[str]:
-    """`rawPrediction`, `.pred_class` and `p1` each have two."""
+    """A name's words, in lower case. `rawPrediction`, `.pred_class` and `p1` each have two."""
     return re.findall(r"[^\W\d_]+|\d+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
 
 
@@ -28,7 +28,7 @@ PREDICTION = _set(
     "guess judge verdict output answer"
 )
 PROBABILITY = _set("p pr prob probs proba probas probability probabilities phat softmax posterior propensity")
-LOGIT = _set("logit logits logodds logprob logprobs z")
+LOGIT = _set("logit logits logodds odds logprob logprobs")
 MARGIN = _set("decision margin raw")
 SCORE = _set("score scores risk pd points rating likelihood")
 CONFIDENCE = _set("confidence conf certainty")
@@ -37,9 +37,8 @@ MODEL = _set(
     "lr logreg logistic glm glmnet lasso ridge lda qda svm svc knn nb bayes tree rf forest gbm gbdt xgb "
     "xgboost lgb lgbm lightgbm catboost nn mlp cnn lstm resnet bert roberta llm gpt"
 )
-RIVAL = _set("old new current previous prod v")
-CALIBRATED = _set("calibrated cal platt isotonic")
-OUTPUT = PREDICTION | PROBABILITY | LOGIT | SCORE | CONFIDENCE | MODEL
+RIVAL = _set("old new current previous prod calibrated platt isotonic")
+OUTPUT = PREDICTION | PROBABILITY | LOGIT | MARGIN | SCORE | CONFIDENCE | MODEL
 # Worked out from a model's output, often with the label's help.
 BY_PRODUCT = _set(
     "correct incorrect wrong error err loss residual resid entropy uncertainty std sd se variance lower "
@@ -63,8 +62,8 @@ ROLES = {
     **dict.fromkeys(_set("test testing holdout heldout eval evaluation oot"), "test"),
 }
 WEIGHT = _set("weight weights w wt wts wgt")
-SAMPLING = _set("sample sampling survey case instance row ipw")
-FREQUENCY = _set("n count freq frequency")
+FREQUENCY = _set("n count counts freq frequency")
+SAMPLING = _set("sample sampling survey case instance ipw")
 TIME = _set("date time timestamp ts datetime dt at day week month period")
 BIRTH = _set("birth dob born birthday birthdate")
 

@@ -32,15 +32,17 @@ from tests.first_spec.samples import (
 BALANCED = named(np.arange(ROWS) % 2, "cat", "dog")
 DOUBTS = {
     "a feature that follows the scores": ({"owner": FLAG, "bought": Y, "p": P}, "label", '"bought"'),
-    "two columns of classes": ({"a": Y, "b": CALL}, "label", '"a"'),
+    "two columns of classes": ({"a": Y, "b": CALL, "p": P}, "label", '"a"'),
     "no label at all": ({"sex": named(FLAG, "f", "m"), "p": P}, "label", '"sex"'),
     "equal classes": ({"y": BALANCED, "p_cat": P, "p_dog": 1 - P}, "positive_class", '"dog"'),
     "one score for three classes": ({"y": CLASS, "score": P}, "positive_class", '"2"'),
     "a probability that runs backwards": ({"y": Y, "p": 1 - P}, "models", "yes, lower"),
     "measurements": ({"y": Y, "glucose": 100 + 20 * Z, "income": FEATURES["income"]}, "models", '"glucose"'),
-    "a confidence alone": ({"y": 1 - Y, "confidence": np.maximum(P, 1 - P)}, "models", "the positive"),
+    "a confidence alone": ({"y": 1 - Y, "confidence": np.maximum(P, 1 - P)}, "models", '"confidence"'),
     "logits or not": ({"y": CLASS, **by_class("score_{}", range(3), LOGITS)}, "models", "logits"),
-    "a weight": ({"y": Y, "p": P, "weight": 70 + 10 * NOISE}, "weight", "yes"),
+    "a weight": ({"y": Y, "p": P, "weight": 70 + 10 * NOISE}, "weight", "a sampling weight"),
+    "a count": ({"y": Y, "p": P, "n": 1 + np.arange(ROWS) % 7}, "weight", "a count"),
+    "LIBSVM's predictions": ({"labels": 2 * CALL - 1, "1": P, "-1": 1 - P}, "label", '"labels"'),
     "blank labels": ({"y": np.where(NOISE > 1, np.nan, Y), "p": P}, "missing", "leave them out"),
     "stacked models": (
         {"model": np.repeat(["a", "b"], ROWS), "y": [*Y, *Y], "p": [*P, *P**2]},

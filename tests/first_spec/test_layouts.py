@@ -1,4 +1,4 @@
-"""However a tool lays out the same predictions, the first spec gives the same figures, with no question."""
+"""However a tool lays out the same predictions, the first spec gives the same figures, or asks."""
 
 import numpy as np
 import pandas as pd
@@ -125,7 +125,25 @@ ONE_MODEL = {
         "p_true": np.where(Y, P, 1 - P),
     },
     "a copy of the label": {"label": Y, "label_text": YES_NO, "p": P},
+    "a coded group": {"employed": Y, "predicted_probability": P, "RAC1P": 1 + SERIAL % 9},
+    "scikit-learn, among features": {**FEATURES, "y_test": Y, "y_proba": P, "credit_score": None},
     "a negation": {"y": named(Y, "not late", "late"), "p": P},
+}
+
+
+# What no name settles is asked. These are words of the right answers, by layout.
+ANSWERS = {
+    "two logits by other names": ["logits"],
+    "by-products": ["none"],
+    "a probability and any name": ["sherlock"],
+    "no telling names": ["all of"],
+    "points and a probability": ["risk_score"],
+    "two models' logits": ["two models"],
+    "one of them useless": ["dice"],
+    "a rule beside high scores": ["the positive class"],
+    "any name": ["sherlock"],
+    "two judges": ["all of"],
+    "class numbers that no row has": ["predicted classes"],
 }
 
 
@@ -143,7 +161,7 @@ def figures():
 
 @pytest.mark.parametrize("layout", ONE_MODEL)
 def test_one_model_of_two_classes(init, layout):
-    assert len(init(ONE_MODEL[layout]).models) == 1
+    assert len(init(ONE_MODEL[layout], *ANSWERS.get(layout, [])).models) == 1
     found = figures()
 
     assert found["average_precision"] == pytest.approx(sk.average_precision_score(Y, P))
@@ -169,8 +187,8 @@ SEVERAL_MODELS = {
         "b_pred": CALL,
         "b_conf": CONFIDENCE,
     },
-    "two logits": {"y": Y, "logit_a": np.log(WEAKER / (1 - WEAKER)), "logit_b": Z},
-    "one of them useless": {"y": Y, "prob": P, "dice": 1 / (1 + np.exp(NOISE))},
+    "two models' logits": {"y": Y, "logit_a": np.log(WEAKER / (1 - WEAKER)), "logit_b": Z},
+    "one of them useless": {"y": Y, "dice": 1 / (1 + np.exp(NOISE)), "prob": P},
     "named for their tuning": {"y": Y, "p_depth3": WEAKER, "p_depth9": P},
     "a rule beside high scores": {"y": Y, "pred": RULE, "prob": 0.5 + P / 2},
     "a rule after scores": {"y": Y, "p": P, "rule": RULE},
@@ -180,7 +198,7 @@ SEVERAL_MODELS = {
 
 @pytest.mark.parametrize("layout", SEVERAL_MODELS)
 def test_neither_of_two_models_is_dropped(init, layout):
-    assert len(init(SEVERAL_MODELS[layout]).models) == 2
+    assert len(init(SEVERAL_MODELS[layout], *ANSWERS.get(layout, [])).models) == 2
     assert figures()["roc_auc"] == pytest.approx(sk.roc_auc_score(Y, P))
 
 
@@ -237,6 +255,7 @@ HARD_LABELS = {
         CLASS,
         WINNER,
     ),
+    "class numbers that no row has": ({"target": 2 * Y, "prediction": WINNER}, 2 * Y, WINNER),
     "abstentions": (
         {"gold": YES_NO, "judge": np.where(COIN & FLAG, "unsure", CALLED)},
         Y[COIN & FLAG == 0],
@@ -248,7 +267,7 @@ HARD_LABELS = {
 @pytest.mark.parametrize("layout", HARD_LABELS)
 def test_predicted_classes(init, layout):
     columns, actual, predicted = HARD_LABELS[layout]
-    init(columns)
+    init(columns, *ANSWERS.get(layout, []))
 
     assert figures()["balanced_accuracy"] == pytest.approx(sk.balanced_accuracy_score(actual, predicted))
 
@@ -287,7 +306,7 @@ def test_the_first_threshold_gives_the_files_own_predictions(init, columns):
     ],
 )
 def test_other_scores_are_not_taken_for_probabilities_of_the_positive_class(init, columns):
-    init({"y": Y, **columns})
+    init({"y": Y, **columns}, *(["yes"] if "prob_0" in columns else []))
     found = figures()
 
     assert found["roc_auc"] == pytest.approx(sk.roc_auc_score(Y, P))
@@ -300,6 +319,15 @@ def test_a_marker_for_no_label_is_no_class(init, marker):
 
     assert (spec.positive_class, spec.ignore_labels) == ("1", [marker])
     assert figures()["roc_auc"] == pytest.approx(sk.roc_auc_score(Y[30:], P[30:]))
+
+
+@pytest.mark.parametrize("output", [{"p": P}, {"prediction": CALLED}])
+def test_further_header_rows_are_no_classes(init, output):
+    below_the_names = pd.DataFrame({"y": ["no yes", "class"], **{name: ["x", "meta"] for name in output}})
+    spec = init(pd.concat([below_the_names, pd.DataFrame({"y": YES_NO, **output})]), "further header rows")
+
+    assert spec.positive_class == "yes"
+    assert figures()["tp"] == (Y & CALL).sum()
 
 
 def test_1_is_positive_though_it_is_the_commoner_class(init):

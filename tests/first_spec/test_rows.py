@@ -176,3 +176,8 @@ def test_nothing_personal_is_suggested_as_a_slice(init):
 
     assert "# slices: [region] " in text
     assert "@" not in text
+
+
+def test_inputs_are_suggested_as_features(init):
+    assert not init(PLAIN.assign(customer_id=SERIAL, age=FEATURES["age"], income=FEATURES["income"])).features
+    assert "# features: [age, income] " in Path("d.yaml").read_text()

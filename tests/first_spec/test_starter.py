@@ -68,7 +68,7 @@ def test_every_row_is_evaluated_in_every_format(init, name):
         ("awkward/r_row_names/data.csv", "sick", []),
         ("awkward/none_is_a_class/data.csv", "Mild", []),
         ("awkward/padded_codes/data.csv", "01", []),
-        ("awkward/logits/data.csv", "sick", []),
+        ("awkward/logits/data.csv", "sick", ["p"]),
         ("awkward/markup_in_text/data.csv", "</script><b>{{ 7*7 }}", []),
         ("awkward/other_class_probability/data.csv", "sick", ["yes"]),
         ("cases/iris/iris.csv", "virginica", ["virginica"]),
@@ -115,7 +115,8 @@ def test_nothing_is_overwritten(existing):
         ("", "empty"),
         ("a,b\n", "no column"),
         ("y\na\nb\n", "no column"),
-        ("y,row\n0,1\n1,2\n1,3\n", "no column of scores"),
+        ("y,row\n0,1\n1,2\n1,3\n", "no column of scores(.|\n)*join"),
+        ("row,prediction\n1,a\n2,b\n3,a\n4,b\n", "no column of actual classes(.|\n)*join"),
     ],
 )
 def test_a_file_with_nothing_to_evaluate(text, words):
