@@ -2,8 +2,7 @@
 title: Mortgage denials, and on whom the errors fall
 description: >
   A logistic regression, which is not told the applicant’s race, predicts whether a lender denied a mortgage.
-  The cuts and the checks are illustrative. The checks are on the higher cut, *decline*. At the lower one,
-  *refer*, which this page describes, the checks on false alarms and on the four-fifths rule would fail.
+  The cut and the checks are illustrative.
 about:
   Data: 2,380 applications in Boston (Munnell, Tootell, Browne and McEneaney 1996), from R’s AER package
   Limitations: The label is the lender’s decision, which may itself be biased, and not whether the loan was repaid
@@ -16,7 +15,6 @@ models:
 datasets:
   applications: data/mortgages.csv
 thresholds:
-  - {name: refer, value: 0.2}
   - {name: decline, value: 0.5}
 slices:
   - {column: race, reference: other}
@@ -25,7 +23,7 @@ slices:
 
 checks:
   # Equalised odds. With so few denials, the gap in misses can only be an alarm: it fails if shown to be too wide.
-  - {metric: fpr, gap: race, threshold: decline, max: 0.1}
-  - {metric: fnr, gap: race, threshold: decline, max: 0.1, judge: alarm}
+  - {metric: fpr, gap: race, max: 0.1}
+  - {metric: fnr, gap: race, max: 0.1, judge: alarm}
   # The four-fifths rule, on the outcome that an applicant wants.
-  - {metric: cleared_share, ratio: race, threshold: decline, min: 0.8}
+  - {metric: cleared_share, ratio: race, min: 0.8}

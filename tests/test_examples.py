@@ -103,9 +103,9 @@ def test_derived_files_are_what_their_script_writes(tmp_path):
     assert written == {name: (SPECS / "data" / name).read_text() for name in written}
 
 
-def test_mortgages_fail_at_the_lower_cut_as_the_description_says():
+def test_the_mortgage_checks_would_fail_at_a_lower_cut():
     spec = yaml.safe_load((SPECS / "mortgages.yaml").read_text(encoding="utf-8"))
-    spec["checks"] = [check | {"threshold": "refer"} for check in spec["checks"]]
+    spec["thresholds"] = [0.2]
     spec["datasets"] = {"applications": str(SPECS / "data/mortgages.csv")}
     false_alarms, _, four_fifths = reportgen.evaluate(spec).checks
     frame = pd.read_csv(SPECS / "data/mortgages.csv").assign(flagged=lambda f: f.p_denied > 0.2)
@@ -115,7 +115,6 @@ def test_mortgages_fail_at_the_lower_cut_as_the_description_says():
     assert (false_alarms.verdict, four_fifths.verdict) == ("fail", "fail")
     assert false_alarms.row.value == pytest.approx(wrongly["Black"] - wrongly["other"])
     assert four_fifths.row.value == pytest.approx(cleared["Black"] / cleared["other"])
-    assert "race" in example("mortgages").finding("uneven_errors").subjects
 
 
 def test_flights_by_month_agree_with_scikit_learn():

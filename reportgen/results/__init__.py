@@ -14,6 +14,7 @@ from reportgen.results.groups import BASELINE, Folds, SliceInfo, SliceTest
 from reportgen.results.rows import ROW_KEYS, Key, Record, Row, by_key, row_values
 from reportgen.results.runs import Run, ScoreDistribution
 from reportgen.results.timeline import Timeline
+from reportgen.results.trust import Overlap, SelectiveLabels
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -70,6 +71,8 @@ class Results(Record):
     timeline: Timeline | None = Field(default=None, repr=False)
     folds: list[Folds] = Field(default=[], repr=False)
     score_distribution: ScoreDistribution | None = Field(default=None, repr=False)
+    overlaps: list[Overlap] = Field(default=[], repr=False)
+    selective_labels: list[SelectiveLabels] = Field(default=[], repr=False)
     cuts: list[CutInfo] = Field(default=[], repr=False)
     curves: list[Curves] = Field(default=[], repr=False)
     decisions: list[DecisionCurves] = Field(default=[], repr=False)
