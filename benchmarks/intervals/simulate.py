@@ -11,10 +11,10 @@ from benchmarks.intervals.populations import ClassSample, CrossValidation, Sampl
 from reportgen.columns.chunk import Chunk, Inputs
 from reportgen.measure.binary import measure_models, paired_test, rank_models
 from reportgen.measure.cases import prepare
-from reportgen.measure.measure import Measure, model_differences, rows_of
-from reportgen.measure.net_benefit import risks_around
+from reportgen.measure.curves.net_benefit import risks_around
+from reportgen.measure.cuts.thresholds import cuts_for, rules_for
+from reportgen.measure.figures import Figures, model_differences, rows_of
 from reportgen.measure.plan import Plan
-from reportgen.measure.thresholds import cuts_for, rules_for
 from reportgen.spec.load import load_spec
 from reportgen.workers import Workers
 
@@ -97,8 +97,8 @@ class Whole:
     def outcomes(self, method, samples):
         for plan, _, ranked, measures in self.measures(method, samples):
             if "rival" in measures:
-                rows = list(Measure(references=[paired_test(plan, ranked, "model")]).classical_rows())
-                for _, found in model_differences(measures["model"], measures["rival"], is_twin=False):
+                rows = list(Figures(references=[paired_test(plan, ranked, "model")]).classical_rows())
+                for _, found in model_differences(measures["model"], measures["rival"], is_duplicate=False):
                     rows += plan.row_maker.rows(found, versus="rival")
             else:
                 rows = rows_of(measures, plan.row_maker)

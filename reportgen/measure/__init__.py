@@ -1,1 +1,1 @@
-"""Which statistics a spec asks for, computed in passes over chunks of rows."""
+"""From rows to figures. `run.py` is the order of work, and `engine.py` measures any grouping."""

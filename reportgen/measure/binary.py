@@ -9,6 +9,14 @@ import numpy as np
 
 from reportgen.measure.calls import UNREACHABLE, BlockCache, CallsAtCuts, calls_of, cells_of_table
 from reportgen.measure.cases import Cases
+from reportgen.measure.contrasts.duplicates import SAME_AUC
+from reportgen.measure.curves.histogram import HistogramGrid
+from reportgen.measure.curves.net_benefit import Benefit, benefit_of_probabilities, risks_around
+from reportgen.measure.curves.published_cuts import choose_cuts, least_rows
+from reportgen.measure.curves.score_tally import ScoreTally
+from reportgen.measure.curves.sweep import BAND_RATES, roc_band, sweep_curves
+from reportgen.measure.curves.tenths import Runs
+from reportgen.measure.cuts.ordering import Order, Questions, order_scores, paired_variance
 from reportgen.measure.estimates import (
     NO_PROBABILITIES,
     NO_SCORES,
@@ -18,17 +26,9 @@ from reportgen.measure.estimates import (
     measured,
     undefined,
 )
+from reportgen.measure.figures import ClassicalResult, Figures
 from reportgen.measure.forecasts import measure_forecasts
-from reportgen.measure.histogram import HistogramGrid
-from reportgen.measure.measure import ClassicalResult, Measure
-from reportgen.measure.net_benefit import Benefit, benefit_of_probabilities, risks_around
-from reportgen.measure.ordering import Order, Questions, order_scores, paired_variance
 from reportgen.measure.plan import Plan
-from reportgen.measure.published_cuts import choose_cuts, least_rows
-from reportgen.measure.score_tally import ScoreTally
-from reportgen.measure.sweep import BAND_RATES, roc_band, sweep_curves
-from reportgen.measure.tenths import Runs
-from reportgen.measure.twins import SAME_AUC
 from reportgen.results.curves import Band, Curves
 from reportgen.spec.models import PublishedTable
 from reportgen.stats.arrays import FloatArray
@@ -55,7 +55,7 @@ class Ranked:
 
 
 @dataclass
-class ScoredMeasure(Measure):
+class ScoredMeasure(Figures):
     """With what its charts are drawn from."""
 
     curves: Curves | None = None
@@ -65,9 +65,14 @@ class ScoredMeasure(Measure):
 
 
 def rank_models(
-    cases: Cases, plan: Plan, rules: Mapping[str, Rule], twins: Collection[str] = (), *, compare: bool = True
+    cases: Cases,
+    plan: Plan,
+    rules: Mapping[str, Rule],
+    duplicates: Collection[str] = (),
+    *,
+    compare: bool = True,
 ) -> Ranked:
-    """`twins` are the models whose scores agree with the reference's."""
+    """`duplicates` are the models whose scores agree with the reference's."""
     paired = compare and cases.is_simple_sample and plan.reference in plan.targets and len(plan.targets) > 1
     questions = Questions(
         plan.metrics.of_kind("ranking"),
@@ -87,9 +92,9 @@ def rank_models(
         ranked.orders[model], placements = order_scores(cases, plan.targets[model], questions)
         if paired:
             gain = ranked.orders[model].values["roc_auc"] - ranked.orders[plan.reference].values["roc_auc"]
-            is_twin = model in twins and abs(gain) <= SAME_AUC
+            is_duplicate = model in duplicates and abs(gain) <= SAME_AUC
             ranked.auc_gains[model] = (
-                (0, 0) if is_twin else (gain, paired_variance(cases, placements, reference))
+                (0, 0) if is_duplicate else (gain, paired_variance(cases, placements, reference))
             )
 
     cases.side_by_side(rank, [model for model in plan.targets if model != plan.reference])
@@ -114,9 +119,9 @@ def _delong(found: Inference, versus: str | None = None) -> ClassicalResult:
     return ClassicalResult(DELONG, found, note=NO_VARIANCE if lacks_interval else None, versus=versus)
 
 
-def measure_table(table: PublishedTable, plan: Plan, model: str) -> Measure:
+def measure_table(table: PublishedTable, plan: Plan, model: str) -> Figures:
     cells = cells_of_table(table, plan.smoother(model, np.ones(2)))
-    return Measure(
+    return Figures(
         calls={None: calls_of(cells, plan)},
         overall=undefined(plan.metrics.of_kind("ranking", "probability"), NO_SCORES),
         references=[
@@ -144,11 +149,11 @@ def measure_models(
     cuts: Mapping[str, Mapping[str, float]],
     *,
     with_charts: bool = True,
-) -> dict[str, Measure]:
+) -> dict[str, Figures]:
     """The models that have scores. `cuts` are keys, by model and threshold."""
     cache = CallsAtCuts.new_cache(plan)
 
-    def measure(model: str) -> Measure:
+    def measure(model: str) -> Figures:
         return _ScoredModel(dataset, cases, plan, ranked.orders[model], model, cuts[model]).measure(
             cache, with_charts
         )

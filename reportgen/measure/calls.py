@@ -11,9 +11,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from reportgen.measure.measure import Calls
+from reportgen.measure.curves.score_tally import ScoreTally
+from reportgen.measure.figures import Calls
 from reportgen.measure.plan import Plan
-from reportgen.measure.score_tally import ScoreTally
 from reportgen.spec.models import PublishedTable
 from reportgen.stats.arrays import BoolArray, FloatArray, IntArray
 from reportgen.stats.binning import edges_of_cuts

@@ -1,4 +1,4 @@
-"""Results before any figure is added: what was asked, of which models, and when."""
+"""What was asked, of which models, and when."""
 
 import sys
 
@@ -6,8 +6,8 @@ import numpy as np
 
 from reportgen.clock import now
 from reportgen.measure.dataset_rows import DatasetRows
+from reportgen.measure.fields import Fields
 from reportgen.measure.plan import Plan
-from reportgen.results import Results
 from reportgen.results.context import DatasetInfo, Headline, ModelInfo, Settings, ThresholdInfo
 from reportgen.spec.load import LoadedSpec
 from reportgen.spec.look import read_look
@@ -15,7 +15,7 @@ from reportgen.spec.models import PublishedTable, Threshold
 from reportgen.version import VERSION
 
 
-def empty_results(loaded: LoadedSpec, plan: Plan) -> Results:
+def description_of(loaded: LoadedSpec, plan: Plan) -> Fields:
     spec, inputs = plan.spec, plan.inputs
     models = [
         ModelInfo(
@@ -40,28 +40,26 @@ def empty_results(loaded: LoadedSpec, plan: Plan) -> Results:
         baseline=spec.time.baseline if spec.time else None,
         **spec.bootstrap.model_dump(),
     )
-    return Results(
-        name=spec.name,
-        title=spec.title or spec.name or "Classifier report",
-        created=now(),
-        verdict=None,
-        description=spec.description,
-        about=spec.about,
-        task="multiclass" if spec.is_multiclass else "binary",
-        classes=inputs.classes,
-        negative_classes=inputs.negative_classes,
-        datasets=[],
-        models=models,
-        reference=plan.reference,
-        thresholds=[_threshold_info(threshold, plan) for threshold in spec.thresholds],
-        headline=Headline(**spec.headline.model_dump()),
-        settings=settings,
-        look=read_look(loaded),
-        metrics=[],
-        baselines=[],
-        spec=loaded.public_text,
-        versions={"reportgen": VERSION, "python": sys.version.split()[0], "numpy": np.__version__},
-    )
+    return {
+        "name": spec.name,
+        "title": spec.title or spec.name or "Classifier report",
+        "created": now(),
+        "verdict": None,
+        "description": spec.description,
+        "about": spec.about,
+        "task": plan.task.name,
+        "classes": inputs.classes,
+        "negative_classes": inputs.negative_classes,
+        "models": models,
+        "reference": plan.reference,
+        "thresholds": [_threshold_info(threshold, plan) for threshold in spec.thresholds],
+        "headline": Headline(**spec.headline.model_dump()),
+        "settings": settings,
+        "look": read_look(loaded),
+        "baselines": [],
+        "spec": loaded.public_text,
+        "versions": {"reportgen": VERSION, "python": sys.version.split()[0], "numpy": np.__version__},
+    }
 
 
 def dataset_info(rows: DatasetRows, plan: Plan) -> DatasetInfo:
@@ -78,6 +76,9 @@ def dataset_info(rows: DatasetRows, plan: Plan) -> DatasetInfo:
         weightless=rows.everyone.weightless,
         ignored=table.ignored,
         pending=round(rows.pending / rows.repeats),
+        future=table.future,
+        undated=table.undated,
+        zone=table.zone,
         copy_of=table.copy_of,
         class_rows=class_rows,
         class_weights=(cases.class_weights * bool(rows.labelled)).tolist(),

@@ -37,6 +37,8 @@ class Estimate(NamedTuple):
     note: Any = None
     # The lower and upper limit, once they are known.
     limits: tuple[Values, Values] | None = None
+    # Of a difference that was tested.
+    p_value: Values = math.nan
 
     @property
     def interval(self) -> Interval:
@@ -153,7 +155,12 @@ class RowMaker:
     ) -> list[Row]:
         """With `slices`, the estimates are by group, and a group whose key is None has no rows."""
         found = [
-            RowFields(e.metric, Inference(e.value, *(e.limits or ())), e.limits and self.method, e.note)
+            RowFields(
+                e.metric,
+                Inference(e.value, *(e.limits or (math.nan, math.nan)), e.p_value),
+                e.limits and self.method,
+                e.note,
+            )
             for e in self.with_limits(estimates)
         ]
         return make_rows(found, slices, **where)

@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from reportgen.measure.cases import Cases
-from reportgen.measure.score_tally import ForecastSums, ScoreTally
-from reportgen.measure.tenths import discrepancy
+from reportgen.measure.curves.score_tally import ForecastSums, ScoreTally
+from reportgen.measure.curves.tenths import discrepancy
 from reportgen.stats.arrays import FloatArray, IntArray
 from reportgen.stats.logistic import LogisticModel, logit, probability_of
 from reportgen.stats.probability import Forecasts, row_losses

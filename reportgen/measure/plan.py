@@ -14,7 +14,7 @@ from reportgen.stats.arrays import FloatArray
 from reportgen.stats.bootstrap import Resampler
 from reportgen.stats.metrics import BINARY, Metric, Registry
 from reportgen.stats.smoothing import Smoother
-from reportgen.stats.tasks import TASKS
+from reportgen.stats.tasks import TASKS, Task
 
 FLOORS = {"min_specificity": "specificity", "min_precision": "precision", "min_sensitivity": "sensitivity"}
 DEPEND_ON_PREVALENCE = ("cost", "precision", "f1", "mcc")
@@ -39,12 +39,15 @@ class Plan:
     def _resamplers(self) -> dict[int, Resampler]:
         return {1: self.resampler}
 
+    @property
+    def task(self) -> Task:
+        return TASKS["multiclass" if self.spec.is_multiclass else "binary"]
+
     @cached_property
     def metrics(self) -> Registry:
         """Those that this spec reports."""
         spec = self.spec
-        task = TASKS["multiclass" if spec.is_multiclass else "binary"]
-        return task.metrics.given(costs=spec.costs, max_fpr=spec.max_fpr, top_k=spec.top_k)
+        return self.task.metrics.given(costs=spec.costs, max_fpr=spec.max_fpr, top_k=spec.top_k)
 
     @cached_property
     def row_maker(self) -> RowMaker:

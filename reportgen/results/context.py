@@ -25,6 +25,11 @@ class DatasetInfo(Record):
     # Nor are rows whose label is one of `ignore_labels`, or has yet to arrive.
     ignored: int = 0
     pending: int = 0
+    # Nor are rows dated after the as-of date. Undated rows are counted, and are in no period.
+    future: int = 0
+    undated: int = 0
+    # The calendar of the times that have a zone. None if all are taken as written.
+    zone: str | None = None
     # The dataset whose rows these are a copy of.
     copy_of: str | None = None
     # In the order of `Results.classes`. Without weights the two are equal.

@@ -19,10 +19,14 @@ class SliceInfo(Record):
     class_weights: list[float] = []
     # How many values too small to show it holds: as `(small)`, or beside its own if they are too few even so.
     pooled: int = 0
+    # Rows taken from other slices, since subtracting another breakdown would have left them alone.
+    moved: int = 0
     # Whether `slice_differences` sets the column's other slices against this one.
     is_reference: bool = False
     # For a cell of a cross, such as `race & sex`: each column's value. `value` joins them.
     crossed: dict[str, str] = {}
+    # What the headline model's AUC would be here, if a score meant the same as in the whole dataset.
+    promised_auc: float | None = None
 
     @property
     def key(self) -> str:

@@ -5,10 +5,10 @@ from dataclasses import replace
 # A module registers its metrics as it is imported, and this is the order in which they are reported.
 # isort: off
 from reportgen.stats import counts, ranking, probability, classical, multiclass, volume  # noqa: F401
-from reportgen.stats.registry import BINARY, MULTICLASS, Metric, Registry
+from reportgen.stats.registry import BINARY, MULTICLASS, Metric, Registry, Wanted
 # isort: on
 
-__all__ = ["ALIASES", "BINARY", "MULTICLASS", "PER_CLASS", "Metric", "Registry"]
+__all__ = ["ALIASES", "BINARY", "MULTICLASS", "PER_CLASS", "Metric", "Registry", "Wanted"]
 
 PER_CLASS = Registry(
     (id, replace(BINARY[id], undefined_when=reason))

@@ -2,7 +2,7 @@
 
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal, TypeVar
@@ -103,6 +103,19 @@ class Registry(dict[str, Metric]):
             for id, metric in self.items()
             if not metric.needs or settings.get(metric.needs)
         )
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The ids of the metrics that were asked for. None is all."""
+
+    ids: Collection[str] | None = None
+
+    def __contains__(self, id: str) -> bool:
+        return self.ids is None or id in self.ids
+
+    def among(self, metrics: Iterable[Metric]) -> list[Metric]:
+        return [metric for metric in metrics if metric.id in self]
 
 
 BINARY = Registry()

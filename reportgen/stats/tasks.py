@@ -1,12 +1,14 @@
-"""What differs between judging two classes and judging many."""
+"""What differs between the tasks. Other code asks a `Task` what it has, and never which one it is."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reportgen.stats.metrics import BINARY, MULTICLASS, PER_CLASS, Metric, Registry
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Task:
+    name: str
     metrics: Registry
     # Of each class against the rest.
     per_class: Registry
@@ -14,6 +16,15 @@ class Task:
     ranking: str
     # The metrics that do not move with the classes' shares, so that a fall in one is the model's own.
     watched: tuple[str, ...]
+    # Whether one class is the positive one, so that there are a prevalence, four cells, costs and a slope.
+    has_positive_class: bool
+    # Whether scores become calls at thresholds, and not by which is highest.
+    has_cuts: bool
+
+    @property
+    def has_class_rows(self) -> bool:
+        """Whether each class gets figures of its own."""
+        return bool(self.per_class)
 
     def separation(self, has_scores: bool) -> Metric:
         """What tells how well a model separates the classes, whatever their shares."""
@@ -22,8 +33,29 @@ class Task:
     def metric(self, id: str, class_name: str | None = None) -> Metric:
         return self.per_class[id] if class_name is not None and id in self.per_class else self.metrics[id]
 
+    def error_rates(self, classes: Sequence[str]) -> list[tuple[str, str | None]]:
+        """For each class in turn, the metric and the row's class that tell how often its cases are missed."""
+        if self.has_positive_class:
+            return [("fpr", None), ("fnr", None)]
+        return [("sensitivity", name) for name in classes]
 
-TASKS = {
-    "binary": Task(BINARY, Registry(), "roc_auc", ("roc_auc", "sensitivity", "specificity")),
-    "multiclass": Task(MULTICLASS, PER_CLASS, "roc_auc_macro", ("roc_auc_hand_till", "balanced_accuracy")),
-}
+
+TWO_CLASSES = Task(
+    name="binary",
+    metrics=BINARY,
+    per_class=Registry(),
+    ranking="roc_auc",
+    watched=("roc_auc", "sensitivity", "specificity"),
+    has_positive_class=True,
+    has_cuts=True,
+)
+MANY_CLASSES = Task(
+    name="multiclass",
+    metrics=MULTICLASS,
+    per_class=PER_CLASS,
+    ranking="roc_auc_macro",
+    watched=("roc_auc_hand_till", "balanced_accuracy"),
+    has_positive_class=False,
+    has_cuts=False,
+)
+TASKS = {task.name: task for task in (TWO_CLASSES, MANY_CLASSES)}

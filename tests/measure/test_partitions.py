@@ -6,9 +6,10 @@ from distributed import Client, LocalCluster
 from sklearn import metrics as sk
 
 import reportgen
-from reportgen.measure import cases, ordering
-from reportgen.measure.groups import group_ranking
+from reportgen.measure import cases
+from reportgen.measure.cuts import ordering
 from reportgen.measure.run import evaluate_inputs
+from reportgen.measure.sums import ranking
 from tests.measure.samples import BINARY_SPEC, CLASS_SPEC, assert_same_figures, find, patients, specimens
 
 SPEC = BINARY_SPEC | {
@@ -52,7 +53,7 @@ def small_stretches(monkeypatch):
     def apply():
         monkeypatch.setattr(ordering, "CHUNK_ROWS", 1100)
         monkeypatch.setattr(ordering, "BUNDLE", 3)
-        monkeypatch.setattr(group_ranking, "CHUNK_ROWS", 1100)
+        monkeypatch.setattr(ranking, "CHUNK_ROWS", 1100)
 
     return apply
 

@@ -97,12 +97,13 @@ def test_the_rest_pools_counts_but_averages_rankings():
     )
 
 
-def test_a_reference_takes_the_place_of_the_rest():
+def test_a_reference_is_contrasted_beside_the_rest():
     table = evaluate(FRAME, slices=[{"column": "region", "reference": "NORTH"}]).slice_differences
 
     assert {(row.slice, row.versus) for row in table} == {
         ("region=south", "region=north"),
         ("region=west", "region=north"),
+        *((f"region={name}", "rest") for name in ("north", "south", "west")),
     }
 
 

@@ -1,1 +1,1 @@
-"""Groups as an array axis: slices, periods and folds are measured once for all their groups."""
+"""Groupings of the rows: the whole, slices and folds. Each is measured once for all its groups."""

@@ -7,16 +7,17 @@ import numpy as np
 
 from reportgen.columns.chunk import Chunk
 from reportgen.measure.dataset_rows import DatasetRows
-from reportgen.measure.evaluators import Evaluator
-from reportgen.measure.groups.breakdown import Breakdown
+from reportgen.measure.engine import measure
+from reportgen.measure.fields import Fields
+from reportgen.measure.figures import Keys
 from reportgen.measure.groups.grouping import pool_small
-from reportgen.measure.measure import Keys
-from reportgen.results import Results
+from reportgen.measure.groups.whole import Whole
+from reportgen.measure.plan import Plan
+from reportgen.measure.tasks.evaluator import Evaluator
 from reportgen.results.groups import Folds
 from reportgen.results.rows import Key, Row
 from reportgen.stats.arrays import IntArray
 from reportgen.stats.cross_validation import mean_over_folds
-from reportgen.stats.tasks import TASKS
 
 MOST_FOLDS = 1000
 BIASED_IN_SMALL_FOLDS = ("calibration_slope", "ece")
@@ -25,23 +26,17 @@ FEW_CASES = 100
 POOLED = "the folds are too small for it, so they are pooled"
 
 
-def add_folds(results: Results, evaluator: Evaluator, rows: DatasetRows) -> None:
-    """The whole dataset must be the last one added to the results."""
+def measure_folds(evaluator: Evaluator, rows: DatasetRows, whole: Whole) -> Fields:
     plan, count = evaluator.plan, len(rows.table.folds)
-    task = TASKS[results.task]
-    pooled = [
-        row
-        for row in results.rows
-        if (row.dataset, row.slice) == (rows.name, None)
-        and task.metric(row.metric, row.class_name).is_averaged
-    ]
+    pooled = [row for row in whole.fields["rows"] if plan.task.metric(row.metric, row.class_name).is_averaged]
     info = Folds(
         dataset=rows.name,
         folds=max(round(count / rows.repeats), 2),
         repeats=rows.repeats,
-        cases=results.datasets[-1].rows,
+        cases=whole.info.rows,
     )
     by_fold: dict[Key, list[Row]] = {}
+    published: list[Row] = []
     if count <= MOST_FOLDS and rows.everyone.rows >= 2 * count:
         # A fold on its own is a plain sample.
         plain = (
@@ -51,36 +46,36 @@ def add_folds(results: Results, evaluator: Evaluator, rows: DatasetRows) -> None
         )
         pooling, keys = pool_small(replace(plain, fewest=1), _folds, count), list(_keys(rows, evaluator))
         info.folds = max(round(len(pooling.values) / rows.repeats), 2)
-        scratch = results.model_copy(update={"rows": []})
         shown: Keys = [keys[value] for value in pooling.values]
-        Breakdown(plain, pooling.grouping, plan).add_rows(scratch, evaluator, shown)
-        for row in scratch.rows:
+        by_model = measure(evaluator, plain, pooling.grouping).by_model(shown, every_contrast=True)
+        own_rows = [row for model in by_model for row in model.rows]
+        for row in own_rows:
             by_fold.setdefault(row.key._replace(slice=None), []).append(row)
         if (
             pool_small(plain, _folds, count).homes == np.arange(count)
         ).all() and pooling.labelled.min() >= rows.fewest:
             info.keys = [keys[value] for value in pooling.values]
-            results.rows += scratch.rows
-    means = [_mean(row, by_fold.get(row.key, ()), info, results) for row in pooled]
+            published = own_rows
+    rarest = min(whole.info.class_rows) / info.folds
+    means = [_mean(row, by_fold.get(row.key, ()), info, rarest, plan) for row in pooled]
     info.pooled_metrics = list(dict.fromkeys(row.metric for row in means if row.note == POOLED))
-    results.fold_means += means
-    results.folds.append(info)
+    return {"rows": published, "fold_means": means, "folds": [info]}
 
 
-def _mean(pooled: Row, folds: Sequence[Row], info: Folds, results: Results) -> Row:
+def _mean(pooled: Row, folds: Sequence[Row], info: Folds, rarest: float, plan: Plan) -> Row:
+    """`rarest` is the cases of the rarest class in an average fold."""
     values = np.array([row.value for row in folds], float)
     if pooled.value is None:
         return replace(pooled)
-    rarest = min(min(each.class_rows) for each in results.datasets if each.name == info.dataset) / info.folds
     if (
         len(values) < 2
         or np.isnan(values).any()
         or (pooled.metric in BIASED_IN_SMALL_FOLDS and rarest < FEW_CASES)
     ):
         return replace(pooled, note=POOLED)
-    metric = TASKS[results.task].metric(pooled.metric, pooled.class_name)
+    metric = plan.task.metric(pooled.metric, pooled.class_name)
     bounds = metric.difference_bounds if pooled.versus else metric.bounds
-    mean, lower, upper = mean_over_folds(values, info.folds, bounds, results.settings.confidence)
+    mean, lower, upper = mean_over_folds(values, info.folds, bounds, plan.confidence)
     if pooled.lower is None or pooled.upper is None:
         return replace(pooled, value=mean)
     # Folds can agree by chance, as when none has an error. The rows' own uncertainty remains.

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.columns.chunk import Chunk
 from reportgen.measure.cases import Cases, add
-from reportgen.measure.groups.grouping import Coder
+from reportgen.measure.groups.grouping import GroupOf
 from reportgen.measure.plan import Plan
 from reportgen.stats.arrays import FloatArray, IntArray, Values, scramble, tally
 from reportgen.stats.bootstrap import Resampler
@@ -48,7 +48,7 @@ class GroupedCases:
     signed_weights: FloatArray | None
 
     @classmethod
-    def of(cls, cases: Cases, plan: Plan, coder: Coder, count: int) -> Self:
+    def of(cls, cases: Cases, plan: Plan, coder: GroupOf, count: int) -> Self:
         classes, resampler = len(cases.class_rows), plan.resampler_for(cases)
         folded = np.arange(cases.bucket_count)
         # Two classes make one set of figures, and many make one each.
@@ -147,7 +147,7 @@ def by_cell(
     return tally(cells, shape[0] * shape[1], bins, count, weight).reshape(*shape, count)
 
 
-def _cells(chunk: Chunk, buckets: IntArray, coder: Coder, folded: IntArray) -> IntArray:
+def _cells(chunk: Chunk, buckets: IntArray, coder: GroupOf, folded: IntArray) -> IntArray:
     cells = np.multiply(coder(chunk), int(folded.max()) + 1, dtype=np.int32)
     cells += folded.astype(np.int32).take(buckets)
     return cells

@@ -1,29 +1,23 @@
-"""Slices of one column or a cross: their figures, their differences, and the gaps between them."""
+"""Slices of one column or a cross: which there are, and their figures."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from reportgen.columns.chunk import Chunk
+from reportgen.measure.contrasts.slices import slice_contrasts
 from reportgen.measure.dataset_rows import DatasetRows
-from reportgen.measure.estimates import Estimate, RowFields, make_rows
-from reportgen.measure.evaluators import Evaluator
-from reportgen.measure.groups.breakdown import Breakdown, Parts, Sums
-from reportgen.measure.groups.grouping import Coder, Pooling, pool_small
-from reportgen.measure.measure import Keys, group_differences
+from reportgen.measure.engine import measure
+from reportgen.measure.fields import Fields, joined
+from reportgen.measure.figures import Keys
+from reportgen.measure.groups.grouping import GroupOf, Pooling, pool_small
 from reportgen.measure.plan import Plan
-from reportgen.results import Results
-from reportgen.results.groups import BLANK, REST, SMALL, SliceInfo
+from reportgen.measure.tasks.evaluator import Evaluator
+from reportgen.results.groups import SMALL, SliceInfo
 from reportgen.spec.names import value_key
 from reportgen.stats.arrays import IntArray, distinct
-from reportgen.stats.classical import Inference
-from reportgen.stats.disparity import disparities
-from reportgen.stats.group_resampling import Rest
-from reportgen.stats.intervals import Interval
-
-TOO_FEW_SLICES = "fewer than two slices have it"
 
 
 @dataclass(frozen=True)
@@ -49,63 +43,22 @@ def slices_of(rows: DatasetRows, plan: Plan) -> dict[str, Slices]:
     }
 
 
-def add_slices(results: Results, evaluator: Evaluator, rows: DatasetRows, slices: Slices) -> None:
-    plan, infos, keys = evaluator.plan, slices.infos, slices.keys
-    breakdown, maker = Breakdown(rows, slices.pooling.grouping, plan), plan.row_maker
-    sizes = breakdown.class_rows.round().astype(int).tolist(), breakdown.class_weights.tolist()
-    for info, class_rows, class_weights in zip(infos, *sizes, strict=True):
-        info.rows, info.class_rows, info.class_weights = sum(class_rows), class_rows, class_weights
-    results.slices += infos
+def measure_slices(evaluator: Evaluator, rows: DatasetRows, slices: Slices) -> Fields:
+    keys, pooling = slices.keys, slices.pooling
+    labelled = pooling.labelled_by_group / rows.repeats if rows.pending else None
+    measured = measure(evaluator, rows, pooling.grouping, labelled_rows=labelled)
+    sizes = measured.class_rows.round().astype(int).tolist(), measured.class_weights.tolist()
+    infos = [
+        info.model_copy(update={"rows": sum(counts), "class_rows": counts, "class_weights": weights})
+        for info, counts, weights in zip(slices.infos, *sizes, strict=True)
+    ]
     shown = [key if info.rows else None for key, info in zip(keys, infos, strict=True)]
-    charlatan = next(evaluator.baselines(breakdown.class_weights))
-    results.baselines += maker.rows(charlatan[1], shown, dataset=rows.name, model=charlatan[0])
-
-    reference = next((index for index, info in enumerate(infos) if info.is_reference), None)
-    named = np.flatnonzero(
-        [info.value not in (SMALL, BLANK) and not {SMALL, BLANK} & {*info.crossed.values()} for info in infos]
-    )
-    labelled = slices.pooling.labelled_by_group / rows.repeats if rows.pending else None
-
-    def contrast(model: str, sums: Sums, parts: Parts) -> None:
-        rest = breakdown.measure(sums, Rest(), labelled) if reference is None and len(infos) > 1 else None
-        for part, own in parts.items():
-            where = {"dataset": rows.name, "model": model, **part._asdict()}
-            if reference is not None:
-                others = [estimate.of_group([reference]) for estimate in own]
-                found = group_differences(own, others, "(in the reference slice)", paired=True)
-                apart = [None if key == keys[reference] else key for key in keys]
-                results.slice_differences += maker.rows(found, apart, versus=keys[reference], **where)
-            elif rest:
-                found = group_differences(own, rest.estimates(part), "(in the other slices)", paired=True)
-                results.slice_differences += maker.rows(found, keys, versus=REST, **where)
-            gaps, ratios = _disparities([e for e in own if e.metric.kind != "count"], named, plan.confidence)
-            results.slice_gaps += make_rows(gaps, slice=infos[0].column, **where)
-            results.slice_ratios += make_rows(ratios, slice=infos[0].column, **where)
-
-    breakdown.add_rows(results, evaluator, keys, labelled, contrast)
-    evaluator.add_paired_tests(results, rows, slices.pooling.grouping, infos)
-
-
-def _disparities(
-    estimates: Sequence[Estimate], named: IntArray, confidence: float
-) -> tuple[list[RowFields], list[RowFields]]:
-    found: dict[str, tuple[Inference, ...]] = {}
-    for bounds in {estimate.metric.bounds for estimate in estimates} if len(named) else ():
-        alike = [estimate for estimate in estimates if estimate.metric.bounds == bounds]
-        groups = np.array([list(vars(estimate.interval).values()) for estimate in alike])[..., named]
-        both = disparities(Interval(*np.moveaxis(groups, 1, 0)), bounds, confidence)
-        for index, estimate in enumerate(alike):
-            found[estimate.metric.id] = tuple(Inference(*vars(each[index]).values()) for each in both)
-    gaps, ratios = [], []
-    for metric, _, _, note, limits_ in estimates:
-        gap, ratio = found.get(metric.id, (Inference(), Inference()))
-        method = "simultaneous over pairs" if limits_ else None
-        reason = (note if isinstance(note, str) else TOO_FEW_SLICES) if np.isnan(gap.value) else None
-        gaps.append(RowFields(metric, gap, method, reason, (0, metric.difference_bounds[1])))
-        if metric.bounds[0] >= 0:
-            reason = reason or ("it is 0 in every slice" if np.isnan(ratio.value) else None)
-            ratios.append(RowFields(metric, ratio, method, reason, (0, 1)))
-    return gaps, ratios
+    charlatan, blind = next(evaluator.baselines(measured.class_weights))
+    baselines = evaluator.plan.row_maker.rows(blind, shown, dataset=rows.name, model=charlatan)
+    parts: list[Fields] = [{"slices": infos, "baselines": baselines}]
+    for model, own_rows, estimates in measured.by_model(keys):
+        parts += [{"rows": own_rows}, *slice_contrasts(measured, infos, model, estimates)]
+    return joined([*parts, {"rows": evaluator.paired_tests(rows, pooling.grouping, infos)}])
 
 
 def _by_column(rows: DatasetRows, plan: Plan, column: str) -> Slices:
@@ -175,7 +128,7 @@ def _codes(chunk: Chunk, column: str) -> IntArray:
 
 @dataclass(frozen=True)
 class _Cross:
-    coders: list[Coder]
+    coders: list[GroupOf]
     shape: tuple[int, ...]
     # Once they are known: the cells that occur, ascending, by whose places rows are then numbered.
     cells: IntArray | None = None

@@ -14,7 +14,7 @@ import numpy as np
 from reportgen.columns.chunk import CHUNK_ROWS, Chunk
 from reportgen.measure.cases import add
 from reportgen.measure.groups.grouped_cases import GroupedCases
-from reportgen.measure.groups.ranked_stretch import KeyedRows, RankedStretch, Ranking, RankingRequest
+from reportgen.measure.sums.ranked_stretch import KeyedRows, RankedStretch, Ranking, RankingRequest
 from reportgen.measure.target import Target
 from reportgen.stats.arrays import FloatArray, IntArray, distinct, ratio, tally
 from reportgen.workers import Handle

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from reportgen.measure.baselines import base_rate_squared_error, blind_counts, flag_rates
 from reportgen.measure.binary import ScoredMeasure
+from reportgen.measure.contrasts.baselines import base_rate_squared_error, blind_counts, flag_rates
 from reportgen.measure.estimates import Estimate, contrast, measured
-from reportgen.measure.measure import Measure
+from reportgen.measure.figures import Figures
 from reportgen.measure.plan import Plan
 from reportgen.stats.metrics import BINARY
 
@@ -22,7 +22,7 @@ class Lead(NamedTuple):
     differences: list[Estimate]
 
 
-def leads_of_two_classes(measure: Measure, plan: Plan) -> Iterator[Lead]:
+def leads_of_two_classes(measure: Figures, plan: Plan) -> Iterator[Lead]:
     metrics = [metric for metric in plan.call_metrics if metric.id in ("accuracy", "cost")]
     for threshold, calls in measure.calls.items():
         counts, own = calls.counts, measured(metrics, calls.counts, calls.note)
@@ -35,7 +35,7 @@ def leads_of_two_classes(measure: Measure, plan: Plan) -> Iterator[Lead]:
         yield _lead("base_rate", None, measured([BINARY["brier"]], sums), measured([BINARY["brier"]], flat))
 
 
-def leads_of_many_classes(measure: Measure) -> Iterator[Lead]:
+def leads_of_many_classes(measure: Figures) -> Iterator[Lead]:
     estimates = {estimate.metric.id: estimate for estimate in measure.overall}
     yield _lead("charlatan", None, [estimates["accuracy"]], [estimates["no_information_rate"]])
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from reportgen.columns.chunk import Chunk
 from reportgen.measure.cases import Cases, prepare
-from reportgen.measure.ordering import Questions, order_scores
+from reportgen.measure.curves.published_cuts import least_rows
+from reportgen.measure.curves.score_tally import ScoreTally
+from reportgen.measure.curves.tenths import Runs, discrepancy
+from reportgen.measure.cuts.ordering import Questions, order_scores
 from reportgen.measure.plan import Plan
-from reportgen.measure.published_cuts import least_rows
-from reportgen.measure.score_tally import ScoreTally
 from reportgen.measure.target import Target
-from reportgen.measure.tenths import Runs, discrepancy
 from reportgen.results.curves import Curves
 
 

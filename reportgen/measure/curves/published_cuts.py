@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.measure.cases import Cases
+from reportgen.measure.curves.score_tally import ScoreTally
 from reportgen.measure.plan import Plan
-from reportgen.measure.score_tally import ScoreTally
 from reportgen.stats.arrays import FloatArray, IntArray
 from reportgen.stats.binning import edges_of_cuts
 from reportgen.stats.spacing import Spacing, shortest_decimal

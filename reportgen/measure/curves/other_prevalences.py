@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from reportgen.measure.measure import Measure
+from reportgen.measure.curves.sweep import CELLS, table_of
+from reportgen.measure.figures import Figures
 from reportgen.measure.plan import Plan
-from reportgen.measure.sweep import CELLS, table_of
 from reportgen.results.curves import PrevalenceCurves
 from reportgen.stats.counts import Counts
 
@@ -14,7 +14,7 @@ AT_OTHER_PREVALENCES = (
 )
 
 
-def prevalence_curves(dataset: str, model: str, plan: Plan, measure: Measure) -> PrevalenceCurves | None:
+def prevalence_curves(dataset: str, model: str, plan: Plan, measure: Figures) -> PrevalenceCurves | None:
     threshold = headline_threshold(measure, plan)
     counts = Counts(*(getattr(measure.calls[threshold].counts, cell)[0] for cell in CELLS))
     if not (counts.positives > 0 and counts.negatives > 0):
@@ -35,5 +35,5 @@ def prevalence_curves(dataset: str, model: str, plan: Plan, measure: Measure) ->
     )
 
 
-def headline_threshold(measure: Measure, plan: Plan) -> str | None:
+def headline_threshold(measure: Figures, plan: Plan) -> str | None:
     return None if None in measure.calls else plan.spec.headline.threshold

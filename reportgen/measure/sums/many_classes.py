@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.columns.chunk import ABSTAINED, CHUNK_ROWS, Chunk
-from reportgen.measure.abstentions import answered_shares
 from reportgen.measure.estimates import (
     NO_PROBABILITIES,
     NO_SCORES,
@@ -17,16 +16,17 @@ from reportgen.measure.estimates import (
     note_where,
     undefined,
 )
-from reportgen.measure.groups.group_ranking import rank_groups
+from reportgen.measure.figures import ClassicalResult, Figures
 from reportgen.measure.groups.grouped_cases import GroupedCases, by_cell
-from reportgen.measure.groups.ranked_stretch import RankingRequest
-from reportgen.measure.measure import ClassicalResult, Measure
 from reportgen.measure.plan import Plan
+from reportgen.measure.sums.abstentions import answered_shares
+from reportgen.measure.sums.ranked_stretch import RankingRequest
+from reportgen.measure.sums.ranking import rank_groups
 from reportgen.stats.arrays import FloatArray, IntArray, cache_sized, ratio
 from reportgen.stats.class_smoothing import ClassSmoother, class_counts
 from reportgen.stats.classical import Inference
 from reportgen.stats.group_resampling import EACH, Pool
-from reportgen.stats.metrics import PER_CLASS, Metric
+from reportgen.stats.metrics import PER_CLASS, Metric, Wanted
 from reportgen.stats.multiclass import ClassLosses, ClassRanks
 from reportgen.stats.ranking import Outranked
 from reportgen.stats.smoothing import CALL_MASS, FORECAST_MASS
@@ -45,15 +45,16 @@ class _ClassRanking(NamedTuple):
 
 
 class ManyClassSums:
-    def __init__(self, grouped: GroupedCases, plan: Plan, model: str) -> None:
+    def __init__(self, grouped: GroupedCases, plan: Plan, model: str, wanted: Wanted) -> None:
         self._grouped, self._plan, self._model = grouped, plan, model
-        self._classes = plan.inputs.classes
+        self._classes, self._wanted = plan.inputs.classes, wanted
         # (group, bucket, class, outcome)
         self._tally = grouped.total(_tally_calls, model=model, classes=len(self._classes))
         self._rankings: list[_ClassRanking] = []
         # (group, bucket, weight or in the top or surprise or squared error)
         self._scored: FloatArray = np.empty(0)
-        if model in plan.targets:
+        of_scores = [*plan.metrics.of_kind("ranking", "probability"), *PER_CLASS.of_kind("ranking")]
+        if model in plan.targets and wanted.among(of_scores):
             self._score()
 
     @property
@@ -62,13 +63,13 @@ class ManyClassSums:
         rankings = zip(self._classes, self._rankings, strict=False)
         return {name: found.corners for name, found in rankings if np.isfinite(found.own[0][0, 0])}
 
-    def measure(self, pool: Pool = EACH) -> Measure:
+    def figures(self, pool: Pool = EACH) -> Figures:
         metrics, smoother = self._plan.metrics, self._smoother(pool)
         sums = smoother.resampling.sums_by_class(pool.add_up(self._tally))
         answered, count = sums[:, :, :UNANSWERED], len(sums)
         each = smoother.counts_for_each_class(answered)
         per_class = {metric.id: (metric, metric.compute(each)) for metric in PER_CLASS.of_kind("threshold")}
-        measure = Measure()
+        measure = Figures()
         for index, name in enumerate(self._classes):
             measure.by_class[name] = [
                 estimate_of(metric, values[..., index]) for metric, values in per_class.values()
@@ -92,7 +93,7 @@ class ManyClassSums:
             )
             for metric in metrics.of_kind("classical")
         ]
-        return measure
+        return measure.only(self._wanted)
 
     def _smoother(self, pool: Pool) -> ClassSmoother:
         resampling = self._grouped.resampling(pool)
@@ -185,7 +186,7 @@ class ManyClassSums:
         """(column, group, estimate then replicates)"""
         return np.moveaxis(smoother.resampling.sums_of_all(pool.add_up(self._scored[..., columns])), 1, 0)
 
-    def _with_classes_covered(self, estimate: Estimate, measure: Measure) -> Estimate:
+    def _with_classes_covered(self, estimate: Estimate, measure: Figures) -> Estimate:
         """Says if a mean over classes leaves some out."""
         parts = [
             e.value
@@ -200,7 +201,7 @@ class ManyClassSums:
         is_partial = (covered < len(parts)) & np.isfinite(estimate.value)
         return estimate._replace(note=note_where(is_partial, notes, estimate.note))
 
-    def _add_abstentions(self, measure: Measure, sums: FloatArray, smoother: ClassSmoother) -> None:
+    def _add_abstentions(self, measure: Figures, sums: FloatArray, smoother: ClassSmoother) -> None:
         answers = np.stack([sums[:, :, RIGHT] + sums[:, :, MISSED], sums[:, :, UNANSWERED]], axis=2)
         classes = self._classes
         measure.overall.append(

@@ -7,8 +7,8 @@ import numpy as np
 
 from reportgen.columns.chunk import Chunk
 from reportgen.measure.estimates import Estimate, measured, note_where
-from reportgen.measure.groups.group_calibration import fit_groups
 from reportgen.measure.groups.grouped_cases import GroupedCases, by_cell
+from reportgen.measure.sums.calibration import fit_groups
 from reportgen.stats.arrays import FloatArray, IntArray
 from reportgen.stats.counts import ONE_CLASS
 from reportgen.stats.group_resampling import GroupResampler, Pool, Stream

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.measure.abstentions import answered_shares
 from reportgen.measure.binary import DELONG, NO_VARIANCE
 from reportgen.measure.calls import UNREACHABLE
 from reportgen.measure.estimates import (
@@ -21,16 +20,18 @@ from reportgen.measure.estimates import (
     side_by_side,
     undefined,
 )
-from reportgen.measure.groups.group_calls import GroupCalls
-from reportgen.measure.groups.group_forecasts import GroupForecasts
-from reportgen.measure.groups.group_ranking import rank_groups
+from reportgen.measure.figures import Calls, ClassicalResult, Figures
 from reportgen.measure.groups.grouped_cases import GroupedCases
-from reportgen.measure.groups.ranked_stretch import RankingRequest
-from reportgen.measure.measure import Calls, ClassicalResult, Measure
 from reportgen.measure.plan import Plan
+from reportgen.measure.sums.abstentions import answered_shares
+from reportgen.measure.sums.calls import GroupCalls
+from reportgen.measure.sums.forecasts import GroupForecasts
+from reportgen.measure.sums.ranked_stretch import RankingRequest
+from reportgen.measure.sums.ranking import rank_groups
 from reportgen.stats.arrays import FloatArray
 from reportgen.stats.classical import Inference
 from reportgen.stats.group_resampling import EACH, Pool
+from reportgen.stats.metrics import Wanted
 from reportgen.stats.ranking import Credit
 from reportgen.stats.smoothing import EVERY_MODEL, RANKING_MASS
 
@@ -43,6 +44,7 @@ class TwoClassSums:
         plan: Plan,
         model: str,
         cuts: Mapping[str, float],
+        wanted: Wanted,
     ) -> None:
         """`everyone` is the same groups with the rows whose label has yet to arrive, if there are any."""
         self._grouped, self._plan, self._model = grouped, plan, model
@@ -55,12 +57,16 @@ class TwoClassSums:
         self._ranked: dict[str, FloatArray] = {}
         self._auc_variance = np.full(grouped.count, np.nan)
         self._forecasts: GroupForecasts | None = None
-        passes = [self._rank] * (model in plan.targets) + [self._forecast] * (
-            model in plan.inputs.probability_models
-        )
+        self._wanted, self._discrepancy, passes = wanted, np.full(grouped.count, np.nan), []
+        if model in plan.targets and wanted.among(
+            [*plan.metrics.of_kind("ranking"), DELONG, plan.metrics["ece"]]
+        ):
+            passes.append(self._rank)
+        if model in plan.inputs.probability_models and wanted.among(plan.metrics.of_kind("probability")):
+            passes.append(self._forecast)
         side_by_side(operator.call, passes, grouped.replicates)
 
-    def measure(self, pool: Pool = EACH) -> Measure:
+    def figures(self, pool: Pool = EACH) -> Figures:
         plan, grouped = self._plan, self._grouped
         jobs: list[Callable[[], Any]] = [
             lambda: self._calls.counts(pool),
@@ -68,7 +74,7 @@ class TwoClassSums:
         ]
         (counts, answers), overall = side_by_side(operator.call, jobs, grouped.replicates)
         everyone = self._everyone.counts(pool)[0] if self._everyone else {}
-        measure = Measure(overall=overall)
+        measure = Figures(overall=overall)
         for threshold, found in counts.items():
             note = UNREACHABLE if self._calls.places[threshold] is None else None
             measure.calls[threshold] = Calls(found, plan.call_metrics, note, everyone.get(threshold))
@@ -81,7 +87,7 @@ class TwoClassSums:
             )
         if pool is EACH:
             measure.references = self._classical(measure, grouped.cases.is_simple_sample)
-        return measure
+        return measure.only(self._wanted)
 
     def _forecast(self) -> None:
         self._forecasts = GroupForecasts.of(
@@ -122,13 +128,15 @@ class TwoClassSums:
         metrics, resampling = self._plan.metrics.of_kind("probability"), self._grouped.resampling(pool)
         if self._forecasts is None:
             return undefined(
-                metrics, NO_PROBABILITIES if self._ranked else NO_SCORES, len(resampling.units.rows)
+                metrics,
+                NO_PROBABILITIES if self._model in self._plan.targets else NO_SCORES,
+                len(resampling.units.rows),
             )
         return self._forecasts.estimates(
             metrics, pool, resampling, self._calls.pseudo_row_sizes(resampling), self._discrepancy
         )
 
-    def _classical(self, measure: Measure, is_simple_sample: bool) -> list[ClassicalResult]:
+    def _classical(self, measure: Figures, is_simple_sample: bool) -> list[ClassicalResult]:
         found, confidence = [], self._plan.confidence
         unfit = None if is_simple_sample else NOT_A_SIMPLE_SAMPLE
         for threshold, calls in measure.calls.items():

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.measure.cases import Cases
-from reportgen.measure.score_tally import ForecastSums, ScoreTally
+from reportgen.measure.curves.score_tally import ForecastSums, ScoreTally
 from reportgen.results.curves import CalibrationCurve, Curves, Reliability, Tenth
 from reportgen.stats.arrays import FloatArray, IntArray
 from reportgen.stats.reliability import Shares

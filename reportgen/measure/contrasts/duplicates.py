@@ -19,7 +19,7 @@ _TELLING = {"roc_auc": SAME_AUC, "roc_auc_macro": SAME_AUC} | dict.fromkeys(
 )
 
 
-def twins_of(cases: Cases, plan: Plan) -> set[str]:
+def duplicates_of(cases: Cases, plan: Plan) -> set[str]:
     """The models that give every row the reference's scores or, without scores, its calls."""
     directions = {model: target.sign for model, target in plan.targets.items()}
     rivals = [
@@ -48,7 +48,7 @@ def _agree(chunk: Chunk, model: str, reference: str, rows: slice) -> bool:
 
 
 def without_rounding(differences: list[Estimate]) -> list[Estimate]:
-    """A twin's differences from the reference at one threshold, or at none, with rounding taken for nothing.
+    """A duplicate's differences from the reference, with rounding taken for nothing.
 
     They stand wherever rounding has reordered the rows, or the two flag different rows.
     """

@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.measure.binary import Ranked, ScoredMeasure
 from reportgen.measure.calls import UNREACHABLE
 from reportgen.measure.cases import Cases
-from reportgen.measure.measure import ClassicalResult
+from reportgen.measure.figures import ClassicalResult
 from reportgen.measure.plan import FLOORS, Plan, metric_of
 from reportgen.problems import InputError, Problem
 from reportgen.results.context import CutInfo
@@ -144,5 +144,5 @@ def _target_held(threshold: Threshold, plan: Plan, measure: ScoredMeasure) -> bo
     if threshold.rule not in FLOORS:
         return None
     calls = measure.calls[threshold.name]._replace(metrics=[BINARY[FLOORS[threshold.rule]]])
-    value = calls.figures(plan.prevalence_for(threshold))[0].value
+    value = calls.estimates(plan.prevalence_for(threshold))[0].value
     return None if np.isnan(value) else bool(value >= getattr(threshold, threshold.rule) - TOLERANCE)

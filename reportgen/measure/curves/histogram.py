@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from reportgen.measure.curves.published_cuts import PublishedCuts
+from reportgen.measure.curves.score_tally import ScoreTally
 from reportgen.measure.estimates import series
-from reportgen.measure.published_cuts import PublishedCuts
-from reportgen.measure.score_tally import ScoreTally
 from reportgen.results.curves import Histogram
 from reportgen.stats.arrays import FloatArray, ratio
 from reportgen.stats.roc_counts import Points

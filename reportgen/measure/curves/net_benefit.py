@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.measure.calls import BLOCK_REPLICATES, CutTally
+from reportgen.measure.curves.published_cuts import PublishedCuts
+from reportgen.measure.curves.score_tally import ScoreTally
 from reportgen.measure.estimates import series
-from reportgen.measure.published_cuts import PublishedCuts
-from reportgen.measure.score_tally import ScoreTally
 from reportgen.results.curves import Series
 from reportgen.stats.arrays import FloatArray, cache_sized
 from reportgen.stats.bootstrap import percentile_interval

@@ -1,0 +1,1 @@
+"""Where each threshold cuts the scores."""

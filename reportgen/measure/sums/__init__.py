@@ -1,0 +1,1 @@
+"""The passes over rows that figures are made from, for all the groups at once."""

@@ -1,0 +1,1 @@
+"""How each task is measured. `stats/tasks.py` says what it reports."""

@@ -1,0 +1,63 @@
+"""What a task must provide for its rows to be measured."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Protocol
+
+from reportgen.measure.contrasts.baselines import Baselines
+from reportgen.measure.contrasts.duplicates import duplicates_of
+from reportgen.measure.contrasts.leads import Lead
+from reportgen.measure.dataset_rows import DatasetRows
+from reportgen.measure.fields import Fields
+from reportgen.measure.figures import Figures
+from reportgen.measure.groups.grouped_cases import GroupedCases
+from reportgen.measure.groups.grouping import Grouping
+from reportgen.measure.plan import Plan
+from reportgen.results.groups import SliceInfo
+from reportgen.results.rows import Row
+from reportgen.stats.arrays import FloatArray
+from reportgen.stats.group_resampling import EACH, Pool
+from reportgen.stats.metrics import Wanted
+
+if TYPE_CHECKING:
+    from reportgen.measure.engine import Measured
+
+
+class Sums(Protocol):
+    """One model's passes over grouped rows."""
+
+    def figures(self, pool: Pool = EACH) -> Figures: ...
+
+
+class Evaluator:
+    def __init__(self, plan: Plan, datasets: Mapping[str, DatasetRows]) -> None:
+        self.plan = plan
+        # As keys, by dataset, model and threshold.
+        self.cuts: dict[str, dict[str, dict[str, float]]] = {name: {} for name in datasets}
+        # By dataset, the models that give the reference's scores or calls.
+        self.duplicates = {name: duplicates_of(rows.everyone, plan) for name, rows in datasets.items()}
+
+    def sums(
+        self, dataset: str, labelled: GroupedCases, everyone: GroupedCases | None, model: str, metrics: Wanted
+    ) -> Sums:
+        """What a model's figures are made from. `everyone` has the pending rows too, if there are any."""
+        raise NotImplementedError
+
+    def whole(self, measured: "Measured") -> tuple[dict[str, Figures], Fields]:
+        """Each model's figures on a dataset that is one group, and what its charts are drawn from."""
+        raise NotImplementedError
+
+    def baselines(self, class_weights: FloatArray) -> Baselines:
+        """The figures of the rules that ignore the case, from weights by (..., class)."""
+        raise NotImplementedError
+
+    def leads(self, figures: Figures) -> Iterator[Lead]:
+        """How far a model is ahead of those rules."""
+        raise NotImplementedError
+
+    def at_other_prevalences(self, dataset: str, figures: Mapping[str, Figures]) -> Fields:
+        """Nothing, unless the task has a prevalence."""
+        return {}
+
+    def paired_tests(self, rows: DatasetRows, grouping: Grouping, infos: Sequence[SliceInfo]) -> list[Row]:
+        """None, unless the task has a classical test of two models within a slice."""
+        return []
