@@ -37,7 +37,7 @@ class DatasetRows:
             return prepare(workers, chunks, len(plan.inputs.classes), plan.resampler.seed, repeats=repeats)
 
         pending = labelled = 0
-        if plan.spec.missing == "pending":
+        if plan.spec.missing == "pending" or (plan.spec.time and plan.spec.time.labels_after):
             pending, labelled = np.sum(workers.collect(_count_pending, chunks), axis=0)
         fewest = max(plan.spec.min_slice_rows, 1)
         if not pending:

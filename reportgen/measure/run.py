@@ -6,6 +6,7 @@ from reportgen.measure.dataset_rows import DatasetRows
 from reportgen.measure.describe import description_of
 from reportgen.measure.fields import joined
 from reportgen.measure.groups.folds import measure_folds
+from reportgen.measure.groups.grouping import Grouping
 from reportgen.measure.groups.slices import measure_slices, slices_of
 from reportgen.measure.groups.whole import measure_whole
 from reportgen.measure.plan import Plan
@@ -35,10 +36,9 @@ def _evaluate(loaded: LoadedSpec, plan: Plan, workers: Workers, report: Progress
     spec, parts = plan.spec, [description_of(loaded, plan)]
     report("Ordering the scores")
     datasets = {name: DatasetRows.of(name, plan, workers) for name in plan.inputs.tables}
-    slices = {name: slices_of(rows, plan) for name, rows in datasets.items()}
     evaluator = EVALUATORS[plan.task.name](plan, datasets)
 
-    figures = {}
+    figures, slices = {}, {}
     for name in spec.datasets:
         report(f"Measuring {name}")
         rows = datasets.get(name)
@@ -47,8 +47,12 @@ def _evaluate(loaded: LoadedSpec, plan: Plan, workers: Workers, report: Progress
         parts.append(whole.fields)
         if rows is None:
             continue
+        # The groupings that are published so far. No later one may leave a few rows alone beside them.
+        settled: list[Grouping] = []
         if rows.table.folds and rows.labelled:
-            parts.append(measure_folds(evaluator, rows, whole))
+            folds, settled = measure_folds(evaluator, rows, whole)
+            parts.append(folds)
+        slices[name] = slices_of(rows, plan, settled)
         for slicing, each in slices[name].items():
             report(f"Measuring {name} by {slicing}")
             parts.append(measure_slices(evaluator, rows, each))

@@ -20,6 +20,8 @@ class Task:
     has_positive_class: bool
     # Whether scores become calls at thresholds, and not by which is highest.
     has_cuts: bool
+    # The ids of the findings that make no sense for it.
+    unasked: tuple[str, ...]
 
     @property
     def has_class_rows(self) -> bool:
@@ -48,6 +50,7 @@ TWO_CLASSES = Task(
     watched=("roc_auc", "sensitivity", "specificity"),
     has_positive_class=True,
     has_cuts=True,
+    unasked=("weak_class",),
 )
 MANY_CLASSES = Task(
     name="multiclass",
@@ -57,5 +60,6 @@ MANY_CLASSES = Task(
     watched=("roc_auc_hand_till", "balanced_accuracy"),
     has_positive_class=False,
     has_cuts=False,
+    unasked=("few_cases", "misjudged_slice"),
 )
 TASKS = {task.name: task for task in (TWO_CLASSES, MANY_CLASSES)}

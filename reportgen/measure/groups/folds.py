@@ -10,7 +10,7 @@ from reportgen.measure.dataset_rows import DatasetRows
 from reportgen.measure.engine import measure
 from reportgen.measure.fields import Fields
 from reportgen.measure.figures import Keys
-from reportgen.measure.groups.grouping import pool_small
+from reportgen.measure.groups.grouping import Grouping, pool_small
 from reportgen.measure.groups.whole import Whole
 from reportgen.measure.plan import Plan
 from reportgen.measure.tasks.evaluator import Evaluator
@@ -26,7 +26,8 @@ FEW_CASES = 100
 POOLED = "the folds are too small for it, so they are pooled"
 
 
-def measure_folds(evaluator: Evaluator, rows: DatasetRows, whole: Whole) -> Fields:
+def measure_folds(evaluator: Evaluator, rows: DatasetRows, whole: Whole) -> tuple[Fields, list[Grouping]]:
+    """Also the folds' grouping, if each fold's own figures are published."""
     plan, count = evaluator.plan, len(rows.table.folds)
     pooled = [row for row in whole.fields["rows"] if plan.task.metric(row.metric, row.class_name).is_averaged]
     info = Folds(
@@ -36,7 +37,7 @@ def measure_folds(evaluator: Evaluator, rows: DatasetRows, whole: Whole) -> Fiel
         cases=whole.info.rows,
     )
     by_fold: dict[Key, list[Row]] = {}
-    published: list[Row] = []
+    published, groupings = list[Row](), list[Grouping]()
     if count <= MOST_FOLDS and rows.everyone.rows >= 2 * count:
         # A fold on its own is a plain sample.
         plain = (
@@ -55,11 +56,11 @@ def measure_folds(evaluator: Evaluator, rows: DatasetRows, whole: Whole) -> Fiel
             pool_small(plain, _folds, count).homes == np.arange(count)
         ).all() and pooling.labelled.min() >= rows.fewest:
             info.keys = [keys[value] for value in pooling.values]
-            published = own_rows
+            published, groupings = own_rows, [pooling.grouping]
     rarest = min(whole.info.class_rows) / info.folds
     means = [_mean(row, by_fold.get(row.key, ()), info, rarest, plan) for row in pooled]
     info.pooled_metrics = list(dict.fromkeys(row.metric for row in means if row.note == POOLED))
-    return {"rows": published, "fold_means": means, "folds": [info]}
+    return {"rows": published, "fold_means": means, "folds": [info]}, groupings
 
 
 def _mean(pooled: Row, folds: Sequence[Row], info: Folds, rarest: float, plan: Plan) -> Row:

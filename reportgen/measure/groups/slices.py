@@ -1,6 +1,7 @@
 """Slices of one column or a cross: which there are, and their figures."""
 
-from collections.abc import Iterator, Mapping
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -12,7 +13,7 @@ from reportgen.measure.dataset_rows import DatasetRows
 from reportgen.measure.engine import measure
 from reportgen.measure.fields import Fields, joined
 from reportgen.measure.figures import Keys
-from reportgen.measure.groups.grouping import GroupOf, Pooling, pool_small
+from reportgen.measure.groups.grouping import Grouping, GroupOf, Pooling, pool_small
 from reportgen.measure.plan import Plan
 from reportgen.measure.tasks.evaluator import Evaluator
 from reportgen.results.groups import SMALL, SliceInfo
@@ -31,16 +32,22 @@ class Slices:
         return [info.key for info in self.infos]
 
 
-def slices_of(rows: DatasetRows, plan: Plan) -> dict[str, Slices]:
-    """By the slicing's name. A dataset with too few rows to show any has none."""
+def slices_of(rows: DatasetRows, plan: Plan, beside: Sequence[Grouping] = ()) -> dict[str, Slices]:
+    """By the slicing's name. Each gives way to the groupings `beside` it, and a cross to its columns."""
     if not rows.table.slice_values or rows.everyone.rows < rows.fewest * rows.repeats:
         return {}
-    slicings = plan.spec.slicings
-    single = {names[0]: _by_column(rows, plan, names[0]) for names in slicings.values() if len(names) == 1}
-    return {
-        name: single[columns[0]] if len(columns) == 1 else _crossed(rows, plan, name, single)
-        for name, columns in slicings.items()
-    }
+    slicings, settled, single = plan.spec.slicings, list(beside), dict[str, Slices]()
+    for column in (names[0] for names in slicings.values() if len(names) == 1):
+        single[column] = _by_column(rows, plan, column, settled)
+        settled.append(single[column].pooling.grouping)
+    found = {}
+    for name, columns in slicings.items():
+        if len(columns) == 1:
+            found[name] = single[columns[0]]
+        else:
+            found[name] = _crossed(rows, plan, name, single, settled)
+            settled.append(found[name].pooling.grouping)
+    return found
 
 
 def measure_slices(evaluator: Evaluator, rows: DatasetRows, slices: Slices) -> Fields:
@@ -61,13 +68,14 @@ def measure_slices(evaluator: Evaluator, rows: DatasetRows, slices: Slices) -> F
     return joined([*parts, {"rows": evaluator.paired_tests(rows, pooling.grouping, infos)}])
 
 
-def _by_column(rows: DatasetRows, plan: Plan, column: str) -> Slices:
+def _by_column(rows: DatasetRows, plan: Plan, column: str, beside: Sequence[Grouping]) -> Slices:
     values, spec = rows.table.slice_values[column], plan.spec
     cluster = spec.datasets[rows.name].cluster or spec.cluster or ""
     pooling = pool_small(
         rows,
         partial(_codes, column=column),
         len(values),
+        beside=tuple(beside),
         counts_clusters=value_key(cluster) != value_key(column),
         is_unnamed=np.array([value == SMALL for value in values]),
     )
@@ -78,7 +86,9 @@ def _by_column(rows: DatasetRows, plan: Plan, column: str) -> Slices:
     return Slices(pooling, infos)
 
 
-def _crossed(rows: DatasetRows, plan: Plan, name: str, single: Mapping[str, Slices]) -> Slices:
+def _crossed(
+    rows: DatasetRows, plan: Plan, name: str, single: Mapping[str, Slices], beside: Sequence[Grouping]
+) -> Slices:
     """A column that is also shown alone is crossed as shown, or its totals would give away what it hides."""
     columns = plan.spec.slicings[name]
     coders = [
@@ -97,7 +107,9 @@ def _crossed(rows: DatasetRows, plan: Plan, name: str, single: Mapping[str, Slic
         for shared in elsewhere
         if shared and len(shared) < len(columns)
     ]
-    pooling = pool_small(rows, _Cross(coders, shape, cells), len(cells), margins=margins)
+    pooling = pool_small(
+        rows, _Cross(coders, shape, cells), len(cells), beside=tuple(beside), margins=margins
+    )
     references = [plan.spec.slice_columns[column].reference for column in columns]
 
     def infos() -> Iterator[SliceInfo]:
@@ -118,7 +130,13 @@ def _crossed(rows: DatasetRows, plan: Plan, name: str, single: Mapping[str, Slic
 
 def _info(rows: DatasetRows, column: str, value: str, pooling: Pooling, code: int) -> SliceInfo:
     return SliceInfo(
-        dataset=rows.name, column=column, value=value, rows=0, class_rows=[], pooled=pooling.pooled_into(code)
+        dataset=rows.name,
+        column=column,
+        value=value,
+        rows=0,
+        class_rows=[],
+        pooled=pooling.pooled_into(code),
+        moved=pooling.moved[bisect_left(pooling.values, code)],
     )
 
 
