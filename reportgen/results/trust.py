@@ -22,6 +22,13 @@ class Overlap(Record):
     new_rows: int = 0
     new_slice: str | None = None
 
+    def flatters(self, row: Row, is_ranking: bool = False) -> bool:
+        """Whether it bears on that figure. A recalibration leaves the order of the scores as it was."""
+        is_refitted = not is_ranking and (row.model in self.models or row.versus in self.models)
+        return row.dataset == self.dataset and (
+            self.trained or row.threshold in self.thresholds or is_refitted
+        )
+
 
 class SelectiveLabels(Record):
     """In this dataset, whether a row has a label depends on the headline model's output."""
@@ -41,13 +48,3 @@ class SelectiveLabels(Record):
     is_biased: bool
     # The metrics that the bias spares at the headline's cut, as their rows nearly all have a label.
     unbiased_metrics: list[str] = []
-
-
-class Doubt(Record):
-    """Why a check's verdict is not that of its own figure."""
-
-    reason: Literal["shared_rows", "selective_labels"]
-    verdict: Literal["fail", "inconclusive"]
-    # With shared rows: the dataset that has them too, and the same figure on the other rows, if there is one.
-    source: str | None = None
-    row: Row | None = None
