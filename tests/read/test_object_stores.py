@@ -8,11 +8,13 @@ import socket
 import sys
 import uuid
 from pathlib import Path
+from typing import ClassVar
 from urllib.parse import urlsplit
 
 import numpy as np
 import pandas as pd
 import pytest
+from fsspec import AbstractFileSystem
 from fsspec.implementations.local import LocalFileSystem
 
 from reportgen.read.text import delimited
@@ -49,7 +51,6 @@ def bucket(read, monkeypatch, tmp_path):
         "ACCESS_KEY_ID": "made-up-key",
         "SECRET_ACCESS_KEY": "made-up-secret",
         "ENDPOINT_URL": ENDPOINT,
-        "ALLOW_HTTP": "true",
         "REGION": "us-east-1",
         "DEFAULT_REGION": "us-east-1",
         "EC2_METADATA_DISABLED": "true",
@@ -97,7 +98,7 @@ def test_a_folder_is_listed_anew_for_each_build(read, bucket):
     assert read.columns(bucket.url("t"), slices="day") == {**CLEAN, "day": ["1", "2"]}
 
 
-def test_a_delta_table(read, bucket):
+def test_a_delta_table(read, bucket, monkeypatch):
     from deltalake import write_deltalake
 
     write_deltalake("table", FRAME.assign(p=0.5), partition_by="y")
@@ -108,6 +109,11 @@ def test_a_delta_table(read, bucket):
 
     assert read.columns(bucket.url("table")) == CLEAN
     assert "is a Delta table" in read.problem(bucket.url("table/*/*.parquet"))
+
+    monkeypatch.setenv("AWS_ALLOW_HTTP", "false")
+    problem = read.problem(bucket.url("table"))
+    assert "cannot read the Delta table" in problem
+    assert "x1b" not in problem
 
 
 def test_on_a_cluster(read, bucket):
@@ -138,6 +144,46 @@ def test_an_object_that_is_replaced_meanwhile(read, bucket, monkeypatch):
     monkeypatch.setattr(delimited.DelimitedFile, "partitions", replace_and_split)
 
     assert read.problem(url).startswith(f"{url}: the file changed")
+
+
+class FlatStore(AbstractFileSystem):
+    """Keys as S3 has them, which a server that keeps its objects as files cannot hold."""
+
+    protocol = "flat"
+    objects: ClassVar = {}
+
+    def ls(self, path, detail=True, **options):
+        prefix = self._strip_protocol(path) + "/"
+        inside = [key.removeprefix(prefix).partition("/") for key in self.objects if key.startswith(prefix)]
+        kinds = {(prefix + name, "directory" if slash else "file") for name, slash, _ in inside}
+        return [
+            {"name": name, "type": kind, "size": len(self.objects.get(name, b""))} for name, kind in kinds
+        ]
+
+    def find(self, path, maxdepth=None, withdirs=False, detail=False, **options):
+        keys = [key for key in self.objects if key.startswith(self._strip_protocol(path) + "/")]
+        return {key: self.info(key) for key in keys} if detail else keys
+
+    def info(self, path, **options):
+        if path in self.objects:
+            return {"name": path, "type": "file", "size": len(self.objects[path])}
+        if not self.find(path):
+            raise FileNotFoundError(path)
+        return {"name": path, "type": "directory", "size": 0}
+
+    def cat_file(self, path, start=None, end=None, **options):
+        return self.objects[path][start:end]
+
+
+@pytest.mark.parametrize("path", ["b/t//d.parquet", "b/t//*.parquet", "b/t", "b/u", "b/u/"])
+def test_keys_that_are_no_paths(read, monkeypatch, path):
+    rows = FRAME.to_parquet()
+    objects = {"b/t//d.parquet": rows, "b/u": b"", "b/u/day=1": b"", "b/u/day=1/d.parquet": rows}
+    monkeypatch.setattr(FlatStore, "objects", objects)
+    monkeypatch.setitem(sys.modules["fsspec.registry"]._registry, "flat", FlatStore)
+
+    assert read.columns(f"flat://{path}") == CLEAN
+    assert len(read.inputs(f"flat://{path}").tables["test"].sources) == 1
 
 
 def test_a_host_in_the_url_reaches_the_driver(read, monkeypatch):

@@ -6,7 +6,7 @@ import os
 import platform
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -90,12 +90,12 @@ class DataFile:
     def empty(self) -> EmptyFile:
         return EmptyFile(Problem("the file is empty", "Check the step that wrote it.", self.name))
 
-    def _stream(self) -> io.BufferedReader:
+    def _stream(self) -> AbstractContextManager[io.BufferedReader]:
         if self.store_root is None:
             return self.path.open("rb")
         from reportgen.read.storage.object_store import ObjectStore
 
-        return ObjectStore(self.store_root).open(self.path, self.stamp.size)
+        return ObjectStore(self.store_root).open(self.path)
 
 
 def _stamp_of(status: os.stat_result) -> Stamp:

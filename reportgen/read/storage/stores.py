@@ -84,8 +84,8 @@ def locate(base: Path, written: str | Path) -> tuple[Store, Path, str]:
         from reportgen.read.storage.object_store import ObjectStore
 
         root = f"{url[1].lower()}://{url[2]}"
-        store = ObjectStore(root, is_for_listing=True)
-        return store, Path(), store.key_of(root + url[3])
+        store = ObjectStore.afresh(root)
+        return store, Path(), str(store.path_of(root + url[3]))
     return LocalStore(), base, str(path_from(Path(), written))
 
 
