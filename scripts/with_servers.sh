@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs a command beside a new PostgreSQL and a new S3 server, both on loopback, and then deletes them.
 # Their addresses are in REPORTGEN_TEST_POSTGRES and REPORTGEN_TEST_S3. `make test-all` installs them.
+# Where MariaDB is installed, one of those is started too, at REPORTGEN_TEST_MYSQL.
 set -euo pipefail
 
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -9,6 +10,13 @@ folder=$(mktemp -d)
 
 free_port() {
   python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])'
+}
+
+await_port() {
+  for _ in $(seq 300); do
+    (: > "/dev/tcp/127.0.0.1/$1") 2> /dev/null && break
+    sleep 0.1
+  done
 }
 
 # PostgreSQL refuses to run as root.
@@ -20,6 +28,7 @@ as_owner() (
 stop() {
   as_owner "$postgres/pg_ctl" stop --silent --pgdata database --mode immediate || true
   [ -z "${s3_process:-}" ] || kill "$s3_process"
+  [ -z "${mysql_process:-}" ] || { kill "$mysql_process"; wait "$mysql_process" || true; }
   rm -rf "$folder"
 }
 trap stop EXIT
@@ -41,11 +50,24 @@ if [ -x "$rclone" ]; then
   "$rclone" serve s3 "$folder/buckets" --addr "127.0.0.1:$port" --config /dev/null \
     --auth-key made-up-key,made-up-secret --log-file "$folder/s3.log" &
   s3_process=$!
-  for _ in $(seq 100); do
-    (: > "/dev/tcp/127.0.0.1/$port") 2> /dev/null && break
-    sleep 0.1
-  done
+  await_port "$port"
   export REPORTGEN_TEST_S3="http://127.0.0.1:$port"
+fi
+
+if mariadbd=$(PATH=$PATH:/usr/sbin command -v mariadbd); then
+  port=$(free_port)
+  options=(--no-defaults --datadir="$folder/mysql" --user="$(id -un)" --skip-name-resolve)
+  mariadb-install-db "${options[@]}" --skip-test-db > "$folder/mysql.log"
+  cat > "$folder/mysql.sql" << 'SQL'
+create database tests;
+create user tester@'127.0.0.1' identified by 'made-up-password';
+grant all on tests.* to tester@'127.0.0.1';
+SQL
+  "$mariadbd" "${options[@]}" --bind-address=127.0.0.1 --port="$port" --socket="$folder/mysql.socket" \
+    --init-file="$folder/mysql.sql" 2>> "$folder/mysql.log" &
+  mysql_process=$!
+  await_port "$port"
+  export REPORTGEN_TEST_MYSQL="mysql+pymysql://tester:made-up-password@127.0.0.1:$port/tests"
 fi
 
 "$@"

@@ -1,4 +1,4 @@
-"""Between Arrow, NumPy and lists. pyarrow's own conversions import pandas, which is slow."""
+"""Between Arrow, NumPy and lists. pyarrow's own `array` and `to_numpy` import pandas, which is slow."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -11,36 +11,29 @@ from reportgen.spec.limits import CHUNK_ROWS
 from reportgen.stats.arrays import BoolArray
 
 
-def _bits(buffer: pa.Buffer, values: pa.Array) -> BoolArray:
-    bits = np.unpackbits(
-        np.frombuffer(buffer, np.uint8), count=values.offset + len(values), bitorder="little"
-    )
-    return bits[values.offset :].view(bool)
-
-
 def to_numpy(values: pa.Array, null: float = 0) -> NDArray[Any]:
-    """Numbers or booleans, with `null` for nulls. Numbers without nulls are a view."""
-    kind = values.type
-    if pa.types.is_boolean(kind):
-        plain: NDArray[Any] = _bits(values.buffers()[1] or b"", values)
-    else:
-        letter = "f" if pa.types.is_floating(kind) else "i" if pa.types.is_signed_integer(kind) else "u"
-        content = values.buffers()[1] or b""
-        plain = np.frombuffer(
-            content, f"{letter}{kind.byte_width}", len(values), values.offset * kind.byte_width
-        )
-    return np.where(is_null(values), plain.dtype.type(null), plain) if values.null_count else plain
+    """Numbers or booleans, with `null` for nulls. Numbers without nulls are a read-only view."""
+    if pa.types.is_boolean(values.type):
+        return to_numpy(values.cast(pa.uint8()), null).view(bool)
+    if values.null_count:
+        values = values.fill_null(from_numpy(np.array([null], np.from_dlpack(values[:0]).dtype))[0])
+    return np.from_dlpack(values)
 
 
 def is_null(values: pa.Array) -> BoolArray:
-    return ~_bits(values.buffers()[0], values) if values.null_count else np.zeros(len(values), bool)
+    return to_numpy(values.is_null()) if values.null_count else np.zeros(len(values), bool)
 
 
 def from_numpy(values: NDArray[Any], nulls: BoolArray | None = None) -> pa.Array:
-    """Numbers, as a view."""
-    valid = None if nulls is None else pa.py_buffer(np.packbits(~nulls, bitorder="little"))
+    """Numbers or booleans. Numbers without nulls are a view."""
+    if nulls is not None and nulls.any():
+        import pyarrow.compute as pc
+
+        return pc.if_else(from_numpy(nulls), pa.NA, from_numpy(values))
+    if values.dtype == bool:
+        return from_numpy(values.view(np.uint8)).cast(pa.bool_())
     content = pa.py_buffer(np.ascontiguousarray(values))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [valid, content])
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, content])
 
 
 def from_texts(texts: Sequence[str]) -> pa.Array:

@@ -2,6 +2,7 @@
 
 import contextlib
 import datetime
+import json
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
@@ -36,7 +37,19 @@ def as_text(cell: Any) -> str:
         return text.rstrip("0").rstrip(".") if "." in text else text
     if isinstance(cell, bytes):
         return cell.decode(errors="backslashreplace")
+    if isinstance(cell, dict | list | tuple):
+        with contextlib.suppress(TypeError, ValueError, RecursionError):
+            return json.dumps(cell, ensure_ascii=False, default=_as_json)
     return "" if cell is None else str(cell)
+
+
+def _as_json(item: Any) -> Any:
+    """What JSON has no form for: PostgreSQL's numeric[] holds Decimals, and a frame's lists NumPy's types."""
+    if isinstance(item, np.ndarray):
+        return list(item)
+    if isinstance(item, Decimal | np.floating):
+        return float(str(item))
+    return item.item() if isinstance(item, np.integer | np.bool_) else as_text(item)
 
 
 def from_cells(cells: Sequence[Any], is_numeric: bool) -> pa.Array:
@@ -53,24 +66,22 @@ def from_cells(cells: Sequence[Any], is_numeric: bool) -> pa.Array:
             return from_numpy(np.array(cells, np.int64))
     if kinds == {str}:
         return from_texts([cell or "" for cell in cells] if has_nulls else cells)
-    if (typed := _from_objects(cells, kinds)) is not None:
-        return typed
+    if kinds and all(hasattr(kind, "toArray") for kind in kinds):
+        # Spark's vectors.
+        return from_cells([None if cell is None else cell.toArray() for cell in cells], is_numeric)
+    if kinds and kinds <= {list, tuple, np.ndarray} and _holds_numbers(cells):
+        with contextlib.suppress(pa.ArrowException, TypeError, ValueError, OverflowError):
+            return pa.array(cells, pa.list_(pa.float64()))
+    if kinds == {dict} and all({"type", "values"} <= cell.keys() for cell in cells if cell is not None):
+        with contextlib.suppress(pa.ArrowException, TypeError, ValueError, OverflowError):
+            return pa.array(cells, _SPARK_VECTOR)
     return from_texts(list(map(_as_number if is_numeric else as_text, cells)))
 
 
-def _from_objects(cells: Sequence[Any], kinds: set[type]) -> pa.Array | None:
-    """Lists of numbers and Spark's vectors."""
-    filled = (cell for cell in cells if cell is not None)
-    with contextlib.suppress(pa.ArrowException, TypeError, ValueError, OverflowError):
-        if kinds and all(hasattr(kind, "toArray") for kind in kinds):
-            return pa.array(
-                [None if cell is None else cell.toArray() for cell in cells], pa.list_(pa.float64())
-            )
-        if kinds and kinds <= {list, tuple, np.ndarray}:
-            return pa.array(cells, pa.list_(pa.float64()))
-        if kinds == {dict} and all({"type", "values"} <= cell.keys() for cell in filled):
-            return pa.array(cells, _SPARK_VECTOR)
-    return None
+def _holds_numbers(lists: Sequence[Any]) -> bool:
+    """Going by the first item, which saves a slow failure on lists of anything else."""
+    first = next((item for items in lists if items is not None for item in items), 0)
+    return first is None or isinstance(first, int | float | np.number)
 
 
 def _as_number(cell: Any) -> str:

@@ -13,9 +13,35 @@ from numpy.typing import NDArray
 
 from reportgen.read.arrow import from_numpy, from_texts, in_one_piece, is_null, is_text, to_numpy
 from reportgen.read.cells import as_text, from_cells
+from reportgen.read.nested import Steps, follow
+from reportgen.read.partitions import Request
 
 
-def from_arrow(values: pa.Array, is_numeric: bool, metadata: dict[bytes, bytes] | None = None) -> pa.Array:
+def to_column(given: Any, name: str, request: Request, steps: Steps = ()) -> pa.Array:
+    """One column as its source has it, or what `steps` lead to in its cells.
+
+    That is a list, an array of NumPy or Arrow, an Arrow table of one column, or a Series or Index.
+    """
+    is_numeric, is_date = request.is_numeric(name), name in request.dates
+    if steps:
+        if isinstance(given, list) or getattr(given, "dtype", None) == np.dtype(object):
+            return to_column(follow(list(given), steps), name, request)
+        return to_column(follow(to_column(given, "", request), steps), name, request)
+    if isinstance(given, list | tuple):
+        return from_cells(given, is_numeric)
+    if isinstance(given, np.ndarray):
+        return from_array(given, is_numeric, name in request.lists)
+    if isinstance(given, pa.Array | pa.ChunkedArray):
+        return from_arrow(in_one_piece(given), is_numeric, is_date=is_date)
+    if isinstance(given, pa.Table | pa.RecordBatch):
+        values = from_arrow(in_one_piece(given.column(0)), is_numeric, given.field(0).metadata, is_date)
+        return with_own_order(values) if is_categorical(given.field(0), given.schema) else values
+    return from_pandas(given, is_numeric, is_date)
+
+
+def from_arrow(
+    values: pa.Array, is_numeric: bool, metadata: dict[bytes, bytes] | None = None, is_date: bool = False
+) -> pa.Array:
     """`metadata` is the field's, where an extension type is named whose library has not been imported."""
     kind = values.type
     extension = (metadata or {}).get(b"ARROW:extension:name", b"").decode()
@@ -23,9 +49,11 @@ def from_arrow(values: pa.Array, is_numeric: bool, metadata: dict[bytes, bytes] 
     if isinstance(kind, pa.ExtensionType):
         extension, settings = kind.extension_name, kind.__arrow_ext_serialize__()
     if pa.types.is_dictionary(kind):
-        return _with_dictionary(values, from_arrow(values.dictionary, is_numeric, metadata), kind.ordered)
+        return _with_dictionary(
+            values, from_arrow(values.dictionary, is_numeric, metadata, is_date), kind.ordered
+        )
     if extension in ("pandas.period", "pandas.interval"):
-        return _from_pandas_extension(getattr(values, "storage", values), json.loads(settings))
+        return _from_pandas_extension(getattr(values, "storage", values), json.loads(settings), is_date)
     if isinstance(kind, pa.BaseExtensionType):
         is_container = pa.types.is_nested(kind.storage_type)
         return values.storage if is_container else from_cells(values.to_pylist(), is_numeric)
@@ -78,20 +106,20 @@ def _from_decimals(values: pa.Array, is_numeric: bool) -> pa.Array:
     return from_texts(list(map(as_text, encoded.dictionary.to_pylist()))).take(encoded.indices)
 
 
-def _from_pandas_extension(storage: pa.Array, settings: dict[str, Any]) -> pa.Array:
+def _from_pandas_extension(storage: pa.Array, settings: dict[str, Any], is_date: bool) -> pa.Array:
     """Periods and intervals, of which only pandas knows how to write the stored numbers."""
     import pandas as pd
 
     if "freq" in settings:
         ordinals = to_numpy(storage, np.iinfo(np.int64).min)
-        return from_pandas(pd.PeriodIndex.from_ordinals(ordinals, freq=settings["freq"]), False)
+        return from_pandas(pd.PeriodIndex.from_ordinals(ordinals, freq=settings["freq"]), False, is_date)
     present = ~is_null(storage)
     left, right = (edge.to_pandas() for edge in storage.drop_null().flatten())
     bands = from_pandas(pd.IntervalIndex.from_arrays(left, right, settings["closed"]), False)
     return bands.take(from_numpy(np.cumsum(present) - 1, ~present))
 
 
-def from_pandas(column: Any, is_numeric: bool) -> pa.Array:
+def from_pandas(column: Any, is_numeric: bool, is_date: bool = False) -> pa.Array:
     """A Series or an Index."""
     import pandas as pd
 
@@ -103,7 +131,7 @@ def from_pandas(column: Any, is_numeric: bool) -> pa.Array:
         codes, categories = pd.Categorical(column).codes, column.dtype.categories
         is_written_by_pandas = isinstance(categories.dtype, pd.PeriodDtype | pd.IntervalDtype)
         names = (
-            from_texts(list(map(str, categories)))
+            from_texts([_period_as_dates(own) if is_date else str(own) for own in categories])
             if is_written_by_pandas
             else from_pandas(categories, is_numeric)
         )
@@ -118,6 +146,13 @@ def from_pandas(column: Any, is_numeric: bool) -> pa.Array:
     return from_arrow(values, is_numeric)
 
 
+def _period_as_dates(period: Any) -> str:
+    """A fiscal 2027Q1 may start in April 2026, so it is written as its first and last day."""
+    if getattr(period, "freqstr", "").startswith(("Q-", "Y-")) and not period.freqstr.endswith("DEC"):
+        return f"{period.start_time:%Y-%m-%d}/{period.end_time:%Y-%m-%d}"
+    return str(period)
+
+
 def from_array(array: NDArray[Any], is_numeric: bool, is_list: bool) -> pa.Array:
     """An array of shape (rows,), or (rows, classes) as a column of lists."""
     if array.ndim == 2 and (array.shape[1] > 1 or is_list):
@@ -125,11 +160,9 @@ def from_array(array: NDArray[Any], is_numeric: bool, is_list: bool) -> pa.Array
             return from_cells(array.tolist(), is_numeric)
         return pa.FixedSizeListArray.from_arrays(from_array(array.reshape(-1), True, False), array.shape[1])
     array = array.reshape(-1)
-    if array.dtype.kind in "fiu" and array.dtype.itemsize <= 8:
+    if array.dtype.kind in "fiub" and array.dtype.itemsize <= 8:
         nulls = np.ma.getmaskarray(array) if hasattr(array, "mask") else None
         return from_numpy(np.asarray(array, array.dtype.newbyteorder("=")), nulls)
-    if array.dtype.kind == "b" and not hasattr(array, "mask"):
-        return from_numpy(array.view(np.uint8)).cast(pa.bool_())
     if array.dtype.kind == "M":
         is_date = np.datetime_data(array.dtype)[0] in ("Y", "M", "W", "D")
         times = np.asarray(array, "M8[D]" if is_date else "M8[us]")

@@ -1,17 +1,15 @@
 """Named arrays, one for each column: a dict of them, or those of a NumPy file."""
 
 import itertools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from reportgen.problems import InputError, Problem
-from reportgen.read.arrow import in_one_piece
-from reportgen.read.cells import from_cells
-from reportgen.read.column_types import from_array, from_arrow, from_pandas
 from reportgen.read.header import Selection, check_width
+from reportgen.read.nested import examples_of
 from reportgen.read.partitions import Request
 from reportgen.spec.limits import CHUNK_ROWS
 from reportgen.spec.names import printable, quoted
@@ -30,9 +28,7 @@ def name_columns(array: Any, request: Request, source: str) -> Mapping[str, Any]
     return {name: array[:, place] for place, name in enumerate(request.given_header)}
 
 
-def read_arrays(
-    selection: Selection, array_at: Callable[[int], Any], request: Request
-) -> Iterator[dict[str, pa.Array]]:
+def read_arrays(selection: Selection, array_at: Callable[[int], Any]) -> Iterator[dict[str, pa.Array]]:
     """The selected columns, a chunk of rows at a time."""
     source, names = selection.source, selection.used
     arrays = {place: _as_column(array_at(place), name, source) for place, name in names.items()}
@@ -46,9 +42,18 @@ def read_arrays(
     for start in range(0, rows, CHUNK_ROWS):
         part = slice(start, min(start + CHUNK_ROWS, rows))
         yield selection.pick(
-            part.stop - start,
-            lambda place, name: _to_arrow(arrays[place], part, name, request),  # noqa: B023 (called at once)
+            part.stop - start, {p: _part(own, part) for p, own in arrays.items()}.__getitem__
         )
+
+
+def cells_in(column: Any) -> Iterable[Any]:
+    """The cells of a column that is given in Python, if they may be nested."""
+    if isinstance(column, pa.Array | pa.ChunkedArray):
+        return examples_of(column.type, lambda: [column], is_asked_into=True)
+    is_flat = getattr(getattr(column, "dtype", None), "kind", "O") in "fiubmM" and np.ndim(column) == 1
+    is_series = hasattr(column, "iloc") and column.ndim == 1
+    is_rows = isinstance(column, list | tuple) or (isinstance(column, np.ndarray) and column.ndim > 0)
+    return column if not is_flat and (is_series or is_rows) else ()
 
 
 def _as_column(given: Any, name: str, source: str) -> Any:
@@ -85,16 +90,10 @@ def _check_indexes(series: Mapping[str, Any], source: str) -> None:
             raise InputError(Problem(message, mend, source))
 
 
-def _to_arrow(column: Any, rows: slice, name: str, request: Request) -> pa.Array:
-    is_numeric = request.is_numeric(name)
-    if hasattr(column, "iloc"):
-        return from_pandas(column.iloc[rows], is_numeric)
-    if isinstance(column, np.ndarray):
-        return from_array(column[rows], is_numeric, name in request.lists)
-    if isinstance(column, list | tuple):
-        cells = column[rows]
-        # A loop over batches leaves a list of NumPy's or PyTorch's own scalars.
-        if all(hasattr(kind, "__array__") for kind in set(map(type, cells))) and not np.ndim(cells[0]):
-            return from_array(np.asarray(cells), is_numeric, is_list=False)
-        return from_cells(cells, is_numeric)
-    return from_arrow(in_one_piece(column[rows]), is_numeric)
+def _part(column: Any, rows: slice) -> Any:
+    cells = column.iloc[rows] if hasattr(column, "iloc") else column[rows]
+    if not isinstance(cells, list | tuple):
+        return cells
+    # A loop over batches leaves a list of NumPy's or PyTorch's own scalars.
+    are_scalars = all(hasattr(kind, "__array__") for kind in set(map(type, cells))) and not np.ndim(cells[0])
+    return np.asarray(cells) if are_scalars else list(cells)

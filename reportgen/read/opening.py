@@ -31,7 +31,10 @@ def format_of(file: DataFile) -> Format:
 def open_file(file: DataFile, request: Request) -> Opened:
     if not file.stamp.size:
         raise file.empty()
-    match format_of(file):
+    format = format_of(file)
+    if request.rows and format is not Format.JSON:
+        raise InputError(Problem("`rows` is for JSON documents, and this is none", "Delete it.", file.name))
+    match format:
         case Format.PARQUET:
             from reportgen.read.binary.parquet import ParquetFile
 
@@ -45,9 +48,13 @@ def open_file(file: DataFile, request: Request) -> Opened:
 
             return NumpyFile(file, request)
         case Format.WORKBOOK:
-            from reportgen.read.binary.workbook import WorkbookFile
+            from reportgen.read.binary.workbook import open_sheet
 
-            return WorkbookFile(file, request)
+            return open_sheet(file, request)
+        case Format.STATISTICS:
+            from reportgen.read.binary.statistics_files import open_statistics_file
+
+            return open_statistics_file(file, request)
         case Format.JSON:
             from reportgen.read.text.json_documents import open_json
 

@@ -10,6 +10,9 @@ import pyarrow as pa
 
 from reportgen.problems import Problem
 from reportgen.read.cells import as_text
+from reportgen.read.nested import splits
+from reportgen.read.storage.data_file import DataFile
+from reportgen.spec.limits import CHUNK_ROWS
 from reportgen.spec.names import fold, others
 from reportgen.stats.arrays import BoolArray
 
@@ -73,6 +76,11 @@ class Request:
     @property
     def required(self) -> list[str]:
         return [column for column in self.columns if column not in self.optional]
+
+    @property
+    def path_starts(self) -> set[str]:
+        """The folded names of the columns that a path may lead into."""
+        return {fold(start) for path in (*self.columns, *self.rename) for start, rest in splits(path) if rest}
 
     def renamed(self, names: Iterable[str]) -> list[str]:
         """A source's names for columns, as the spec has them."""
@@ -152,6 +160,31 @@ class Opened(Protocol):
         """Every column that it has."""
 
     def partitions(self) -> Sequence[Partition]: ...
+
+
+@dataclass(frozen=True, eq=False)
+class HeldFile:
+    """A file that can only be read whole, with its wanted columns. It is its own single partition."""
+
+    file: DataFile
+    header: Sequence[str]
+    columns: dict[str, pa.Array]
+    rows: int
+    # Each row's line, if the file has lines.
+    lines: Sequence[int] | None = None
+
+    def partitions(self) -> list["HeldFile"]:
+        return [self]
+
+    def blocks(self) -> Iterator[Block]:
+        for start in range(0, self.rows, CHUNK_ROWS):
+            columns = {name: values.slice(start, CHUNK_ROWS) for name, values in self.columns.items()}
+            yield Block(columns, {self.file.path: min(CHUNK_ROWS, self.rows - start)}, header=self.header)
+
+    def locate(self, faults: Sequence[Fault]) -> list[Place]:
+        if self.lines is None:
+            return places_by_row(self.file.name, 0, faults)
+        return places_by_line(self.file.name, self.lines, faults)
 
 
 def cell_text(partition: Partition, row: int, column: str) -> str:

@@ -6,10 +6,10 @@ import pytest
 from reportgen.columns import recode
 from reportgen.columns.inputs import load_inputs
 from reportgen.problems import InputError
-from reportgen.read import arrow, named_arrays
+from reportgen.read import arrow, named_arrays, partitions
 from reportgen.read.binary import parquet
 from reportgen.read.origins import frames, join, streams
-from reportgen.read.text import json_documents, text_file
+from reportgen.read.text import text_file
 from reportgen.spec.load import load_spec
 from reportgen.workers import Workers
 
@@ -60,5 +60,5 @@ def read(tmp_path, monkeypatch):
 @pytest.fixture
 def small_chunks(monkeypatch):
     """Chunks of four rows, so that small inputs are split as large ones are."""
-    for module in (named_arrays, arrow, frames, join, json_documents, parquet, recode, streams, text_file):
+    for module in (named_arrays, arrow, frames, join, partitions, parquet, recode, streams, text_file):
         monkeypatch.setattr(module, "CHUNK_ROWS", 4)

@@ -1,4 +1,4 @@
-"""Queries on SQLite and, under `make test-all`, on PostgreSQL."""
+"""Queries on SQLite and, under `make test-all`, on PostgreSQL and any MariaDB."""
 
 import os
 import socket
@@ -11,11 +11,14 @@ from pathlib import Path
 import pytest
 import sqlalchemy
 
+from reportgen.read import nested
 from reportgen.read.origins import database
 
 CLEAN = {"label": [1, 0], "m": [0.9, 0.25]}
 POSTGRES = os.environ.get("REPORTGEN_TEST_POSTGRES")
 needs_postgres = pytest.mark.skipif(not POSTGRES, reason="`make test-all` starts PostgreSQL")
+MYSQL = os.environ.get("REPORTGEN_TEST_MYSQL")
+needs_mysql = pytest.mark.skipif(not MYSQL, reason="`make test-all` starts MariaDB, where it is installed")
 
 
 class Server:
@@ -35,9 +38,15 @@ class Server:
         return {"database": self.url, "query": query.replace("TABLE", self.table), **keys}
 
 
-@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=needs_postgres)])
+@pytest.fixture(
+    params=[
+        "sqlite",
+        pytest.param("postgres", marks=needs_postgres),
+        pytest.param("mysql", marks=needs_mysql),
+    ]
+)
 def server(request, read):
-    return Server("sqlite:///vault.db" if request.param == "sqlite" else POSTGRES)
+    return Server({"sqlite": "sqlite:///vault.db", "postgres": POSTGRES, "mysql": MYSQL}[request.param])
 
 
 @pytest.fixture
@@ -186,6 +195,62 @@ def test_a_report_and_its_history_hold_neither_url_nor_query(project, drawn):
     assert project.snapshot("out/live")["results.json"] == report["results.json"]
     written = b"".join([*project.snapshot("out").values(), *project.snapshot("specs/history").values()])
     assert not any(secret in written + failed.err.encode() for secret in (b"vault", b"payroll"))
+
+
+def test_paths_into_json(read, server, monkeypatch):
+    monkeypatch.setattr(database, "BATCH_ROWS", 2)
+    server.run(f"alter table TABLE add reply {'jsonb' if server.url == POSTGRES else 'json'}")
+    server.run("""update TABLE set reply = '{"probs": {"sick": 0.9, "well": 0.1}}' where id = 1""")
+    server.run("""update TABLE set reply = '{"probs": {"well": 0.75, "sick": 0.25}}' where id = 2""")
+    assert read.columns(server.dataset(), models={"m": {"scores": "reply.probs.{class}"}}) == CLEAN
+    assert '"reply.probs.well"' in read.problem(server.dataset(), slices="reply.tier")
+
+    monkeypatch.setattr(nested, "ROWS_LISTED", 1)
+    server.run("""insert into TABLE values (3, 'well', 0, '{"tags": [{"tier": "gold"}]}')""")
+    columns = read.columns(server.dataset(), slices="reply.tags[0].tier")
+    assert columns["reply.tags[0].tier"] == ["(blank)", "(blank)", "gold"]
+
+
+def test_duckdbs_float_is_not_widened(read):
+    query = """
+        select y, p::float as p, {'q': [p::float]} as nested
+        from (values ('sick', 0.3), ('well', 0.1)) t(y, p)
+    """
+    dataset = {"database": "duckdb:///:memory:", "query": query}
+    (chunk,) = read.inputs(dataset, models={"m": "p", "n": "nested.q[0]"}).tables["test"].chunks
+
+    assert [list(map(str, chunk.scores[model])) for model in "mn"] == [["0.3", "0.1"]] * 2
+
+
+@needs_mysql
+def test_mysql_types(read):
+    server = Server(MYSQL)
+    server.run("alter table TABLE add is_sick bit(1), add single float, add exact decimal(9, 3)")
+    server.run("update TABLE set is_sick = (y = 'sick'), single = p, exact = p")
+    models = {"single": "single", "exact": "exact"}
+    columns = read.columns(server.dataset(), label="is_sick", positive_class=1, models=models)
+
+    assert columns == {"label": [1, 0], "single": CLEAN["m"], "exact": CLEAN["m"]}
+
+
+@needs_mysql
+@pytest.mark.parametrize(
+    ("query", "reason"),
+    [
+        ("select y, p from payroll", "Table '…' doesn't exist"),
+        ("select y, payroll from TABLE", "Unknown column '…'"),
+        ("select y, p from TABLE where 'a' 'b' payroll 'c'", "You have an error in your SQL syntax"),
+    ],
+)
+def test_mysql_says_why_a_query_failed(read, query, reason):
+    assert reason in read.problem(Server(MYSQL).dataset(query))
+
+
+@needs_postgres
+def test_postgresqls_lists_of_decimals(read, postgres):
+    dataset = postgres.dataset("select y, array[1 - p, p]::numeric[] as list from TABLE order by id")
+
+    assert read.columns(dataset, models={"m": {"scores": "list", "order": ["well", "sick"]}}) == CLEAN
 
 
 @needs_postgres

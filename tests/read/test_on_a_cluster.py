@@ -62,3 +62,13 @@ def test_faults_have_their_file_and_line(read, cluster):
 
     assert [problem[:11] for problem in read.problems("in/*")] == ["in/b.csv:3:", "in/b.csv:4:"]
     assert read.problem(gappy).startswith('DataFrame "test", partition 1: iloc[2]: ')
+
+
+def test_a_key_that_two_partitions_share(read, cluster):
+    read.workers = cluster
+    doubled = dd.from_pandas(FRAME.assign(c=FRAME.c.replace(27, 4)), npartitions=3)
+
+    assert len(read.columns({"path": dd.from_pandas(FRAME, npartitions=3), "key": "c"})["m"]) == 30
+    assert read.problem({"path": doubled, "key": "c"}).startswith(
+        'DataFrame "test", partition 2: iloc[7]: the key "4" in column "c" is repeated from iloc[4] of '
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -27,6 +28,13 @@ def _open(file: DataFile, places: Sequence[int]) -> Iterator[tuple[pa.Schema, It
         )
 
 
+def _arrays_at(file: DataFile, place: int) -> Iterator[pa.Array]:
+    with _open(file, [place]) as (_, batches):
+        for batch in batches:
+            batch.validate(full=True)
+            yield batch.column(0)
+
+
 class FeatherFile:
     """Only reading shows where its rows are, so it is its own single partition."""
 
@@ -34,7 +42,7 @@ class FeatherFile:
         with _open(file, []) as (schema, _):
             if not len(schema):
                 raise file.empty()
-            self._table = SavedTable.of(file, schema, request)
+            self._table = SavedTable.of(file, schema, request, partial(_arrays_at, file))
         self.header = self._table.selection.header
         # Its rows are not stated anywhere. This takes each cell for eight bytes.
         self.rows = file.stamp.size // (8 * len(schema))

@@ -44,12 +44,12 @@ def first_uncalculated(
         return min((cell for cell in cells if cell.column in columns and cell.row > header_row), default=None)
 
 
-def _holds(archive: zipfile.ZipFile, part: str, pattern: re.Pattern[bytes]) -> bool:
-    """A quick look, since most sheets have no formula and parsing one again is slow."""
+def holds(archive: zipfile.ZipFile, part: str, pattern: re.Pattern[bytes]) -> bool:
+    """Whether a part of the workbook has this pattern, which is much quicker to tell than to parse it."""
     with archive.open(part) as stream:
         text = b""
         while more := stream.read(_READ_BYTES):
-            if pattern.search(text := text[-32:] + more):
+            if pattern.search(text := text[-128:] + more):
                 return True
     return False
 
@@ -70,7 +70,7 @@ def _in_excel(archive: zipfile.ZipFile, sheet: str, header_row: int) -> Iterator
     )
     target = next(entry.attrib["Target"] for entry in links if entry.get("Id") == link)
     part = target.lstrip("/") if target.startswith(("/", "xl/")) else f"xl/{target}"
-    if not _holds(archive, part, _FORMULA):
+    if not holds(archive, part, _FORMULA):
         return
     # XlsxWriter stores 0 for a result that it was not given, and asks for a calculation on opening.
     is_stale = any(entry.get("fullCalcOnLoad") in ("1", "true") for entry in book.iterfind("{*}calcPr"))
@@ -105,7 +105,7 @@ def _excel_formulas(archive: zipfile.ZipFile, part: str) -> Iterator[tuple[Sheet
 
 
 def _in_open_document(archive: zipfile.ZipFile, sheet: str) -> Iterator[SheetCell]:
-    if not _holds(archive, "content.xml", re.compile(rb":formula=")):
+    if not holds(archive, "content.xml", re.compile(rb":formula=")):
         return
     row, is_wanted = 1, False
     with archive.open("content.xml") as stream:

@@ -34,7 +34,7 @@ class NumpyFile:
     def blocks(self) -> Iterator[Block]:
         with self._arrays() as arrays:
             names = list(arrays)
-            for columns in read_arrays(self._selection, lambda place: arrays[names[place]], self._request):
+            for columns in read_arrays(self._selection, lambda place: arrays[names[place]]):
                 yield Block(columns, {self._file.path: len(next(iter(columns.values())))}, header=self.header)
 
     def locate(self, faults: Sequence[Fault]) -> list[Place]:

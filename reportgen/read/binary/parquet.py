@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.parquet
 
 from reportgen.read.binary.saved_tables import SavedTable, open_saved
+from reportgen.read.nested import ROWS_LISTED
 from reportgen.read.partitions import Block, Fault, Place, Request, places_by_row
 from reportgen.read.storage.data_file import DataFile
 from reportgen.spec.limits import CHUNK_ROWS
@@ -17,8 +19,20 @@ from reportgen.spec.limits import CHUNK_ROWS
 def open_parquet(file: DataFile, dictionaries: Sequence[str] = ()) -> Iterator[pyarrow.parquet.ParquetFile]:
     with open_saved(file, "Parquet") as stream:
         yield pyarrow.parquet.ParquetFile(
-            stream, read_dictionary=dictionaries, pre_buffer=False, page_checksum_verification=True
+            stream,
+            read_dictionary=dictionaries,
+            pre_buffer=False,
+            page_checksum_verification=True,
+            # Spark's INT96 times would overflow as nanoseconds, so that 9999 became 1816.
+            coerce_int96_timestamp_unit="us",
         )
+
+
+def _arrays_at(file: DataFile, place: int) -> Iterator[pa.Array]:
+    with open_parquet(file) as parquet:
+        name = parquet.schema_arrow.names[place]
+        for batch in parquet.iter_batches(ROWS_LISTED, columns=[name], use_threads=False):
+            yield batch.column(batch.schema.names.index(name))
 
 
 class ParquetFile:
@@ -27,7 +41,7 @@ class ParquetFile:
             schema, metadata = parquet.schema_arrow, parquet.metadata
         if not len(schema):
             raise file.empty()
-        self._table = SavedTable.of(file, schema, request)
+        self._table = SavedTable.of(file, schema, request, partial(_arrays_at, file))
         self._group_rows = [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
         self.rows = sum(self._group_rows)
         self.header = self._table.selection.header

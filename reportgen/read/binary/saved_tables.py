@@ -1,6 +1,6 @@
 """What Parquet and Feather files share: an Arrow schema, with whatever pandas or R noted in it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.problems import InputError, Problem
-from reportgen.read.arrow import from_numpy, in_one_piece
-from reportgen.read.column_types import from_arrow, is_categorical, with_own_order
-from reportgen.read.header import Selection, select_columns
+from reportgen.read.arrow import from_numpy
+from reportgen.read.column_types import is_categorical
+from reportgen.read.header import Selection, select_fields
 from reportgen.read.partitions import Block, Request
 from reportgen.read.storage.data_file import DataFile
 from reportgen.spec.names import fold, printable
@@ -31,7 +31,6 @@ def open_saved(file: DataFile, format_name: str) -> Iterator[pa.NativeFile]:
 @dataclass(frozen=True)
 class SavedTable:
     file: DataFile
-    request: Request
     selection: Selection
     # How many columns are stored. After them may come pandas' RangeIndex, of which only the bounds are.
     width: int
@@ -40,7 +39,13 @@ class SavedTable:
     categoricals: frozenset[int]
 
     @classmethod
-    def of(cls, file: DataFile, schema: pa.Schema, request: Request) -> "SavedTable":
+    def of(
+        cls,
+        file: DataFile,
+        schema: pa.Schema,
+        request: Request,
+        arrays_at: Callable[[int], Iterable[pa.Array]],
+    ) -> "SavedTable":
         names, index = list(schema.names), range(0)
         for level in (schema.pandas_metadata or {}).get("index_columns", ()):
             if (
@@ -51,8 +56,8 @@ class SavedTable:
                 names.append(str(level["name"]))
                 index = range(level["start"], level["stop"], level["step"])
         coded = (place for place, field in enumerate(schema) if is_categorical(field, schema))
-        selection = select_columns(names, request, file.name, constants=file.constants)
-        return cls(file, request, selection, len(schema), index, frozenset(coded))
+        selection = select_fields(schema, arrays_at, request, file.name, file.constants, names[len(schema) :])
+        return cls(file, selection, len(schema), index, frozenset(coded))
 
     @property
     def stored_places(self) -> list[int]:
@@ -63,14 +68,14 @@ class SavedTable:
         """From rows that have the columns at `stored_places`."""
         positions = {place: position for position, place in enumerate(self.stored_places)}
 
-        def read(place: int, name: str) -> pa.Array:
+        def read(place: int) -> pa.Array | pa.Table | pa.RecordBatch:
             if place == self.width:
                 return from_numpy(
                     self.index.start + self.index.step * np.arange(first_row, first_row + len(rows))
                 )
-            stored, metadata = rows.column(positions[place]), rows.schema.field(positions[place]).metadata
-            values = from_arrow(in_one_piece(stored), self.request.is_numeric(name), metadata)
-            return with_own_order(values) if place in self.categoricals else values
+            column = rows.select([positions[place]])
+            # Text that was only read as a dictionary must not pass for a categorical of pandas.
+            return column if place in self.categoricals else column.replace_schema_metadata()
 
         return Block(
             self.selection.pick(len(rows), read), {self.file.path: len(rows)}, header=self.selection.header

@@ -4,7 +4,7 @@ import itertools
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 from xml.etree.ElementTree import ParseError
@@ -19,8 +19,8 @@ from python_calamine import (
 )
 
 from reportgen.problems import InputError, Problem
-from reportgen.read.binary.formulas import column_number, first_uncalculated
-from reportgen.read.cells import as_text, from_cells
+from reportgen.read.binary.formulas import column_number, first_uncalculated, holds
+from reportgen.read.cells import as_text
 from reportgen.read.header import (
     Candidate,
     Selection,
@@ -29,10 +29,20 @@ from reportgen.read.header import (
     likeliest_header,
     select_columns,
 )
-from reportgen.read.partitions import Block, Fault, Place, Request, places_by_line
+from reportgen.read.partitions import HeldFile, Request
 from reportgen.read.storage.data_file import DataFile
 from reportgen.spec import limits
 from reportgen.spec.names import choices, fold, listed, printable, quoted
+
+_DAYS_FROM_1900_TO_1904 = 1_462
+# By a workbook's part, how it says that its days count from 1904. In .xlsb that is bit 0 of BrtWbProp.
+_FROM_1904 = {
+    "xl/workbook.xml": re.compile(rb"""date1904=["'](1|true)"""),
+    "xl/workbook.bin": re.compile(rb"\x99\x01[\x0c-\x7f][%b]" % re.escape(bytes(range(1, 256, 2)))),
+    "content.xml": re.compile(rb"<table:null-date [^>]{0,60}1904-01-01"),
+}
+# The record Date1904, set, and the start of CalcPrecision, which follows it.
+_XLS_FROM_1904 = b"\x22\x00\x02\x00\x01\x00\x0e\x00\x02\x00"
 
 
 @contextmanager
@@ -117,86 +127,94 @@ def sheet_names(workbook: CalamineWorkbook) -> list[str]:
     ]
 
 
-class WorkbookFile:
-    """A workbook can only be read whole, so it is its own single partition."""
+def open_sheet(file: DataFile, request: Request) -> HeldFile:
+    """The wanted columns of the one sheet that has them."""
+    with open_workbook(file) as workbook:
+        header = _find_header(workbook, file, request)
+        selection = select_columns(header.cells, request, file.name, header.line or None, file.constants)
+        _check_formulas(file, header, selection)
+        dates = {place for name in request.dates for place in selection.places.get(name, ())}
+        dates_from_1904 = dates if dates and _counts_from_1904(file) else set()
+    lines: list[int] = []
+    cells: dict[int, list[Any]] = {place: [] for place in selection.used}
+    for number, row in _rows_under(header, keeps_gaps=request.by_position):
+        lines.append(number)
+        for place, column in cells.items():
+            column.append(row[place])
+    for place in dates_from_1904:
+        cells[place] = list(map(_counted_from_1900, cells[place]))
+    return HeldFile(file, selection.header, selection.pick(len(lines), cells.__getitem__), len(lines), lines)
 
-    def __init__(self, file: DataFile, request: Request) -> None:
-        self._file, self._request = file, request
-        with open_workbook(file) as workbook:
-            header = self._find_header(workbook)
-            selection = select_columns(header.cells, request, file.name, header.line or None, file.constants)
-            self._check_formulas(header, selection)
-        self._lines: list[int] = []
-        cells: dict[int, list[Any]] = {place: [] for place in selection.used}
-        for number, row in _rows_under(header, keeps_gaps=request.by_position):
-            self._lines.append(number)
-            for place, column in cells.items():
-                column.append(row[place])
-        self.rows, self.header = len(self._lines), selection.header
-        self._columns = selection.pick(
-            self.rows, lambda p, name: from_cells(cells[p], request.is_numeric(name))
+
+def _counts_from_1904(file: DataFile) -> bool:
+    """Whether serial numbers start in 1904, as in workbooks from old Macs. calamine does not say."""
+    with file.open() as stream:
+        if not zipfile.is_zipfile(stream):
+            stream.seek(0)
+            return _XLS_FROM_1904 in stream.read()
+        with zipfile.ZipFile(stream) as archive:
+            parts = _FROM_1904.keys() & set(archive.namelist())
+            return any(holds(archive, part, _FROM_1904[part]) for part in parts)
+
+
+def _counted_from_1900(cell: Any) -> Any:
+    """A serial number has five digits, which no year, month or day written as a number has."""
+    is_serial = isinstance(cell, int | float) and 10_000 <= cell < 100_000
+    return cell + _DAYS_FROM_1900_TO_1904 if is_serial else cell
+
+
+def _check_formulas(file: DataFile, header: Candidate, selection: Selection) -> None:
+    sheet = header.context
+    columns = {sheet.start[1] + place for place in selection.used}
+    with file.open() as stream:
+        cell = first_uncalculated(stream, sheet.name, columns, header.line)
+    if cell:
+        message = f"the formula in {cell} has never been calculated, so the file does not hold its value"
+        mend = "Recalculate and save it in a spreadsheet, or write values in place of formulas."
+        raise InputError(Problem(message, mend, file.name, cell.row))
+
+
+def _find_header(workbook: CalamineWorkbook, file: DataFile, request: Request) -> Candidate:
+    """The header of the one sheet that has the columns. Its context is that sheet."""
+    best: list[Candidate] = []
+    most = 0
+    has_merges = file.path.suffix.lower() != ".ods"
+    for name in _sheets_to_try(workbook, file, request):
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
+        rows = itertools.islice(numbered_rows(sheet), limits.HEADER_LINES)
+        candidates = (Candidate(list(map(as_text, row)), number, sheet) for number, row in rows)
+        header = (
+            _given_header(candidates, file, request)
+            if request.given_header
+            else likeliest_header(candidates, request)
         )
+        if header and (named := count_named(header.cells, request)) >= most:
+            best, most = [*best, header] if named == most else [header], named
+    if not best:
+        empty = f"the sheet {quoted(request.sheet)}" if request.sheet else "the workbook"
+        raise InputError(Problem(f"{empty} is empty", "Check the step that wrote it.", file.name))
+    if len(best) > 1 and most >= max(len(request.required) + bool(request.key and request.optional), 1):
+        message = f"several sheets have the columns: {listed(header.context.name for header in best)}"
+        raise InputError(Problem(message, "Say which in the dataset's `sheet`.", file.name))
+    return best[0]
 
-    def partitions(self) -> list["WorkbookFile"]:
-        return [self]
 
-    def blocks(self) -> Iterator[Block]:
-        yield Block(self._columns, {self._file.path: self.rows}, header=self.header)
+def _given_header(rows: Iterator[Candidate], file: DataFile, request: Request) -> Candidate | None:
+    """The spec's names, as if they stood above the first row, unless that row repeats them."""
+    names = request.given_header
+    if (first := next(rows, None)) is None:
+        return None
+    check_width(request, len(first.cells), file.name, first.line)
+    is_repeated = list(map(fold, first.cells)) == list(map(fold, names))
+    return Candidate(names, first.line if is_repeated else first.line - 1, first.context)
 
-    def locate(self, faults: Sequence[Fault]) -> list[Place]:
-        return places_by_line(self._file.name, self._lines, faults)
 
-    def _check_formulas(self, header: Candidate, selection: Selection) -> None:
-        sheet = header.context
-        columns = {sheet.start[1] + place for place in selection.used}
-        with self._file.open() as stream:
-            cell = first_uncalculated(stream, sheet.name, columns, header.line)
-        if cell:
-            message = f"the formula in {cell} has never been calculated, so the file does not hold its value"
-            mend = "Recalculate and save it in a spreadsheet, or write values in place of formulas."
-            raise InputError(Problem(message, mend, self._file.name, cell.row))
-
-    def _find_header(self, workbook: CalamineWorkbook) -> Candidate:
-        """The header of the one sheet that has the columns. Its context is that sheet."""
-        best: list[Candidate] = []
-        most = 0
-        has_merges = self._file.path.suffix.lower() != ".ods"
-        for name in self._sheets_to_try(workbook):
-            sheet = workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
-            rows = itertools.islice(numbered_rows(sheet), limits.HEADER_LINES)
-            candidates = (Candidate(list(map(as_text, row)), number, sheet) for number, row in rows)
-            header = (
-                self._given_header(candidates)
-                if self._request.given_header
-                else likeliest_header(candidates, self._request)
-            )
-            if header and (named := count_named(header.cells, self._request)) >= most:
-                best, most = [*best, header] if named == most else [header], named
-        if not best:
-            empty = f"the sheet {quoted(self._request.sheet)}" if self._request.sheet else "the workbook"
-            raise InputError(Problem(f"{empty} is empty", "Check the step that wrote it.", self._file.name))
-        if len(best) > 1 and most >= max(
-            len(self._request.required) + bool(self._request.key and self._request.optional), 1
-        ):
-            message = f"several sheets have the columns: {listed(header.context.name for header in best)}"
-            raise InputError(Problem(message, "Say which in the dataset's `sheet`.", self._file.name))
-        return best[0]
-
-    def _given_header(self, rows: Iterator[Candidate]) -> Candidate | None:
-        """The spec's names, as if they stood above the first row, unless that row repeats them."""
-        names = self._request.given_header
-        if (first := next(rows, None)) is None:
-            return None
-        check_width(self._request, len(first.cells), self._file.name, first.line)
-        is_repeated = list(map(fold, first.cells)) == list(map(fold, names))
-        return Candidate(names, first.line if is_repeated else first.line - 1, first.context)
-
-    def _sheets_to_try(self, workbook: CalamineWorkbook) -> list[str]:
-        wanted = self._request.sheet
-        if wanted is None:
-            return sheet_names(workbook)
-        matches = [name for name in workbook.sheet_names if fold(name) == fold(wanted)]
-        if not matches:
-            mend = choices(wanted, workbook.sheet_names)
-            raise InputError(Problem(f"there is no sheet {quoted(wanted)}", mend, self._file.name))
-        return matches
+def _sheets_to_try(workbook: CalamineWorkbook, file: DataFile, request: Request) -> list[str]:
+    wanted = request.sheet
+    if wanted is None:
+        return sheet_names(workbook)
+    matches = [name for name in workbook.sheet_names if fold(name) == fold(wanted)]
+    if not matches:
+        mend = choices(wanted, workbook.sheet_names)
+        raise InputError(Problem(f"there is no sheet {quoted(wanted)}", mend, file.name))
+    return matches

@@ -3,6 +3,7 @@
 import itertools
 import os
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
@@ -12,12 +13,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-import pyarrow as pa
-
 from reportgen.problems import InputError, Problem
-from reportgen.read.cells import from_cells
 from reportgen.read.extras import import_extra
-from reportgen.read.origins.streams import Columns, StreamOrigin
+from reportgen.read.header import Selection, select_columns
+from reportgen.read.origins.streams import Columns, Lookahead, StreamOrigin
 from reportgen.read.partitions import Request
 from reportgen.spec.document import path_from
 from reportgen.spec.names import printable, quoted
@@ -28,6 +27,9 @@ if TYPE_CHECKING:
 
 BATCH_ROWS = 1 << 14
 
+_MYSQL = ("mysql", "mariadb")
+# The type code of BIT columns, which most of its drivers give as bytes.
+_MYSQL_BIT = 16
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 # By dialect, or by driver's module: what to install.
 _PACKAGES = {
@@ -67,18 +69,36 @@ class QueryOrigin(StreamOrigin):
 
     def read_header(self) -> Sequence[str]:
         with self._result() as result:
-            return self._select(list(result.keys())).header
+            return self._select_among(result)[0].header
 
     def _read(self) -> Iterator[Columns]:
         with self._result() as result:
-            selection = self._select(list(result.keys()))
-            # A batch of SQLAlchemy's own rows would keep the garbage collector busy half the time.
-            tuples = map(tuple, result)
-            while rows := list(itertools.islice(tuples, BATCH_ROWS)):
-                yield selection.pick(len(rows), partial(self._column, rows))
+            if self._engine.dialect.name == "duckdb":
+                # As Python's floats, its FLOAT 0.3 would be above a cut of 0.3.
+                with warnings.catch_warnings(action="ignore", category=UserWarning):
+                    reader = result.cursor.to_arrow_reader()
+                yield from self._read_batches(reader)
+                return
+            is_mysql = self._engine.dialect.name in _MYSQL
+            bits = {
+                p for p, about in enumerate(result.cursor.description) if is_mysql and about[1] == _MYSQL_BIT
+            }
+            selection, rows = self._select_among(result)
+            while batch := list(itertools.islice(rows, BATCH_ROWS)):
+                yield selection.pick(len(batch), partial(_column, batch, bits))
 
-    def _column(self, rows: Sequence[Any], place: int, name: str) -> pa.Array:
-        return from_cells(list(map(itemgetter(place), rows)), self.request.is_numeric(name))
+    def _select_among(self, result: "CursorResult[Any]") -> tuple[Selection, Iterator[Sequence[Any]]]:
+        """The columns, and all the rows, even if some had to be read to find a path."""
+        # A batch of SQLAlchemy's own rows would keep the garbage collector busy half the time.
+        rows = Lookahead(map(tuple, result))
+        selection = select_columns(
+            list(result.keys()),
+            self.request,
+            self.name,
+            cells_at=lambda place: map(itemgetter(place), rows.peek()),
+        )
+        self.header = selection.header
+        return selection, rows.take()
 
     @contextmanager
     def _result(self) -> Iterator["CursorResult[Any]"]:
@@ -106,6 +126,9 @@ class QueryOrigin(StreamOrigin):
             connection.exec_driver_sql("PRAGMA query_only = ON")
         elif self._engine.dialect.name == "postgresql":
             connection.execution_options(postgresql_readonly=True)
+        elif self._engine.dialect.name in _MYSQL:
+            # The server would commit a DROP at once.
+            connection.exec_driver_sql("SET SESSION TRANSACTION READ ONLY")
 
     @contextmanager
     def _explained(self, what: str, mend: str) -> Iterator[None]:
@@ -123,7 +146,9 @@ class QueryOrigin(StreamOrigin):
     def _reason(self, error: Exception) -> str:
         """The driver's first line, without what it quotes and without the words of the URL and the query."""
         cause = getattr(error, "orig", None) or error
-        reason, url = str(cause), self._url
+        # MySQL's drivers give a number and a sentence.
+        is_numbered = len(cause.args) > 1 and isinstance(cause.args[0], int)
+        reason, url = str(cause.args[1] if is_numbered else cause), self._url
         options = (value for values in url.normalized_query.values() for value in values)
         secrets = [
             str(part)
@@ -133,8 +158,8 @@ class QueryOrigin(StreamOrigin):
         for secret in sorted(secrets, key=len, reverse=True):
             reason = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "…", reason)
         reason = re.sub(r'"[^"]*("|$)', '"…"', reason.strip().partition("\n")[0])
-        # MySQL's drivers give a number and a quoted sentence, so only what is quoted within words is hidden.
-        reason = re.sub(r"(?<=\w )'[^']*('|$)", "'…'", reason)
+        # An apostrophe, as in "doesn't", opens no quotation. One may hold quotes, so it runs to the last.
+        reason = re.sub(r"(?<!\w)'(.*'(?!\w)|.*)", "'…'", reason)
         private = {
             word for word in re.findall(r"\w+", self._query.lower()) if not _PLAIN_WORD.fullmatch(word)
         }
@@ -185,6 +210,13 @@ class QueryOrigin(StreamOrigin):
         except (sqlalchemy.exc.SQLAlchemyError, ValueError, TypeError):
             mend = "See SQLAlchemy's manual for the form that this kind of database takes."
             raise InputError(Problem("the driver does not accept this URL", mend)) from None
+
+
+def _column(rows: Sequence[Sequence[Any]], bit_places: set[int], place: int) -> list[Any]:
+    cells = list(map(itemgetter(place), rows))
+    if place in bit_places:
+        return [int.from_bytes(cell) if isinstance(cell, bytes) else cell for cell in cells]
+    return cells
 
 
 def _with_variables(written: str) -> str:

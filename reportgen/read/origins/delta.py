@@ -1,6 +1,8 @@
 """The latest version of a Delta table, through deltalake."""
 
-from collections.abc import Iterator
+import os
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -15,11 +17,11 @@ from reportgen.read.extras import import_extra
 from reportgen.read.header import select_columns
 from reportgen.read.origins.file_origin import FileOrigin
 from reportgen.read.origins.origin import Origin
-from reportgen.read.origins.streams import Columns, StreamOrigin, read_batches
+from reportgen.read.origins.streams import Columns, StreamOrigin
 from reportgen.read.partitions import Request
-from reportgen.read.storage.stores import Store
+from reportgen.read.storage.stores import LocalStore, Store
 from reportgen.spec.document import whole_text
-from reportgen.spec.names import printable
+from reportgen.spec.names import fold, printable
 from reportgen.workers import Workers
 
 # With no other features, a table's rows are simply those of its current files.
@@ -30,9 +32,11 @@ def delta_origin(store: Store, path: Path, request: Request, workers: Workers) -
     deltalake = import_extra("deltalake", "delta", "a Delta table")
     name = store.show(path)
     with _explained(name):
-        table = deltalake.DeltaTable(store.address(path))
+        table = deltalake.DeltaTable(store.address(path), storage_options=_storage_options(store))
         columns = [field.name for field in table.schema().fields]
-        select_columns(columns, request, name)
+        # A slip in a name is told of the table, and one further along a path of its files.
+        if not request.path_starts & set(map(fold, columns)):
+            select_columns(columns, request, name)
         additions = _current_files(table) if _is_plain(table) else []
     # A shallow clone's files are elsewhere.
     if not additions or any(
@@ -45,6 +49,14 @@ def delta_origin(store: Store, path: Path, request: Request, workers: Workers) -
         for file, added in zip(files, additions, strict=True)
     ]
     return FileOrigin(files, request, workers)
+
+
+def _storage_options(store: Store) -> dict[str, str] | None:
+    """deltalake refuses an http:// endpoint that the user has named, though s3fs takes it."""
+    endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL", "")
+    if isinstance(store, LocalStore) or not endpoint.lower().startswith("http://"):
+        return None
+    return {"AWS_ALLOW_HTTP": os.environ.get("AWS_ALLOW_HTTP", "true")}
 
 
 def _is_plain(table: Any) -> bool:
@@ -75,18 +87,20 @@ class DeltaStream(StreamOrigin):
         self.title = whole_text(path.name)
         self._table = table
 
-    def open(self) -> None:
-        self._columns = [field.name for field in self._table.schema().fields]
-        self._selection = self._select(self._columns)
+    def read_header(self) -> Sequence[str]:
+        with _explained(self.name):
+            return self._select_in(self._scan(None))[0].header
 
     def _read(self) -> Iterator[Columns]:
-        wanted = [self._columns[place] for place in self._selection.used]
-        places = {name: [wanted.index(self._columns[own[0]])] for name, own in self._selection.places.items()}
+        names = [field.name for field in self._table.schema().fields]
+        keys = {*map(fold, self.request.columns), *map(fold, self.request.rename), *self.request.path_starts}
         with _explained(self.name):
-            # Several threads would give the rows in another order each time.
-            rows = self._table.scan(wanted, session_config={"datafusion.execution.target_partitions": 1})
-            reader = pa.RecordBatchReader.from_stream(rows)
-            yield from read_batches(reader, replace(self._selection, places=places), self.request)
+            yield from self._read_batches(self._scan([name for name in names if fold(name) in keys] or None))
+
+    def _scan(self, columns: list[str] | None) -> pa.RecordBatchReader:
+        # Several threads would give the rows in another order each time.
+        rows = self._table.scan(columns, session_config={"datafusion.execution.target_partitions": 1})
+        return pa.RecordBatchReader.from_stream(rows)
 
 
 @contextmanager
@@ -98,6 +112,8 @@ def _explained(name: str) -> Iterator[None]:
     # deltalake raises a plain Exception for some faults.
     except Exception as error:
         mend = "Check the table with the tools that wrote it, or export its rows as Parquet."
+        # It colours its causes, and puts each on a line.
+        reason = " ".join(re.sub(r"\x1b\[[\d;]*m|↳", "", str(error)).split())
         raise InputError(
-            Problem(f"cannot read the Delta table: {printable(error, 300)}", mend, name)
+            Problem(f"cannot read the Delta table: {printable(reason, 300)}", mend, name)
         ) from None

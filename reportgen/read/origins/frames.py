@@ -1,15 +1,12 @@
 """pandas and Dask DataFrames."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-
-from reportgen.read.column_types import from_pandas
 from reportgen.read.header import Selection, check_width, select_columns
 from reportgen.read.origins.origin import Origin
 from reportgen.read.partitions import Block, Fault, Place, Request
@@ -43,10 +40,22 @@ class FrameOrigin(Origin):
         headings = set(map(fold, names))
         self._levels = [p for p, level in enumerate(levels) if level and fold(str(level)) not in headings]
         self._selection = select_columns(
-            [*names, *(str(levels[p]) for p in self._levels)], request, self.name
+            [*names, *(str(levels[p]) for p in self._levels)], request, self.name, cells_at=self._cells_at
         )
         self.header = self._selection.header
         self.rows = 0 if is_partitioned(frame) else len(frame)
+
+    def _cells_at(self, place: int) -> Iterable[Any]:
+        frame = self._frame
+        if place >= len(frame.columns) or frame.dtypes.iloc[place].kind in "fiubmM":
+            return ()
+        if not is_partitioned(frame):
+            return frame.iloc[:, place]
+        # Dask must compute a column to show its cells, so only one that a path leads into is looked at.
+        name = frame.columns[place]
+        if fold(str(name)) not in self.request.path_starts:
+            return ()
+        return (cell for part in frame[name].partitions for cell in part.compute())
 
     def partitions(self) -> list[Handle]:
         frame, selection = self._frame, self._selection
@@ -60,7 +69,7 @@ class FrameOrigin(Origin):
         selection = replace(
             selection, places={n: [moved[p] for p in own] for n, own in selection.places.items()}
         )
-        make = partial(FramePartition, self.request, selection, self._levels)
+        make = partial(FramePartition, selection, self._levels)
         if is_partitioned(frame):
             parts = frame[[frame.columns[place] for place in kept]].to_delayed()
             names = [f"{self.name}, partition {number}" for number in range(len(parts))]
@@ -77,7 +86,6 @@ class FrameOrigin(Origin):
 
 @dataclass(frozen=True, eq=False)
 class FramePartition:
-    request: Request
     # Places after the frame's columns are those of `levels` of its index.
     selection: Selection
     levels: list[int]
@@ -94,12 +102,11 @@ class FramePartition:
     def locate(self, faults: Sequence[Fault]) -> list[Place]:
         return [Place(self.name, row=f"iloc[{self.first_row + fault.row}]") for fault in faults]
 
-    def _column(self, rows: Any, place: int, name: str) -> pa.Array:
+    def _column(self, rows: Any, place: int) -> Any:
         width = len(rows.columns)
-        column = (
+        return (
             rows.iloc[:, place] if place < width else rows.index.get_level_values(self.levels[place - width])
         )
-        return from_pandas(column, self.request.is_numeric(name))
 
     def __sizeof__(self) -> int:
         """Dask spills to disk by this."""

@@ -1,20 +1,20 @@
 """Rows that can be read only once, or only by this process. Their wanted columns are held in Arrow's form."""
 
+import itertools
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import pyarrow as pa
 
 from reportgen.problems import InputError, Problem
 from reportgen.read import memory
-from reportgen.read.arrow import in_chunks, in_one_piece
-from reportgen.read.column_types import from_arrow, is_categorical, with_own_order
-from reportgen.read.header import Selection, select_columns
-from reportgen.read.named_arrays import name_columns, read_arrays
+from reportgen.read.arrow import in_chunks
+from reportgen.read.header import Selection, select_columns, select_fields
+from reportgen.read.named_arrays import cells_in, name_columns, read_arrays
 from reportgen.read.origins.origin import Origin
 from reportgen.read.origins.row_digest import RowDigest
 from reportgen.read.partitions import Block, Fault, Place, Request, places_by_row
@@ -23,6 +23,7 @@ from reportgen.spec.limits import CHUNK_ROWS
 from reportgen.spec.names import printable
 from reportgen.workers import Handle, Workers
 
+T = TypeVar("T")
 Columns = dict[str, pa.Array]
 
 
@@ -43,6 +44,23 @@ class HeldPartition:
         return sum(values.nbytes for block in self.held for values in block.columns.values())
 
 
+class Lookahead(Generic[T]):
+    """Items that can be read only once, of which the first may be looked at beforehand."""
+
+    def __init__(self, items: Iterable[T]) -> None:
+        self._unseen = iter(items)
+        self._seen: list[T] = []
+
+    def peek(self) -> Iterator[T]:
+        yield from self._seen
+        for item in self._unseen:
+            self._seen.append(item)
+            yield item
+
+    def take(self) -> Iterator[T]:
+        return itertools.chain(self._seen, self._unseen)
+
+
 class StreamOrigin(Origin):
     """Read once and held, so that a message or a lost worker never needs the source to say the same again."""
 
@@ -58,10 +76,24 @@ class StreamOrigin(Origin):
     def _read(self) -> Iterator[Columns]:
         raise NotImplementedError
 
-    def _select(self, names: Sequence[str]) -> Selection:
-        selection = select_columns(names, self.request, self.name)
+    def _read_batches(self, reader: pa.RecordBatchReader) -> Iterator[Columns]:
+        selection, batches = self._select_in(reader)
+        places = list(selection.used)
+        for rows in in_chunks(batch.select(places) for batch in batches):
+            columns = {place: rows.select([position]) for position, place in enumerate(places)}
+            yield selection.pick(len(rows), columns.__getitem__)
+
+    def _select_in(self, reader: pa.RecordBatchReader) -> tuple[Selection, Iterator[pa.RecordBatch]]:
+        """The columns, and all the batches, even if some had to be read to find a path."""
+        batches = Lookahead(reader)
+        selection = select_fields(
+            reader.schema,
+            lambda place: (batch.column(place) for batch in batches.peek()),
+            self.request,
+            self.name,
+        )
         self.header = selection.header
-        return selection
+        return selection, batches.take()
 
     def partitions(self) -> list[Handle]:
         partitions: list[HeldPartition] = []
@@ -102,22 +134,21 @@ class ArrowOrigin(StreamOrigin):
         super().__init__(name, request, workers)
         self._table = table
 
-    def open(self) -> None:
-        # A DuckDB connection allows one open stream at a time, so none is opened only for the names.
-        names = getattr(self._table, "column_names", None) or getattr(self._table, "columns", None)
-        if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-            self._table = self._reader()
-            names = self._table.schema.names
-        self._select(names)
+    def read_header(self) -> Sequence[str]:
+        # The rows of a table can be looked at and read again. Those of a mere stream cannot.
+        if hasattr(self._table, "columns"):
+            with self._explained(), self._reader() as reader:
+                return self._select_in(reader)[0].header
+        with self._explained():
+            return select_fields(self._reader().schema, lambda place: (), self.request, self.name).header
 
     def _read(self) -> Iterator[Columns]:
         with self._explained(), self._reader() as reader:
-            yield from read_batches(reader, self._select(reader.schema.names), self.request)
+            yield from self._read_batches(reader)
 
     def _reader(self) -> pa.RecordBatchReader:
-        with self._explained():
-            is_reader = isinstance(self._table, pa.RecordBatchReader)
-            return self._table if is_reader else pa.RecordBatchReader.from_stream(self._table)
+        is_reader = isinstance(self._table, pa.RecordBatchReader)
+        return self._table if is_reader else pa.RecordBatchReader.from_stream(self._table)
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -139,24 +170,15 @@ class ArraysOrigin(StreamOrigin):
 
     def open(self) -> None:
         given = self._given
-        self._arrays = given if isinstance(given, Mapping) else name_columns(given, self.request, self.name)
-        self._selection = self._select(list(map(str, self._arrays)))
+        named = given if isinstance(given, Mapping) else name_columns(given, self.request, self.name)
+        self._arrays = list(named.values())
+        self._selection = select_columns(
+            list(map(str, named)),
+            self.request,
+            self.name,
+            cells_at=lambda place: cells_in(self._arrays[place]),
+        )
+        self.header = self._selection.header
 
     def _read(self) -> Iterator[Columns]:
-        keys = list(self._arrays)
-        return read_arrays(self._selection, lambda place: self._arrays[keys[place]], self.request)
-
-
-def read_batches(reader: pa.RecordBatchReader, selection: Selection, request: Request) -> Iterator[Columns]:
-    places = list(selection.used)
-    for rows in in_chunks(batch.select(places) for batch in reader):
-        yield _pick(rows, places, selection, request)
-
-
-def _pick(rows: pa.Table, places: list[int], selection: Selection, request: Request) -> Columns:
-    def read(place: int, name: str) -> pa.Array:
-        values, field = in_one_piece(rows.column(places.index(place))), rows.field(places.index(place))
-        values = from_arrow(values, request.is_numeric(name), field.metadata)
-        return with_own_order(values) if is_categorical(field, rows.schema) else values
-
-    return selection.pick(len(rows), read)
+        return read_arrays(self._selection, self._arrays.__getitem__)

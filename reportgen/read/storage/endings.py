@@ -11,6 +11,7 @@ class Format(StrEnum):
     FEATHER = auto()
     NUMPY = auto()
     WORKBOOK = auto()
+    STATISTICS = auto()
 
 
 _ENDINGS = {
@@ -20,11 +21,12 @@ _ENDINGS = {
     Format.FEATHER: (".feather", ".arrow", ".arrows", ".ipc", ".ftr"),
     Format.NUMPY: (".npy", ".npz"),
     Format.WORKBOOK: (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+    Format.STATISTICS: (".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt"),
 }
 DATABASE_ENDINGS = (".db", ".sqlite", ".sqlite3", ".duckdb")
 UNSUPPORTED_ENDINGS = (
     *(".zip", ".bz2", ".xz", ".zst", ".tar", ".pkl", ".pickle", ".pt", ".orc", ".avro", ".h5"),
-    *(".rds", ".rdata", ".sav", ".dta", ".sas7bdat", ".numbers"),
+    *(".rds", ".rdata", ".numbers"),
 )
 
 

@@ -65,7 +65,7 @@ class DelimitedPartition:
 
     def _block(self, table: pa.Table, faults: Sequence[Fault] = ()) -> Block:
         selection = self.dialect.selection
-        columns = selection.pick(len(table), lambda place, _: in_one_piece(table[str(place)]))
+        columns = selection.pick(len(table), lambda place: table[str(place)])
         return Block(
             columns, {self.text.file.path: len(table)}, self.dialect.decimal, faults, selection.header
         )

@@ -67,7 +67,7 @@ def is_empty(cells: Sequence[str]) -> bool:
 def header_candidates(lines: Sequence[str], separators: str = _SEPARATORS) -> Iterator[Candidate]:
     """Each line as each separator splits it. The context is the separator and the header's last line."""
     for index, line in enumerate(lines[: limits.HEADER_LINES]):
-        line, below = line.lstrip("\ufeff"), lines[index + 1 : index + _LINES_IN_A_HEADER]
+        line, below = line, lines[index + 1 : index + _LINES_IN_A_HEADER]
         if _is_numpy_header(line, below):
             line = line[2:]
         present = sorted((s for s in separators if s in line), key=line.count, reverse=True)
@@ -94,7 +94,7 @@ def find_dialect(lines: Sequence[str], request: Request, file: DataFile) -> Dial
     separator, header_lines = header.context
     # The second half of a line end written as \r\r\n is not an empty row.
     header_lines += "".join(lines[max(header_lines - 1, 0) : header_lines + 1]).endswith("\r\r\n")
-    body = "".join(lines[header_lines : header_lines + _SAMPLE_LINES]).lstrip("\ufeff")
+    body = "".join(lines[header_lines : header_lines + _SAMPLE_LINES])
     if lines[header.line - 1].startswith("# ") and separator not in body:
         # numpy.savetxt writes the header as it was typed, whatever separates the numbers.
         separator = _separator_for(body, len(header.cells)) or separator
@@ -142,8 +142,8 @@ def _find_header(lines: Sequence[str], request: Request, file: DataFile) -> Cand
 def _given_header(lines: Sequence[str], request: Request, file: DataFile) -> Candidate:
     """The spec's names, and the separator that gives the rows as many cells."""
     names = request.given_header
-    skipped = sum(1 for _ in itertools.takewhile(re.compile(r"\ufeff?(# |\s*$)").match, lines))
-    body = "".join(lines[skipped : skipped + _SAMPLE_LINES]).lstrip("\ufeff")
+    skipped = sum(1 for _ in itertools.takewhile(re.compile(r"(# |\s*$)").match, lines))
+    body = "".join(lines[skipped : skipped + _SAMPLE_LINES])
     present = [s for s in _SEPARATORS if s in body and not (s == "," and request.decimal == "comma")]
     separator = _separator_for(body, len(names)) if len(names) > 1 else (present or ["\t"])[0]
     separator = separator or max(present, key=body.count, default=" ")

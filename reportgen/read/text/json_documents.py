@@ -1,113 +1,108 @@
 """JSON that must be parsed whole, and how to tell it from an object on each line."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from reportgen.problems import InputError, Problem
-from reportgen.read.header import select_columns
-from reportgen.read.partitions import (
-    Block,
-    Fault,
-    Opened,
-    Place,
-    Request,
-    places_by_row,
-)
+from reportgen.read.header import count_named
+from reportgen.read.nested import follow, splits, steps_to
+from reportgen.read.partitions import HeldFile, Opened, Request
 from reportgen.read.storage.data_file import DataFile
-from reportgen.read.text.json_lines import JsonLinesFile
-from reportgen.read.text.json_records import (
-    DECODER,
-    LINES_MEND,
-    Pairs,
-    Records,
-    distinct_keys,
-    filled_lines,
-    parse_object,
-)
+from reportgen.read.text.json_lines import JsonLinesFile, parse_line
+from reportgen.read.text.json_records import LINES_MEND, Record, keys_in, parse_json, pick_keys, select_keys
 from reportgen.read.text.text_file import TextFile
 from reportgen.spec import limits
-from reportgen.spec.limits import CHUNK_ROWS
+from reportgen.spec.names import listed, printable, quoted
 
 
 def open_json(file: DataFile, request: Request) -> Opened:
     text = TextFile.at(file, request.encoding)
-    with text.open() as (stream, _):
-        is_array = stream.read(4096).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"[")
-    if is_array:
-        return JsonDocument(text, request)
+    if request.rows or text.start(4096).lstrip().startswith(b"["):
+        return _open_document(text, request)
     head = text.head()
-    (_, first), *rest = filled_lines(head.lines, 1)
-    pairs = parse_object(first)
-    is_columns = pairs and not rest and all(isinstance(value, list | tuple) for _, value in pairs)
-    return (
-        JsonDocument(text, request)
-        if is_columns or first.strip() == "{"
-        else JsonLinesFile(text, head, request)
-    )
+    first, *others = filter(str.strip, head.lines)
+    record = parse_line(first)
+    if record is None:
+        is_document = first.strip().startswith("{") and first.strip().endswith(("{", "[", ","))
+    else:
+        is_columns = bool(record) and all(isinstance(value, list | dict) for value in record.values())
+        is_document = not others and (is_columns or _has_rows_within(record, request))
+    return _open_document(text, request) if is_document else JsonLinesFile(text, head, request)
 
 
-class JsonDocument:
-    """An array of objects, or an object of columns. It is parsed whole, so it is its own single partition."""
+def _open_document(text: TextFile, request: Request) -> HeldFile:
+    records = _records_in(_parse(text), request, text.name)
+    if not records:
+        raise text.file.empty()
 
-    def __init__(self, text: TextFile, request: Request) -> None:
-        self._file = text.file
-        objects = _objects_in(text)
-        if not objects:
-            raise text.file.empty()
-        keys = distinct_keys(objects)
-        selection = select_columns(keys, request, text.name, constants=text.file.constants)
-        self.rows, self.header = len(objects), selection.header
-        records = Records(keys, selection, request)
-        for number, pairs in enumerate(objects, 1):
-            if not records.add(pairs):
-                raise InputError(Problem(f"row {number:,} gives a key twice", "Keep one.", text.name))
-        self._columns = records.columns()
+    def refuse(row: int) -> None:
+        raise InputError(Problem(f"row {row + 1:,} gives a key twice", "Keep one.", text.name))
 
-    def partitions(self) -> list["JsonDocument"]:
-        return [self]
-
-    def blocks(self) -> Iterator[Block]:
-        for start in range(0, self.rows, CHUNK_ROWS):
-            columns = {name: values.slice(start, CHUNK_ROWS) for name, values in self._columns.items()}
-            yield Block(columns, {self._file.path: min(CHUNK_ROWS, self.rows - start)}, header=self.header)
-
-    def locate(self, faults: Sequence[Fault]) -> list[Place]:
-        return places_by_row(self._file.name, 0, faults)
+    keys = keys_in(records)
+    selection = select_keys(keys, records, request, text.file)
+    return HeldFile(text.file, selection.header, pick_keys(keys, records, selection, refuse), len(records))
 
 
-def _objects_in(text: TextFile) -> list[Pairs]:
-    with text.open() as (stream, _):
-        content = stream.read(limits.JSON_DOCUMENT_BYTES + 1)
-        if len(content) > limits.JSON_DOCUMENT_BYTES:
-            message = f"the JSON document is larger than the limit of {limits.JSON_DOCUMENT_BYTES:,} bytes"
-            raise InputError(
-                Problem(message, "Write one object a line, or save the data as Parquet.", text.name)
-            )
-        written = content.decode("utf-8-sig")
+def _parse(text: TextFile) -> Any:
+    content = text.start(limits.JSON_DOCUMENT_BYTES + 1)
+    if len(content) > limits.JSON_DOCUMENT_BYTES:
+        message = f"the JSON document is larger than the limit of {limits.JSON_DOCUMENT_BYTES:,} bytes"
+        raise InputError(Problem(message, "Write one object a line, or save the data as Parquet.", text.name))
+    written = text.decode(content)
+    if not written.strip():
+        raise text.file.empty()
     try:
-        document = DECODER.decode(written)
+        return parse_json(written)
     except (ValueError, RecursionError) as error:
-        message = f"this is not JSON ({getattr(error, 'msg', error)})"
-        raise InputError(Problem(message, LINES_MEND, text.name, getattr(error, "lineno", None))) from None
-    objects = document if isinstance(document, list) else _rows_of(dict(document))
-    if objects is None or not all(type(row) is tuple for row in objects):
-        mend = "Write an array of objects, as to_json(orient='records') does."
-        raise InputError(Problem("the JSON is not a table with named columns", mend, text.name))
-    return objects
+        reason = getattr(error, "msg", error)
+        mend = "With an object on each line, leave out `rows`." if reason == "Extra data" else LINES_MEND
+        raise InputError(
+            Problem(f"this is not JSON ({reason})", mend, text.name, getattr(error, "lineno", None))
+        ) from None
 
 
-def _rows_of(columns: dict[str, Any]) -> list[Any] | None:
+def _records_in(document: Any, request: Request, source: str) -> list[Record]:
+    table = document
+    if request.rows:
+        steps = steps_to(document, request.rows if request.rows.startswith("[") else f".{request.rows}")
+        table = None if steps is None else follow([document], steps)[0]
+    elif _has_rows_within(document, request):
+        table = None
+    records = _rows_of(table) if isinstance(table, dict) else table
+    if isinstance(records, list) and all(isinstance(record, dict) for record in records):
+        return records
+    message = "the JSON is not a table with named columns"
+    if request.rows:
+        message = f"there is no list of objects at {quoted(request.rows)}, which `rows` names"
+    mend = "Write an array of objects, as to_json(orient='records') does."
+    if paths := list(_lists_of_objects(document)):
+        mend = f"Give the dataset `rows: {printable(paths[0])}`, if those are its rows."
+        mend += f" There are also lists of objects at {listed(paths[1:])}." if paths[1:] else ""
+    elif request.rows and isinstance(document, list):
+        mend = "The document is a list itself, so leave out `rows`."
+    raise InputError(Problem(message, mend, source))
+
+
+def _has_rows_within(document: Any, request: Request) -> bool:
+    """Whether an object has none of the columns itself, but holds a list that could be the rows."""
+    starts = tuple(start for column in request.columns for start, _ in splits(column))
+    return any(_lists_of_objects(document)) and not count_named(document, Request(categories=starts))
+
+
+def _lists_of_objects(value: Any, path: str = "") -> Iterator[str]:
+    for key, inner in value.items() if isinstance(value, dict) else ():
+        if isinstance(inner, list) and inner and isinstance(inner[0], dict):
+            yield path + key
+        yield from _lists_of_objects(inner, f"{path}{key}.")
+
+
+def _rows_of(columns: dict[str, Any]) -> list[Record] | None:
     """From json.dump of a dict of lists, or from to_json() as it is by default: each column by row label."""
-    kinds = set(map(type, columns.values()))
-    if (
-        kinds == {list}
-        and len(set(map(len, columns.values()))) == 1
-        and not {"columns", "data"} <= columns.keys()
-    ):
-        return [tuple(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    if kinds == {tuple}:
-        by_label = {name: dict(cells) for name, cells in columns.items()}
-        labels = dict.fromkeys(label for cells in by_label.values() for label in cells)
-        if all(len(by_label[name]) == len(cells) for name, cells in columns.items()):
-            return [tuple((name, cells.get(label)) for name, cells in by_label.items()) for label in labels]
+    values = list(columns.values())
+    if values and all(isinstance(cells, dict) for cells in values):
+        labels = dict.fromkeys(label for cells in values for label in cells)
+        return [{name: cells.get(label) for name, cells in columns.items()} for label in labels]
+    is_even = all(isinstance(cells, list) for cells in values) and len(set(map(len, values))) == 1
+    if is_even and not {"columns", "data"} <= columns.keys():
+        return [dict(zip(columns, row, strict=True)) for row in zip(*values, strict=True)]
     return None

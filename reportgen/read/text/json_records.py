@@ -1,68 +1,80 @@
-"""JSON objects as rows."""
+"""JSON objects as rows, and the columns that they make."""
 
-import contextlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.json
 
-from reportgen.read.cells import from_cells
-from reportgen.read.header import Selection, first_spellings
-from reportgen.read.partitions import (
-    Request,
-)
+from reportgen.read.header import Selection, first_spellings, select_columns
+from reportgen.read.partitions import Request
+from reportgen.read.storage.data_file import DataFile
 from reportgen.spec.names import fold
+
+Record = dict[str, Any]
 
 LINES_MEND = "Write one object a line, as to_json(orient='records', lines=True) does. Was the file cut short?"
 
-Pairs = tuple[tuple[str, Any], ...]
-# Pairs keep a key that is given twice, which a dict would hide.
-DECODER = json.JSONDecoder(object_pairs_hook=tuple)
+
+class _Disputed(dict[str, Any]):
+    """An object that gives some `keys_in_dispute` two values, of which `json` would keep the last."""
+
+    keys_in_dispute: set[str]
 
 
-def parse_object(line: str) -> Pairs | None:
-    with contextlib.suppress(ValueError, RecursionError):
-        if isinstance(pairs := DECODER.decode(line.lstrip("\ufeff")), tuple):
-            return pairs
-    return None
+def _object(pairs: list[tuple[str, Any]]) -> Record:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        record = _Disputed(record)
+        record.keys_in_dispute = {key for key, value in pairs if record[key] != value}
+    return record
 
 
-def filled_lines(lines: Iterable[str], first: int) -> Iterator[tuple[int, str]]:
-    return ((number, line) for number, line in enumerate(lines, first) if line.strip("\ufeff \t\r\n"))
+parse_json = json.JSONDecoder(object_pairs_hook=_object).decode
 
 
-def distinct_keys(records: Iterable[Pairs]) -> list[str]:
-    return first_spellings(key for record in records for key, _ in record)
+def keys_in(records: Iterable[Record]) -> list[str]:
+    """A key may be spelt in several ways, or left out while it is null."""
+    return first_spellings(key for record in records for key in record)
 
 
-class Records:
-    """Gathers objects' values by column. A key may be spelt in several ways, or left out while it is null."""
+def select_keys(
+    keys: Sequence[str], records: Sequence[Record], request: Request, file: DataFile, line: int | None = None
+) -> Selection:
+    spellings = _spellings(records)
 
-    def __init__(self, keys: Sequence[str], selection: Selection, request: Request) -> None:
-        self._selection, self._request = selection, request
-        self._cells: dict[int, list[Any]] = {place: [] for place in selection.used}
-        self._by_fold = {fold(keys[place]): place for place in selection.used}
-        self._places: dict[str, int | None] = {}
-        self.rows = 0
+    def cells_at(place: int) -> Iterable[Any]:
+        own = spellings[fold(keys[place])]
+        return (record[key] for record in records for key in own if key in record)
 
-    def add(self, pairs: Pairs) -> bool:
-        """False if the object gives a key two different values."""
-        record: dict[int, Any] = {}
-        is_sound = True
-        for key, value in pairs:
-            if key not in self._places:
-                self._places[key] = self._by_fold.get(fold(key))
-            if (place := self._places[key]) is not None:
-                is_sound &= record.setdefault(place, value) is value or record[place] == value
-        for place, column in self._cells.items():
-            cell = record.get(place)
-            column.append(dict(cell) if type(cell) is tuple else cell)
-        self.rows += 1
-        return is_sound
+    return select_columns(keys, request, file.name, line, file.constants, cells_at)
 
-    def columns(self) -> dict[str, pa.Array]:
-        return self._selection.pick(
-            self.rows, lambda place, name: from_cells(self._cells[place], self._request.is_numeric(name))
-        )
+
+def pick_keys(
+    keys: Sequence[str], records: Sequence[Record], selection: Selection, refuse: Callable[[int], None]
+) -> dict[str, pa.Array]:
+    """The selected columns. `refuse` is told of each row that gives one of them two values."""
+    spellings = _spellings(records)
+    disputed = {row: own.keys_in_dispute for row, own in enumerate(records) if isinstance(own, _Disputed)}
+
+    def cells_at(place: int) -> list[Any]:
+        first, *others = own = spellings.get(fold(keys[place]), [keys[place]])
+        cells = [record.get(first) for record in records]
+        for row in (row for row, in_dispute in disputed.items() if in_dispute.intersection(own)):
+            refuse(row)
+        for key in others:
+            for row, record in enumerate(records):
+                if cells[row] is None:
+                    cells[row] = record.get(key)
+                elif record.get(key) not in (None, cells[row]):
+                    refuse(row)
+        return cells
+
+    return selection.pick(len(records), cells_at)
+
+
+def _spellings(records: Sequence[Record]) -> dict[str, list[str]]:
+    spellings: dict[str, list[str]] = {}
+    for key in sorted(set().union(*records)):
+        spellings.setdefault(fold(key), []).append(key)
+    return spellings

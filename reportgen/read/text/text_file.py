@@ -1,5 +1,6 @@
 """A text file, perhaps gzipped or in another encoding, as runs of whole lines in UTF-8."""
 
+import codecs
 import gzip
 import io
 import itertools
@@ -25,9 +26,6 @@ RUN_BYTES = 1 << 25
 _HEAD_BYTES = 1 << 20
 _EMPTY_ROWS = 1_000
 _LINE_END = re.compile(rb"[\r\n]")
-_ENCODING_MEND = (
-    "Save it as UTF-8, or give the dataset its `encoding`: Windows programs often save cp1252 or utf-16."
-)
 
 
 class Span(NamedTuple):
@@ -78,25 +76,25 @@ class TextFile:
     def _is_gzipped(self) -> bool:
         return self.file.path.suffix.lower() == ".gz"
 
+    def start(self, size: int) -> bytes:
+        """The first bytes of the text."""
+        with self.open() as (stream, _):
+            return stream.read(size)
+
     def head(self) -> Head:
         with self.open() as (stream, raw):
             text = stream.read(_HEAD_BYTES)
             is_whole = len(text) < _HEAD_BYTES
             total = len(text) if is_whole else len(text) * self.file.stamp.size // raw.tell()
             text += self._read_line(stream)
-        lines = list(
-            itertools.islice(io.StringIO(self._decode(text, 1), newline=""), limits.HEADER_LINES + 100)
-        )
-        if not any(line.strip("\ufeff \t\r\n") for line in lines):
+        lines = list(itertools.islice(io.StringIO(self.decode(text), newline=""), limits.HEADER_LINES + 100))
+        if not any(map(str.strip, lines)):
             raise self.file.empty()
-        if "\0" in lines[0]:
-            raise InputError(Problem("this is not UTF-8 text", _ENCODING_MEND, self.name, 1))
         return Head(lines, (count_lines(text) + 1) * total // len(text), total)
 
     def spans(self, head: Head, skipped_lines: int) -> list[Span]:
         """Parts of about one chunk each. Text that can only be read from its start is one span."""
-        mark = "\ufeff" * head.lines[0].startswith("\ufeff")
-        start = len(("".join(head.lines[:skipped_lines]) or mark).encode())
+        start = len("".join(head.lines[:skipped_lines]).encode())
         parts = math.ceil(max(head.total_lines / CHUNK_ROWS, head.total_bytes / RUN_BYTES))
         whole = Span(start, skipped_lines + 1, head.total_bytes // parts + 1)
         # Finding where to cut takes a pass over the text, which from an object store is a download.
@@ -112,13 +110,13 @@ class TextFile:
         """Valid text that ends with a row, and the line on which it starts."""
         for text, line in self._cut(span):
             if not text.isascii():
-                self._decode(text, line)
+                self.decode(text, line)
             yield text, line
 
     def _cut(self, span: Span) -> Iterator[tuple[bytes, int]]:
         with self.open() as (stream, _):
             if span.is_one_run:
-                stream.seek(span.start)
+                stream.seek(span.start, io.SEEK_CUR)
                 yield stream.read(span.size), span.line
                 return
             stream.read(span.start)
@@ -161,16 +159,21 @@ class TextFile:
             line += stream.read(feed.end())
         return bytes(line)
 
-    def _decode(self, text: bytes, line: int) -> str:
+    def decode(self, text: bytes, first_line: int = 1) -> str:
         try:
             return text.decode()
         except UnicodeDecodeError as error:
-            line += count_lines(text[: error.start])
-            raise InputError(Problem("this is not UTF-8 text", _ENCODING_MEND, self.name, line)) from None
+            raise self._wrong_encoding(first_line + count_lines(text[: error.start])) from None
+
+    def _wrong_encoding(self, line: int | None = None) -> InputError:
+        mend = (
+            "Save it as UTF-8, or give the dataset its `encoding`: on Windows that is often cp1252 or utf-16."
+        )
+        return InputError(Problem(f"this is not {self.encoding or 'UTF-8'} text", mend, self.name, line))
 
     @contextmanager
     def open(self) -> Iterator[tuple[io.BufferedReader, io.BufferedReader]]:
-        """The text, and the file under it."""
+        """The text in UTF-8 after any byte-order mark, and the file under it."""
         with self.file.open() as raw:
             try:
                 with ExitStack() as stack:
@@ -178,12 +181,11 @@ class TextFile:
                     if self.encoding:
                         recoded = pa.transcoding_input_stream(pa.input_stream(stream), self.encoding, "utf-8")
                         stream = stack.enter_context(io.BufferedReader(recoded))
+                    if stream.peek(3).startswith(codecs.BOM_UTF8):
+                        stream.read(3)
                     yield stream, raw  # type: ignore[misc]
             except UnicodeError:
-                if not self.encoding:
-                    raise InputError(Problem("this is not UTF-8 text", _ENCODING_MEND, self.name)) from None
-                message = f"this is not {self.encoding} text"
-                raise InputError(Problem(message, "Correct the dataset's `encoding`.", self.name)) from None
+                raise self._wrong_encoding() from None
             except (EOFError, zlib.error, gzip.BadGzipFile) as error:
                 message = f"this gzip file is damaged or cut short ({printable(error)})"
                 raise InputError(Problem(message, "Write or copy it again.", self.name)) from None
