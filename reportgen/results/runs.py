@@ -39,6 +39,10 @@ class Run(Record):
     # By metric and slice: the estimate and its interval.
     slices: dict[str, dict[str, tuple[float, float, float]]] = {}
     scores: ScoreDistribution | None = None
+    # Hashes of its files and of its figures. Two runs that share either had the same data.
+    data: list[str] = []
+    # Whether the site keeps a page of this run, at runs/DATE/.
+    has_page: bool = False
 
     @property
     def date(self) -> str:
