@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from reportgen.present import numbers
+from reportgen.present.answers import Answer
 from reportgen.present.environment import blaming
 from reportgen.present.tables import Cell, Table
 from reportgen.present.text import markdown
@@ -13,19 +14,20 @@ from reportgen.results import Results
 def summary_markdown(results: Results, templates: Path | None = None) -> str:
     with blaming(templates):
         wording = Wording(results, templates)
-        first, failures = wording.opening, wording.unmet_checks()
-    date = numbers.day(results.as_of or results.created)
-    blocks = [f"## {markdown(results.title)}", f"{date}. {markdown(first.scope)}"]
-    if first.caution:
-        blocks.append(f"> {markdown(first.caution)}")
+        first, closing_lines = wording.opening, wording.closing_lines()
+    blocks = [f"## {markdown(results.title)}"]
     if results.verdict and first.checks:
         blocks.append(f"**Verdict: {results.verdict}.** {markdown(first.tally)}")
-        blocks.append("\n".join(f"- {markdown(words)}" for verdict, words in failures if verdict == "fail"))
+        blocks.append("\n".join(f"- {markdown(reason)}" for reason in first.reasons))
         blocks.append(_table(first.checks))
-    for answer in first.answers:
-        blocks.append(f"**{markdown(answer.question)}** {_joined(answer.verdict, answer.text)}")
+    blocks.append(f"{numbers.day(results.as_of or results.created)}. {markdown(first.scope)}")
+    if first.caution:
+        blocks.append(f"> {markdown(first.caution)}")
+    if first.behaviour:
+        blocks.append(_paragraph(first.behaviour))
     if first.models:
-        blocks.append(_table(first.models))
+        blocks += [markdown(first.models.caption) + ":", _table(first.models)]
+    blocks += [*map(_paragraph, first.statements), *map(markdown, closing_lines)]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -34,6 +36,11 @@ def summary_html(results: Results) -> str:
     from markdown_it import MarkdownIt
 
     return MarkdownIt("commonmark", {"html": False}).enable("table").render(summary_markdown(results))
+
+
+def _paragraph(answer: Answer) -> str:
+    statement = f"**{markdown(answer.statement)}** " if answer.statement else ""
+    return (statement + _joined(answer.text, answer.next_step)).strip()
 
 
 def _joined(*texts: str | None) -> str:

@@ -10,14 +10,15 @@ from jinja2.environment import TemplateModule
 from markupsafe import Markup
 
 from reportgen.present.answers import Answer, view_of
+from reportgen.present.contents import evidence_section, views
 from reportgen.present.environment import environment
+from reportgen.present.opening import OpeningView
 from reportgen.present.results_view import ResultsView
-from reportgen.present.sections.views import VIEWS
 from reportgen.present.tables import Table
 from reportgen.present.text import sentence_of, tidy
 from reportgen.results import Results
 from reportgen.results.checks import Verdict
-from reportgen.results.conclusions import GRAVEST_FIRST, Finding
+from reportgen.results.conclusions import BIASED_LABELS, GRAVEST_FIRST, Finding
 
 if TYPE_CHECKING:
     from reportgen.present.charts.figures import Figures
@@ -30,6 +31,8 @@ class Opening:
     scope: Markup
     caution: Markup
     tally: Markup
+    # Why the verdict is no pass: a sentence on each of the checks that fare worst.
+    reasons: list[Markup]
     checks: Table | None
     # What the model does.
     behaviour: Answer | None
@@ -37,6 +40,7 @@ class Opening:
     statements: list[Answer]
     fine: list[Answer]
     untold: list[Answer]
+    # The model beside the charlatan.
     models: Table | None
 
     @property
@@ -63,7 +67,7 @@ class Wording:
             "row": report.row,
             "figures": figures,
             "for_print": for_print,
-            **{name: view(report) for name, view in VIEWS.items()},
+            **views(report),
         }
         self.terms: dict[str, str] = self.run("terms.html").terms
         self.context["terms"] = self.terms
@@ -80,18 +84,20 @@ class Wording:
     @cached_property
     def answers(self) -> list[Answer]:
         """The findings in words: concerns, then notes, then the rest."""
-        findings = sorted(self.results.findings, key=lambda finding: GRAVEST_FIRST.index(finding.severity))
+        findings = [finding for finding in self.results.findings if finding.reason != BIASED_LABELS]
+        findings.sort(key=lambda finding: GRAVEST_FIRST.index(finding.severity))
         return list(filter(None, map(self._answer, findings)))
 
     @cached_property
     def opening(self) -> Opening:
-        page = self.run("content/opening.html")
+        page = self.run("content/opening.html", view=OpeningView(self.report))
         # It states figures and concludes nothing, so the results hold no such finding.
         behaviour = self._answer(Finding(id="behaviour", answer="yes"))
         return Opening(
             scope=tidy(page.scope),
             caution=tidy(page.caution),
             tally=tidy(page.tally),
+            reasons=list(map(tidy, getattr(page, "reasons", ()))),
             checks=page.check_table,
             behaviour=behaviour,
             statements=[answer for answer in self.answers if not answer.phrase],
@@ -128,4 +134,5 @@ class Wording:
             self.jinja.get_template(name)
         except TemplateNotFound:
             return None
-        return Answer.of(finding, self.run(name, finding=finding, view=view_of(self.report, finding)))
+        words = self.run(name, finding=finding, view=view_of(self.report, finding))
+        return Answer.of(finding, words, evidence_section(self.report, finding.id))

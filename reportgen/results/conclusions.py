@@ -7,6 +7,8 @@ from reportgen.results.rows import Record, Row
 Answer = Literal["yes", "no", "not_established"]
 Severity = Literal["concern", "note", "none"]
 GRAVEST_FIRST: tuple[Severity, ...] = ("concern", "note", "none")
+BIASED_LABELS = "biased_labels"
+"""The reason of a finding that cannot be trusted either way, since only some kinds of case get a label."""
 
 
 class Finding(Record):

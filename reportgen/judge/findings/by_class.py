@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reportgen.judge.findings.for_whom import AgainstRest
+from reportgen.judge.findings.against_rest import AgainstRest
 from reportgen.judge.findings.judging import headline_row, needed_z, overall
 from reportgen.results import Results
 from reportgen.results.conclusions import Finding
@@ -16,14 +16,12 @@ def weak_class(results: Results) -> Finding | None:
     Details of that class: its `cases`, how many are `found`, the class that it is most often `taken_for`, and
     how many are so `mistaken`. The last two are absent if it has no mistakes.
     """
-    metric = TASKS[results.task].per_class.get("sensitivity")
-    if results.task == "binary" or metric is None:
-        return None
+    metric = TASKS[results.task].per_class["sensitivity"]
     rows = [headline_row(results, metric.id, class_name=name) for name in results.classes]
     defined = [row for row in rows if row and row.value is not None]
     if len(defined) < 2:
         return None
-    test = AgainstRest.weighted(results, metric, defined, np.ones(len(defined)))
+    test = AgainstRest(results, metric, defined, np.ones(len(defined)))
     finding = overall("weak_class", test.findings("weak_class", needed_z(results, test.effects.looks)))
     if finding is None:
         return None

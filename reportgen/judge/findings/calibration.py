@@ -9,11 +9,12 @@ import numpy as np
 from reportgen.judge.findings.judging import fault_severity
 from reportgen.results import Results
 from reportgen.results.conclusions import Answer, Finding
-from reportgen.results.curves import Curves, Reliability
+from reportgen.results.curves import Reliability
 from reportgen.results.rows import Key, Row
 from reportgen.stats.arrays import FloatArray
 from reportgen.stats.intervals import z_for
 from reportgen.stats.reliability import binomial_p_values, combined_p_value
+from reportgen.stats.tasks import TASKS
 
 MARGIN = 0.03
 RELATIVE_MARGIN = 0.15
@@ -63,7 +64,7 @@ def miscalibrated(results: Results) -> Finding | None:
     rows = {part: results.reported.get(Key(id, *where)) for part, id in EVIDENCE.items()}
     evidence = {part: row for part, row in rows.items() if row and row.value is not None}
     confidence, independent = results.settings.confidence, dataset.clusters is None
-    groups = _groups_of(curves.reliability, confidence, independent and dataset.weight is None)
+    groups = _groups_of(curves.reliability)
 
     p_values = binomial_p_values(groups.observed, groups.predicted, groups.effective_rows)
     looks = {part: _p_value_of_one(row, confidence) for part, row in evidence.items() if part != "ece"}
@@ -82,14 +83,15 @@ def miscalibrated(results: Results) -> Finding | None:
     reason = ("tiny" if answer == "no" else "small") if is_established else None
     if is_established and error >= margin:
         answer, reason = "yes", _fault(groups, evidence["slope"] if "slope" in off else None)
+    has_positive_class = TASKS[results.task].has_positive_class
     worst, total = int(p_values.argmin()), sum(dataset.class_weights)
     details: dict[str, bool | int | float | str | None] = {
         "margin": margin,
         "error": error,
         "error_upper": error_upper,
         "expected": curves.expected_positives,
-        "observed": dataset.class_weights[1] if results.task == "binary" else round(observed * total, 6),
-        "certain_and_wrong": _certain_and_wrong(results, curves),
+        "observed": dataset.class_weights[1] if has_positive_class else round(observed * total, 6),
+        "certain_and_wrong": curves.certain_and_wrong,
     }
     for name in ("predicted", "observed", "lower", "upper", "rows"):
         details[f"worst_{name}"] = getattr(curves.reliability, name)[worst]
@@ -106,15 +108,8 @@ def miscalibrated(results: Results) -> Finding | None:
     )
 
 
-def _groups_of(stored: Reliability, confidence: float, is_simple_sample: bool) -> _Groups:
-    observed, rows = np.array(stored.observed), np.array(stored.rows, float)
-    effective_rows = np.array(stored.effective_rows) if stored.effective_rows else rows
-    if not stored.effective_rows and not is_simple_sample:
-        # Format 1 has only the intervals, whose widths tell how many rows they are worth.
-        spread = np.subtract(stored.upper, stored.lower) / 2 / z_for(confidence)
-        effective_rows = (observed * (1 - observed) / np.maximum(spread, 1e-9) ** 2).clip(1, rows)
-    shares = np.array(stored.shares) if stored.shares else rows / rows.sum()
-    return _Groups(np.array(stored.predicted), observed, shares, effective_rows)
+def _groups_of(stored: Reliability) -> _Groups:
+    return _Groups(*map(np.array, (stored.predicted, stored.observed, stored.shares, stored.effective_rows)))
 
 
 def _p_value_of_one(row: Row, confidence: float) -> float:
@@ -139,11 +134,3 @@ def _fault(groups: _Groups, wrong_slope: Row | None) -> str:
     if wrong_slope and wrong_slope.value is not None and np.abs(tilt).max() > 2 / 3 * groups.error:
         return "too_extreme" if wrong_slope.value < 1 else "too_timid"
     return "bent"
-
-
-def _certain_and_wrong(results: Results, curves: Curves) -> int:
-    """Format 1 shows only that there were some, by having no log loss."""
-    loss = results.by_key.get(Key("log_loss", curves.dataset, curves.model))
-    return curves.certain_and_wrong or int(
-        results.task == "binary" and loss is not None and loss.value is None
-    )

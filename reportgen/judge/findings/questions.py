@@ -4,38 +4,59 @@ from collections.abc import Callable
 
 from reportgen.judge.findings.by_class import weak_class
 from reportgen.judge.findings.calibration import miscalibrated
-from reportgen.judge.findings.for_whom import uneven_abstentions, uneven_errors, weak_slice
+from reportgen.judge.findings.misjudged_slice import misjudged_slice
 from reportgen.judge.findings.operating_point import meets_target, pays_costs
 from reportgen.judge.findings.over_time import got_worse
 from reportgen.judge.findings.rival_by_slice import worse_in_slice
 from reportgen.judge.findings.rivals import better_model
 from reportgen.judge.findings.shift import scores_shifted
 from reportgen.judge.findings.skill import beats_chance, separates_classes
-from reportgen.judge.findings.trust import few_cases, optimistic, worse_than_training
+from reportgen.judge.findings.trust import few_cases, optimistic, selective_labels, worse_than_training
+from reportgen.judge.findings.uneven import uneven_abstentions, uneven_errors
+from reportgen.judge.findings.weak_slice import weak_slice
 from reportgen.results import Results
-from reportgen.results.conclusions import Finding
+from reportgen.results.conclusions import BIASED_LABELS, Finding
+from reportgen.stats.tasks import TASKS
 
-# In the order in which page 1 answers them, after it has put the bad news first.
+# Each is named after its finding. Page 1 keeps this order within a severity, and a question may read the
+# answers to those before it.
 QUESTIONS: list[Callable[[Results], Finding | None]] = [
     optimistic,
+    selective_labels,
     few_cases,
-    uneven_abstentions,
-    meets_target,
-    beats_chance,
-    separates_classes,
-    weak_class,
-    weak_slice,
-    uneven_errors,
     got_worse,
     scores_shifted,
+    uneven_abstentions,
+    meets_target,
+    separates_classes,
+    beats_chance,
     pays_costs,
     better_model,
     worse_in_slice,
-    worse_than_training,
+    weak_class,
+    weak_slice,
     miscalibrated,
+    misjudged_slice,
+    uneven_errors,
+    worse_than_training,
 ]
+# The findings that still hold where only some kinds of case get a label.
+ANY_LABELS = ("optimistic", "selective_labels", "few_cases", "scores_shifted", "inputs_shifted")
 
 
 def findings_of(results: Results) -> list[Finding]:
-    """A question that does not apply gives None."""
-    return [finding for question in QUESTIONS if (finding := question(results))]
+    """The answer to each question that applies."""
+    answered = results.model_copy(update={"findings": []})
+    for question in QUESTIONS:
+        if question.__name__ not in TASKS[results.task].unasked and (finding := question(answered)):
+            answered.findings.append(finding)
+    labels = answered.finding("selective_labels")
+    if labels and labels.reason == "biased":
+        return [each if each.id in ANY_LABELS else _unsettled(each) for each in answered.findings]
+    return answered.findings
+
+
+def _unsettled(finding: Finding) -> Finding:
+    parts = [_unsettled(part) if part.id == finding.id else part for part in finding.parts]
+    update = {"answer": "not_established", "severity": "none", "reason": BIASED_LABELS, "parts": parts}
+    return finding.model_copy(update=update)

@@ -8,22 +8,23 @@ from reportgen.judge.findings.judging import (
     needed_z,
     overall,
 )
-from reportgen.judge.findings.rivals import better_model
+from reportgen.judge.findings.rivals import differences
 from reportgen.results import Results
 from reportgen.results.conclusions import Finding, Severity
 from reportgen.stats.tasks import TASKS
 
 
 def worse_in_slice(results: Results) -> Finding | None:
-    """Is the model that `better_model` is about worse than the reference in some slice, by the same metric?
+    """Is the model that `better_model` is about worse than the reference in some slice, in ranking?
 
-    Parts are the slices that are a yes, or else the most pressing. Evidence: `difference`.
+    Without scores it goes by decisions. Parts are the slices that are a yes, or else the most pressing.
+    Evidence: `difference`.
     """
     keys = [info.key for info in results.slices if info.dataset == results.headline.dataset]
-    comparison = better_model(results) if keys else None
+    comparison = results.finding("better_model") if keys else None
     if comparison is None:
         return None
-    whole = comparison.evidence["difference"]
+    whole = next(iter(differences(results, comparison.evidence["difference"].model).values()))
     metric = TASKS[results.task].metrics[whole.metric]
     rows = [
         headline_row(results, metric.id, model=whole.model, versus=whole.versus, slice=key) for key in keys

@@ -95,7 +95,7 @@ def separates_classes(results: Results) -> Finding | None:
 
 def _only_names(results: Results, position: int) -> bool:
     """Whether the model gives every case the class at that position."""
-    if results.task == "binary":
+    if TASKS[results.task].has_positive_class:
         others = ("fn", "tn") if position else ("tp", "fp")
         counts = (headline_row(results, cell) for cell in others)
         return all(count and count.value == 0 for count in counts)

@@ -41,7 +41,7 @@ class Answer:
         return self.severity == "concern"
 
     @classmethod
-    def of(cls, finding: Finding, words: TemplateModule) -> "Answer | None":
+    def of(cls, finding: Finding, words: TemplateModule, section: str | None) -> "Answer | None":
         """From what the finding's template set and wrote. None if that is nothing."""
         question, verdict, statement, more, next_step, phrase = (
             tidy(getattr(words, name, ""))
@@ -55,9 +55,8 @@ class Answer:
             verdict = Markup("Fine:" if is_settled else "Cannot be told:")
             statement, text, next_step = Markup(), phrase + ".", Markup()
         else:
-            statement, verdict = statement or tidy(question + " " + verdict), verdict or statement
+            statement, verdict = statement or tidy(verdict and question + " " + verdict), verdict or statement
             phrase = Markup()
-        section = getattr(words, "section", None)
         return cls(
             finding.id,
             finding.severity,

@@ -1,0 +1,100 @@
+"""Do the headline model's errors, or its abstentions, fall more heavily on some group?"""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from reportgen.judge.findings.against_rest import (
+    AgainstRest,
+    Column,
+    audited_first,
+    columns_of,
+    largest_first,
+)
+from reportgen.judge.findings.judging import headline_row, interval_of, needed_z, overall
+from reportgen.judge.findings.misjudged_slice import FACTOR, is_within_margin, observed_over_expected
+from reportgen.judge.findings.prevalence_effects import prevalence_effect
+from reportgen.results import Results
+from reportgen.results.conclusions import Finding
+from reportgen.results.groups import BLANK, SMALL
+from reportgen.stats.tasks import TASKS
+
+
+def uneven_errors(results: Results) -> Finding | None:
+    """Parts are columns. Each has the evidence of its most pressing slice.
+
+    A column's own parts are its slices, as `AgainstRest.findings` gives them for each class's error rate.
+    Last comes `prevalence_differs`, if it does, for the slice where it is lowest against that where it is
+    highest. The reason `rightly_stated` is for a column in which each group's risk is. That is only a note,
+    unless the column is `audited`, a detail: it has a reference, or a check names it.
+    """
+    tests = [(column, column.error_rates()) for column in columns_of(results)]
+    z = needed_z(results, sum(test.effects.looks for _, each in tests for test in each))
+    parts = []
+    for column, each in tests:
+        slices = largest_first([part for test in each for part in test.findings("uneven_errors", z)])
+        finding = overall("uneven_errors", slices, audited=column.is_audited)
+        if finding is None:
+            continue
+        finding.subjects = [column.name]
+        finding.parts = [part for part in finding.parts if part.answer == "yes"] or finding.parts[:2]
+        prevalence = _prevalence(column)
+        if finding.answer == "yes" and _is_rightly_stated(column, finding.parts, prevalence is not None):
+            finding.reason = "rightly_stated"
+            for part in (finding, *finding.parts):
+                part.severity = "concern" if finding.details["audited"] else "note"
+        finding.parts += filter(None, [prevalence])
+        parts.append(finding)
+    return overall("uneven_errors", audited_first(parts, [column for column, _ in tests]), columns=len(parts))
+
+
+def uneven_abstentions(results: Results) -> Finding | None:
+    """Parts are classes and slices, as `AgainstRest.findings` gives them. Any abstention makes a note."""
+    rows = [headline_row(results, "answered_share", class_name=name) for name in results.classes]
+    if not any(rows):
+        return None
+    metric = TASKS[results.task].metrics["answered_share"]
+    tests = [AgainstRest(results, metric, rows, np.array(results.headline_dataset.class_weights))]
+    tests += [column.against_rest(metric, column.class_weights.sum(axis=1)) for column in columns_of(results)]
+    z = needed_z(results, sum(test.effects.looks for test in tests))
+    parts = [part for test in tests for part in test.findings("uneven_abstentions", z)]
+    finding, answered = overall("uneven_abstentions", largest_first(parts)), headline_row(results, metric.id)
+    if finding and finding.severity == "none" and answered and answered.value != 1:
+        finding.severity = "note"
+    return finding
+
+
+def _is_rightly_stated(column: Column, uneven: list[Finding], prevalence_differs: bool) -> bool:
+    """Whether the groups that bear more errors have the risks that the model gives them.
+
+    It takes more than too few cases to tell: either observed over expected is estimated near the rest's, or
+    the groups are known to differ in risk. `weak_slice` and `misjudged_slice` must have been asked before.
+    """
+    keys = [info.key for info in column.infos]
+    for finding in filter(None, map(column.results.finding, ("weak_slice", "misjudged_slice"))):
+        if any(part.severity == "concern" and part.subjects[0] in keys for part in finding.parts):
+            return False
+    if not TASKS[column.results.task].has_positive_class:
+        return False
+    test = observed_over_expected(column)
+    for index in (keys.index(part.subjects[0]) for part in uneven):
+        own, difference = test.own[index], test.difference[index]
+        is_off = (own.lower > 1 and own.value >= FACTOR) or (own.upper < 1 and own.value <= 1 / FACTOR)
+        may_be_chance = prevalence_differs and difference.lower <= 0 <= difference.upper
+        if is_off or not (is_within_margin(test, index) or may_be_chance):
+            return False
+    return True
+
+
+def _prevalence(column: Column) -> Finding | None:
+    pairs = zip(column.infos, column.rows("prevalence"), strict=True)
+    rows = [row for info, row in pairs if row and info.value not in (SMALL, BLANK)]
+    shares = interval_of(rows)
+    if not np.isfinite(shares.upper).any():
+        return None
+    low, high = (
+        partial(headline_row, column.results, slice=rows[index].slice)
+        for index in (np.nanargmin(shares.upper), np.nanargmax(shares.lower))
+    )
+    return prevalence_effect(column.results, low, high, needed_z(column.results, math.comb(len(rows), 2)))

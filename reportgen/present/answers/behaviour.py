@@ -1,0 +1,35 @@
+"""For the words on what the model does."""
+
+from reportgen.present import numbers
+from reportgen.present.results_view import ResultsView
+from reportgen.results.conclusions import Finding
+
+DEPLOYED_CASES = 10_000
+
+
+class View:
+    def __init__(self, report: ResultsView, finding: Finding) -> None:
+        self._report = report
+        self.cut = report.cut(report.headline.threshold)
+        self.counts = report.counts()
+        labels = report.results.finding("selective_labels")
+        self.has_biased_labels = labels is not None and labels.reason == "biased"
+        self.is_per_repeat = report.folds is not None and report.folds.repeats > 1
+
+    @property
+    def abstentions(self) -> float:
+        """How many cases it gives no answer to."""
+        answered = self._report.row("answered_share").value
+        return 0 if answered is None else round((1 - answered) * sum(self._report.dataset.class_weights), 6)
+
+    @property
+    def times(self) -> str:
+        """How many times as common the commoner of catches and false alarms is."""
+        assert self.counts
+        return numbers.score(max(self.counts.fp / self.counts.tp, self.counts.tp / self.counts.fp), 2)
+
+    @property
+    def deployed_false_alarms(self) -> float | None:
+        """In 10,000 cases at the deployment prevalence."""
+        share = self._report.find("deployment", "fp").value
+        return None if share is None else round(DEPLOYED_CASES * share) or DEPLOYED_CASES * share

@@ -1,0 +1,17 @@
+"""For the words on `miscalibrated`."""
+
+from reportgen.present.answers.amounts import at_most_text
+from reportgen.present.results_view import ResultsView
+from reportgen.results.conclusions import Finding
+
+
+class View:
+    def __init__(self, report: ResultsView, finding: Finding) -> None:
+        self._finding = finding
+        by_slice = report.results.finding("misjudged_slice")
+        self.some_slice_is_off = by_slice is not None and by_slice.severity != "none"
+
+    @property
+    def largest_error(self) -> str:
+        """The most that the probabilities may be off on average, in points."""
+        return at_most_text("error_rate", float(self._finding.details["error_upper"] or 0))

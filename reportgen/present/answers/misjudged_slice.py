@@ -1,0 +1,26 @@
+"""For the words on `misjudged_slice`."""
+
+from reportgen.present.answers.amounts import rounded_up
+from reportgen.present.answers.slice_view import SliceView
+from reportgen.present.results_view import side
+
+
+class View(SliceView):
+    @property
+    def observed(self) -> float:
+        return self.info.class_weights[1]
+
+    @property
+    def expected(self) -> float | None:
+        """A ratio of 0 does not tell how many were expected."""
+        return self.observed / self.own.value if self.own.value else None
+
+    @property
+    def is_off_itself(self) -> bool:
+        """If not, the slice differs from the rest mainly because the rest is off."""
+        return side(self.own, 1) == ("above" if self.finding.details["understated"] else "below")
+
+    @property
+    def largest_factor(self) -> float | None:
+        factor = self.finding.details["factor"]
+        return rounded_up(factor) if isinstance(factor, float) else None

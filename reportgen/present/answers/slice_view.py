@@ -1,0 +1,54 @@
+"""What the answers about slices have in common."""
+
+from collections.abc import Iterator
+
+from reportgen.present.answers.amounts import at_most_text
+from reportgen.present.results_view import ResultsView
+from reportgen.results.conclusions import Finding
+from reportgen.results.groups import SliceInfo
+
+
+class SliceView:
+    """A finding whose evidence is one slice's `own` figure, that of the `rest`, and their `difference`."""
+
+    def __init__(self, report: ResultsView, finding: Finding) -> None:
+        self.report, self.finding = report, finding
+        self.own, self.rest, self.difference = (
+            finding.evidence[part] for part in ("own", "rest", "difference")
+        )
+
+    @property
+    def info(self) -> SliceInfo:
+        wanted = (self.own.dataset, self.own.slice)
+        return next(info for info in self.report.results.slices if (info.dataset, info.key) == wanted)
+
+    @property
+    def others(self) -> list[str]:
+        """The other subjects that are a yes of the same severity."""
+        alike = (
+            p for p in self.finding.parts[1:] if (p.answer, p.severity) == ("yes", self.finding.severity)
+        )
+        return [subject for part in alike for subject in part.subjects]
+
+    @property
+    def largest_gap(self) -> str | None:
+        """The most that any slice may fall short of its rest, or None if some may by any amount."""
+        rows = [part.evidence["difference"] for part in _slices(self.finding)]
+        is_error = self.report.task.metric(self.own.metric, self.own.class_name).better == "lower"
+        ends = [row.upper if is_error else row.lower for row in rows]
+        if None in ends:
+            return None
+        return at_most_text(self.own.metric, max((end or 0) if is_error else -(end or 0) for end in ends))
+
+    def is_a_concern_of(self, finding_id: str) -> bool:
+        """Whether another finding names this slice as a concern."""
+        other = self.report.results.finding(finding_id)
+        parts = other.parts if other else []
+        return any(part.severity == "concern" and self.own.slice in part.subjects for part in parts)
+
+
+def _slices(finding: Finding) -> Iterator[Finding]:
+    if not finding.parts and "difference" in finding.evidence:
+        yield finding
+    for part in finding.parts:
+        yield from _slices(part)

@@ -1,0 +1,13 @@
+"""For the words on `weak_slice`."""
+
+from reportgen.present.answers.slice_view import SliceView
+from reportgen.present.results_view import Side, side
+
+
+class View(SliceView):
+    @property
+    def beside_chance(self) -> Side:
+        """With many classes, what guessing gets for balanced accuracy depends on how many a slice has."""
+        if self.own.metric == "balanced_accuracy" and not self.report.task.has_positive_class:
+            return "above"
+        return side(self.own, 0.5)
