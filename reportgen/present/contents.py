@@ -1,83 +1,40 @@
-"""Which sections a report can have. Asking here spares compiling the templates of the others."""
+"""Which sections a report has, and in what order."""
 
 from reportgen.present.results_view import ResultsView
-from reportgen.present.sections.appendix import AppendixView
-from reportgen.present.sections.check_lines import ON_PAGE_ONE, ChecksView
-from reportgen.present.sections.class_tables import ClassesView
-from reportgen.present.sections.curve_readings import DecisionsView
-from reportgen.present.sections.period_tables import TrendView
-from reportgen.present.sections.prevalence import PrevalenceView
-from reportgen.present.sections.slice_tables import SlicesView
-from reportgen.present.sections.threshold_tables import ThresholdsView
-from reportgen.results.sections import SECTIONS
-
-# A spec that names one of these metrics or rules is that of a scorecard.
-SCORECARD = {"gini", "lift", "ks", "top", "top_share"}
-EVIDENCE = {
-    "imbalance": ("beats_chance",),
-    "thresholds": ("meets_target",),
-    "abstentions": ("uneven_abstentions",),
-    "ranking": ("separates_classes",),
-    "classes": ("weak_class",),
-    "comparison": ("better_model",),
-    "datasets": ("worse_than_training",),
-    "calibration": ("miscalibrated",),
-    "decisions": ("pays_costs",),
-    "slices": ("weak_slice", "uneven_errors", "misjudged_slice", "worse_in_slice"),
-    "trend": ("got_worse", "scores_shifted"),
-}
+from reportgen.present.section_view import SectionView
+from reportgen.present.sections.views import VIEWS
 
 
-def views(report: ResultsView) -> dict[str, object]:
-    """The sections' views, by the names under which templates know them."""
-    return {
-        "appendix_view": AppendixView(report),
-        "checks": ChecksView(report),
-        "classes": ClassesView(report),
-        "decisions": DecisionsView(report),
-        "prevalence": PrevalenceView(report),
-        "slices": SlicesView(report),
-        "thresholds": ThresholdsView(report),
-        "trend": TrendView(report),
-    }
+def possible_sections(report: ResultsView) -> list[str]:
+    """Their ids. The checks lead, then the evidence on those that fail, then that on the concerns."""
+    views = _views(report)
+    failed = [check for check in report.results.checks if check.verdict == "fail" and check.is_blocking]
+    concerns = [finding for finding in report.results.findings if finding.severity == "concern"]
+    first = [
+        "checks",
+        *(id for check in failed for id, view in views.items() if view.explains(check)),
+        *(id for finding in concerns for id, view in views.items() if finding.id in view.findings),
+    ]
+    return [id for id in dict.fromkeys((*first, *views)) if id in views]
 
 
 def evidence_section(report: ResultsView, finding_id: str) -> str | None:
     """The id of the section that holds a finding's evidence, if this report has it."""
-    return next((id for id in possible_sections(report) if finding_id in EVIDENCE.get(id, ())), None)
+    return next((id for id, view in _views(report).items() if finding_id in view.findings), None)
 
 
-def possible_sections(report: ResultsView) -> list[str]:
-    """In order. A section's template may still find that it has nothing to say."""
-    results = report.results
-    has_two_classes = report.is_binary and report.classes_present == 2
-    applies = {
-        "checks": len(results.checks) > ON_PAGE_ONE,
-        "scores": not report.has_labels,
-        "imbalance": report.classes_present > 1,
-        "thresholds": report.is_binary and report.has_labels,
-        "abstentions": any(model.may_abstain for model in report.models),
-        "ranking": has_two_classes and report.curves,
-        "scorecard": has_two_classes and _is_scorecard(report),
-        "classes": not report.is_binary and report.has_labels,
-        "comparison": report.has_several_models,
-        "folds": report.folds,
-        "datasets": len(results.datasets) > 1,
-        "calibration": report.curves,
-        "decisions": has_two_classes,
-        "slices": results.slices,
-        "trend": results.timeline or results.history,
-    }
-    return [id for id in SECTIONS if applies[id] and id not in report.omitted]
+def _views(report: ResultsView) -> dict[str, SectionView]:
+    views = {id: view(report) for id, view in VIEWS.items() if id not in report.omitted}
+    for id, view in views.items():
+        if not isinstance(view, SectionView):
+            view.applies = len(report.results.checks) > 6 if id == "checks" else bool(report.results.timeline)
+            view.findings, view.explains = ("got_worse", "scores_shifted") * (id == "trend"), lambda _: False
+            view.is_switched, view.report = False, report
+    return {id: view for id, view in views.items() if _applies(view)}
 
 
-def _is_scorecard(report: ResultsView) -> bool:
-    results, curves = report.results, report.curves.get(report.model.name)
-    named = {
-        report.headline.metric,
-        *(check.row.metric for check in results.checks),
-        *(threshold.rule for threshold in results.thresholds),
-    }
-    return (
-        bool(named & SCORECARD or results.settings.max_fpr) and curves is not None and len(curves.tenths) > 1
-    )
+def _applies(view: SectionView) -> bool:
+    """A switched section that is not for the headline's model may be for another."""
+    report = view.report
+    others = (type(view)(ResultsView(report.results, model.name)) for model in report.models[1:])
+    return view.applies or (view.is_switched and any(other.applies for other in others))

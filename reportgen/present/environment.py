@@ -48,6 +48,7 @@ FILTERS = {
     "cases": numbers.count,
     "score": numbers.score,
     "exact": numbers.exact,
+    "short_cut": numbers.short_cut,
     "stated": numbers.stated,
     "p_value": numbers.p_value,
     "p_equals": numbers.p_equals,
@@ -56,6 +57,7 @@ FILTERS = {
     "fraction": tables.fraction,
     # Of a metric's id.
     "label": grammar.label,
+    "heading": grammar.heading,
     "term": grammar.term,
     "declared": numbers.declared,
     "value_of": numbers.value_of,
@@ -118,6 +120,7 @@ def _create(folders: list[Path]) -> Environment:
         font_faces=lambda: Markup(font_faces()),
         Table=tables.Table,
         Cell=tables.Cell,
+        Text=tables.text_column,
         Row=Row,
         at_most=at_most,
     )

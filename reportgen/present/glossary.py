@@ -1,12 +1,12 @@
 """Which terms a report uses, and the links from them to their meanings."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from markupsafe import escape
 
-from reportgen.present.wording import Wording
+from reportgen.present.results_view import ResultsView
 
 # Only running text and tables have terms, and a section's start is where each is linked afresh.
 PASSAGE = re.compile(r"<section\b|<(p|dd|th|td)\b.*?</\1>", re.DOTALL)
@@ -25,34 +25,50 @@ class Term:
     formula: str = ""
     # What else the pages call it.
     aliases: Sequence[str] = ()
-    # Listed although the pages do not use its label, as for a line of caret's block.
-    is_kept: bool = False
 
 
 class Finder:
     """Finds terms in HTML, singular or plural, the longest first."""
 
     def __init__(self, terms: Iterable[Term]) -> None:
-        self.ids = {
-            str(escape(name)).lower().removesuffix("s"): term.id
-            for term in terms
-            for name in (term.label, *term.aliases)
-        }
-        names = "|".join(map(re.escape, sorted(self.ids, key=len, reverse=True)))
-        self.pattern = re.compile(rf"(?<![\w-])({names})(?:e?s)?(?![\w-])", re.IGNORECASE | re.ASCII)
+        self._ids = {_stem(escape(name)): term.id for term in terms for name in (term.label, *term.aliases)}
+        longest_first = sorted(self._ids, key=len, reverse=True)
+        # A template's line may break within a term. Before an object, `misses` is a verb.
+        names = "|".join(r"\s+".join(map(re.escape, name.split())) for name in longest_first)
+        self.pattern = re.compile(
+            rf"(?<![\w-])(?!misses\s+(?:it|its|the)\b)({names})(?:e?s)?(?![\w-])", re.IGNORECASE | re.ASCII
+        )
+
+    def id_of(self, name: str) -> str:
+        return self._ids[" ".join(name.lower().split())]
 
 
-def terms_in(wording: Wording, parts: Iterable[str]) -> list[Term]:
-    """The terms of page 1 and of those parts, in alphabetical order."""
-    opening, show = wording.opening, wording.context["parts"].table
-    first = [opening.scope, opening.caution, opening.tally]
-    first += [text for answer in opening.answers for text in (answer.question, answer.verdict, answer.text)]
-    first += [show(table) for table in (opening.checks, opening.models) if table]
-    terms: list[Term] = wording.run("content/glossary.html", Term=Term).entries
+def _stem(name: str) -> str:
+    return " ".join(name.lower().split()).removesuffix("s")
+
+
+def of_metrics(report: ResultsView, aliases: Mapping[str, Sequence[str]]) -> list[Term]:
+    """A term for each metric of the results. With formal terms, a count has no other name."""
+    is_formal = report.results.look.terms == "formal"
+    return [
+        Term(
+            id,
+            metric.label,
+            metric.description,
+            () if is_formal and metric.kind == "count" else metric.other_names,
+            metric.formula,
+            aliases.get(id, ()),
+        )
+        for id, metric in (dict(report.task.per_class) | report.metrics).items()
+        if id in report.measured and id != "rows"
+    ]
+
+
+def terms_in(passages: Iterable[str], terms: Sequence[Term]) -> list[Term]:
+    """Those of the terms that the HTML uses, in alphabetical order."""
     finder = Finder(terms)
-    text = UNTOUCHED.sub(" ", " ".join((*first, *parts)))
-    used = {finder.ids[name.lower()] for name in finder.pattern.findall(text)}
-    return sorted((term for term in terms if term.is_kept or term.id in used), key=lambda t: t.label.lower())
+    used = set(map(finder.id_of, finder.pattern.findall(UNTOUCHED.sub(" | ", " ".join(passages)))))
+    return sorted((term for term in terms if term.id in used), key=lambda term: term.label.lower())
 
 
 def linked(html: str, terms: Sequence[Term]) -> str:
@@ -71,7 +87,7 @@ def linked(html: str, terms: Sequence[Term]) -> str:
             return passage[0]
 
         def link(found: re.Match[str]) -> str:
-            id = finder.ids[found[1].lower()]
+            id = finder.id_of(found[1])
             if tag != "th":
                 if id in seen:
                     return found[0]

@@ -1,6 +1,6 @@
 """Plurals, lists and capitals, as filters for the templates' sentences."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from markupsafe import Markup
 
@@ -11,6 +11,11 @@ SMALL_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "e
 
 def label(metric: str) -> str:
     return numbers.declared(metric).label
+
+
+def heading(id: str, words: Mapping[str, str]) -> str:
+    """What `words` call it, or else the label of the metric."""
+    return words[id] if id in words else label(id)
 
 
 def term(metric: str) -> str:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -114,6 +114,37 @@ def count(value: float) -> str:
     if abs(value) >= 100 or abs(value - round(value)) < 1e-9:
         return f"{round(value):,}".replace("-", "−")
     return score(value, 3)
+
+
+def places_of_counts(lines: Sequence[Sequence[float]]) -> int:
+    """The decimals that a table of counts needs for its smallest count, and three digits of each total."""
+    fractional = [value for counts in lines for value in counts if abs(value - round(value)) > 1e-9]
+    if min(fractional, default=100) >= 100:
+        return 0
+    least_total = min(filter(None, map(sum, lines)))
+    needed = max(1, -math.floor(math.log10(min(fractional))), 2 - math.floor(math.log10(least_total)))
+    return min(needed, MOST_DECIMALS)
+
+
+def apportioned(values: Sequence[float], places: int) -> list[int]:
+    """The values in units of their last decimal, rounded so that they add up to their rounded sum."""
+    scaled = [value * 10**places for value in values]
+    units = [math.floor(value) for value in scaled]
+    by_remainder = sorted(range(len(units)), key=lambda at: units[at] - scaled[at])
+    for at in by_remainder[: round(sum(scaled)) - sum(units)]:
+        units[at] += 1
+    return units
+
+
+def in_places(units: int, places: int) -> str:
+    """One of the `apportioned` values, without trailing zeros."""
+    text = f"{units / 10**places:,.{places}f}"
+    return text.rstrip("0").rstrip(".") if places else text
+
+
+def short_cut(value: float) -> str:
+    """A cut as it is if that is short, and otherwise rounded, saying so: it may then give other counts."""
+    return exact(value) if len(exact(value)) <= 9 else f"about {score(value)}"
 
 
 def score(value: float, digits: int = 4) -> str:

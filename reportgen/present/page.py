@@ -12,6 +12,10 @@ from reportgen.present import colours, first_page, glossary
 from reportgen.present.charts.figures import Figures
 from reportgen.present.contents import possible_sections
 from reportgen.present.environment import blaming
+from reportgen.present.results_view import ResultsView
+from reportgen.present.section_view import SectionView
+from reportgen.present.sections.appendix import AppendixView
+from reportgen.present.sections.views import VIEWS
 from reportgen.present.text import description_html, tidy
 from reportgen.present.wording import Wording
 from reportgen.results import Results
@@ -38,31 +42,58 @@ class Page:
         self._figures = figures
 
     def html(self, for_print: bool, has_pdf: bool) -> str:
-        results, omit = self._results, set(self._results.look.omit)
         with blaming(self._templates):
-            wording = Wording(results, self._templates, self._figures, for_print)
-            sections = self.sections(wording)
-            terms = glossary.terms_in(wording, [part for found in sections for part in found.parts.values()])
-            script = wording.jinja.get_template("report.js").render().strip()
-            html = wording.jinja.get_template("report.html").render(
-                wording.context,
-                opening=wording.opening,
-                sections=sections,
-                appendix=wording.run("content/appendix.html", used_terms=terms),
-                description=description_html(results.description) if results.description else "",
-                first_page=first_page.fit(results, wording.opening, len(sections), for_print),
-                accent=colours.accent(results),
-                has_pdf=has_pdf,
-                has_appendix="appendix" not in omit and not omit.issuperset(APPENDIX),
-                script=Markup(script),
-                script_hash=b64encode(sha256(script.encode()).digest()).decode(),
-            )
-        return html if for_print else glossary.linked(html, terms)
+            return self._html(Wording(self._results, self._templates, self._figures, for_print), has_pdf)
 
     def sections(self, wording: Wording) -> list[Section]:
         """A section with nothing to say is left out."""
-        made = (_section(wording, id) for id in possible_sections(wording.report) if not self._is_emptied(id))
-        return [section for section in made if section.parts]
+        ids = [id for id in possible_sections(wording.report) if not self._is_emptied(id)]
+        return [section for id in ids if (section := self._section(wording, id)).parts]
+
+    def _html(self, wording: Wording, has_pdf: bool) -> str:
+        results, report, for_print = self._results, wording.report, wording.context["for_print"]
+        sections = self.sections(wording)
+        script = wording.jinja.get_template("report.js").render().strip()
+        layout = wording.context | {
+            "opening": wording.opening,
+            "sections": sections,
+            "description": description_html(results.description) if results.description else "",
+            "first_page": first_page.fit(results, wording.opening, len(sections), for_print),
+            "accent": colours.accent(results),
+            "has_pdf": has_pdf,
+            "has_appendix": "appendix" not in report.omitted and not report.omitted.issuperset(APPENDIX),
+            "script": Markup(script),
+            "script_hash": b64encode(sha256(script.encode()).digest()).decode(),
+        }
+
+        def appendix(terms: list[glossary.Term]) -> object:
+            return wording.run("content/appendix.html", view=AppendixView(report), used_terms=terms)
+
+        # Paper explains the terms of page 1. A screen links those of every section to their meanings.
+        passages = [wording.jinja.get_template("sections/opening.html").render(layout, appendix=appendix([]))]
+        if not for_print:
+            passages += [part for section in sections for part in section.parts.values()]
+        terms = glossary.terms_in(passages, wording.run("content/glossary.html", glossary=glossary).entries)
+        html = wording.jinja.get_template("report.html").render(layout, appendix=appendix(terms))
+        return html if for_print else glossary.linked(html, terms)
+
+    def _section(self, wording: Wording, id: str) -> Section:
+        """In a browser, a switched section is written for each model on each dataset."""
+        own: SectionView = wording.context[id]
+        if not getattr(own, "is_switched", False):
+            return _written(wording, id, own)
+        views = {
+            choice: view
+            for choice in self._figures.views()
+            if (view := VIEWS[id](ResultsView(self._results, choice.model, choice.dataset))).applies
+        }
+        if wording.context["for_print"] or len(views) < 2:
+            return _written(wording, id, next(iter(views.values()), own))
+        written = [_written(wording, id, view) for view in views.values()]
+        names = dict.fromkeys(name for section in written for name in section.parts)
+        choose = wording.context["fig"].choose
+        parts = {name: choose(list(views), [one.parts.get(name, "") for one in written]) for name in names}
+        return Section(id, written[0].title, written[0].subject, parts)
 
     def _is_emptied(self, section: str) -> bool:
         """An empty override takes a section out of the contents and the numbering too."""
@@ -70,7 +101,8 @@ class Page:
         return override is not None and override.is_file() and not override.read_bytes().strip()
 
 
-def _section(wording: Wording, id: str) -> Section:
+def _written(wording: Wording, id: str, view: SectionView) -> Section:
+    """The section about the model and dataset of that view."""
     parts: dict[str, Markup] = {}
 
     def part(name: str, caller: Callable[[], Markup] | None = None) -> str:
@@ -81,5 +113,9 @@ def _section(wording: Wording, id: str) -> Section:
             parts[name] = html
         return ""
 
-    words = wording.run(f"content/{id}.html", part=part)
+    about = {}
+    if getattr(view, "report", wording.report) is not wording.report:
+        report = view.report
+        about = {"report": report, "row": report.row, "say": wording.run("phrases.html", report=report)}
+    words = wording.run(f"content/{id}.html", part=part, view=view, **about)
     return Section(id, tidy(getattr(words, "title", "")), tidy(getattr(words, "subject", "")), parts)

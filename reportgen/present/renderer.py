@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from reportgen.present.charts import CHART_ENGINE
 from reportgen.present.worker_process import borrowed
 from reportgen.problems import Problem
 
 if TYPE_CHECKING:
     from reportgen.results import Results
 
-CHART_ENGINE = "reportgen.present.charts.engine"
 PDF_ENGINE = "reportgen.present.pdf"
 FIGURE_FORMATS = ("svg", "png", "pdf", "json")
 
@@ -81,3 +81,13 @@ class Renderer(ExitStack):
             # It would not see a library or a font that is installed for the next build.
             self._pdf.is_reusable &= not (pages.problems or pages.warnings)
         return pages
+
+    def screen_page(self, results: "Results", templates: Path | None = None) -> bytes:
+        """The HTML page alone, with no PDF beside it."""
+        from reportgen.present.charts.figures import Figures
+        from reportgen.present.page import Page
+
+        charts = Figures(results, self._charts)
+        charts.start_usual()
+        html = Page(results, templates, charts).html(for_print=False, has_pdf=False)
+        return charts.filled(html, for_print=False).encode()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Literal, NamedTuple, TypedDict, Unpack
 
@@ -9,7 +10,7 @@ from reportgen.present import numbers
 from reportgen.present.colours import leading_models, model_colours
 from reportgen.results import Results
 from reportgen.results.context import CutInfo, ModelInfo, ThresholdInfo
-from reportgen.results.curves import Curves
+from reportgen.results.curves import Curves, DecisionCurves, PrevalenceCurves
 from reportgen.results.groups import Folds, SliceInfo
 from reportgen.results.rows import Key, Row, by_key
 from reportgen.stats.registry import Kind, Place
@@ -20,6 +21,8 @@ Side = Literal["above", "below", "unclear"]
 CODE = re.compile(r"[\W\d]+|true|false|yes|no|[tfyn]|(label|class)[_ ]?\d+", re.IGNORECASE)
 # The `=` that ends a column's name, unlike that of `age>=65`.
 EQUALS = re.compile(r"(?<![<>!=])=(?!=)")
+# Unlike the figures beside them, these also count rows that have no label yet.
+OF_ALL_ROWS = ("detection_prevalence", "cleared_share")
 
 
 class Where(TypedDict, total=False):
@@ -39,15 +42,21 @@ class Outcomes(NamedTuple):
 
 
 class ResultsView:
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: Results, model: str | None = None, dataset: str | None = None) -> None:
+        """Another `model` or `dataset` may stand where the headline's does."""
         self.results = results
         self.headline = results.headline
         self.task = TASKS[results.task]
         self.metrics = self.task.metrics
         self.is_binary = results.task == "binary"
         self.datasets = {dataset.name: dataset for dataset in results.datasets}
-        self.dataset = self.datasets[self.headline.dataset]
-        self.model = next(model for model in results.models if model.name == self.headline.model)
+        self.dataset = self.datasets[dataset or self.headline.dataset]
+        self.model = next(known for known in results.models if known.name == (model or self.headline.model))
+        self.is_headline = (self.model.name, self.dataset.name) == (
+            self.headline.model,
+            self.headline.dataset,
+        )
+        self.cross_validated = {folds.dataset for folds in results.folds}
         self.has_several_models = len(results.models) > 1
         self.has_labels = self.dataset.rows > 0
         self.classes_present = sum(weight > 0 for weight in self.dataset.class_weights)
@@ -69,7 +78,12 @@ class ResultsView:
 
     def row(self, metric: str, **where: Unpack[Where]) -> Row:
         """With cross-validation, the mean over folds."""
-        return self.find("reported", metric, **where)
+        row = self.find("reported", metric, **where)
+        if metric in OF_ALL_ROWS and row.value is not None:
+            dataset = self.datasets[row.dataset]
+            if dataset.rows and dataset.pending:
+                return replace(row, note=row.note or "of all rows, with those that await a label")
+        return row
 
     def rows(self, metrics: Iterable[str], **where: Unpack[Where]) -> list[Row]:
         return [self.row(metric, **where) for metric in metrics]
@@ -179,6 +193,32 @@ class ResultsView:
             if curves.dataset == self.dataset.name and curves.class_name is None
         }
         return {model.name: found[model.name] for model in self.models if model.name in found}
+
+    @property
+    def sweeps(self) -> dict[str, Curves]:
+        """Those of the curves that go over all thresholds, which takes rows of exactly two classes."""
+        return {
+            name: curves for name, curves in self.curves.items() if curves.sweep and self.classes_present == 2
+        }
+
+    @cached_property
+    def decision_curves(self) -> DecisionCurves | None:
+        found = (curves for curves in self.results.decisions if curves.dataset == self.dataset.name)
+        return next((curves for curves in found if self.model.name in curves.models), None)
+
+    @cached_property
+    def prevalence_curves(self) -> PrevalenceCurves | None:
+        for curves in self.results.prevalence_curves:
+            if (curves.dataset, curves.model) == (self.dataset.name, self.model.name):
+                is_defined = curves.sweep["balanced_accuracy"][curves.observed_position] is not None
+                return curves if is_defined else None
+        return None
+
+    @cached_property
+    def rivals(self) -> list[str]:
+        """The models that are set against the reference, the headline's first."""
+        names, reference = [model.name for model in self.models], self.results.reference
+        return [name for name in names if name != reference] if reference in names and self.has_labels else []
 
     @cached_property
     def folds(self) -> Folds | None:

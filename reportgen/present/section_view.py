@@ -2,8 +2,9 @@
 
 from typing import ClassVar
 
-from reportgen.present.results_view import ResultsView
+from reportgen.present.results_view import ResultsView, Where
 from reportgen.results.checks import CheckResult
+from reportgen.results.conclusions import Finding
 
 
 class SectionView:
@@ -23,6 +24,21 @@ class SectionView:
     def applies(self) -> bool:
         """Whether these results can have the section. It is still left out if it has no part to show."""
         raise NotImplementedError
+
+    @property
+    def is_switched(self) -> bool:
+        """Whether a browser can turn the section to each other model and dataset to which it applies."""
+        return False
+
+    @property
+    def where(self) -> Where:
+        """The model and dataset that it is about, as arguments for a figure."""
+        return {"model": self.report.model.name, "dataset": self.report.dataset.name}
+
+    @property
+    def finding(self) -> Finding | None:
+        """The first of its `findings`, if the results answer that."""
+        return self.results.finding(self.findings[0]) if self.findings else None
 
     def explains(self, check: CheckResult) -> bool:
         """Whether the section holds the evidence on a check. One that fails brings it forward."""

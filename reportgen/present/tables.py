@@ -3,17 +3,25 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from string import ascii_lowercase
-from typing import NamedTuple
+from typing import NamedTuple, Self
+
+from jinja2 import Undefined
 
 from reportgen.present import numbers
 from reportgen.present.colours import tint
 from reportgen.present.grammar import capital
+from reportgen.present.text import sentence_of, tidy
 from reportgen.results.rows import Row
 
 ZERO_WIDTH_SPACE = "\u200b"
 # In the width of a digit: the page, a cell's padding, and the longest word that is kept whole.
 LETTERS_ACROSS, PADDING, LONGEST_WORD = 116, 1.9, 21
+# The widest that a title or a cell makes its column. Anything longer wraps.
+WIDEST_TITLE, WIDEST_CELL = 13, 44
+# A title is bold, and a short one is mostly wide letters.
+BOLD = 1.15
 BREAKS = re.compile(f"<[^>]*>|[ \n{ZERO_WIDTH_SPACE}]")
 
 
@@ -34,10 +42,18 @@ Entry = Cell | Row | str | None | Iterable["Entry"]
 
 class Column(NamedTuple):
     title: str
-    # Relative to the other columns.
-    width: float
+    # Relative to the other columns. With 0, `Table.of` gives it as many letters as it holds.
+    width: float = 0
     # "number", "bars" for the strips of a forest plot, or "text".
-    style: str
+    style: str = "number"
+
+
+Title = Column | str | None | Iterable["Title"]
+
+
+def text_column(title: str, width: float = 0, style: str = "text") -> Column:
+    """A column of words, which templates know as `Text`."""
+    return Column(title, width, style)
 
 
 class Line(NamedTuple):
@@ -45,6 +61,13 @@ class Line(NamedTuple):
 
     cells: Sequence[Cell]
     style: str
+    # The row of a forest plot that belongs to it.
+    key: str | None = None
+
+
+def line(*entries: Entry, style: str = "", key: str | None = None) -> Line:
+    """Text and rows of results become cells, a list gives several, and None gives none."""
+    return Line(list(_cells(entries)), style, key)
 
 
 @dataclass
@@ -57,9 +80,32 @@ class Table:
     columns: list[Column] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
 
-    def describe(self, caption: str, remark: str = "") -> None:
-        """For a caption that says what the lines turned out to hold."""
-        self.caption, self.remark = caption, remark
+    @classmethod
+    def of(
+        cls,
+        caption: str,
+        titles: Iterable[Title],
+        lines: Iterable[Line | Entry],
+        remark: str = "",
+        style: str = "",
+    ) -> Self:
+        """A whole table, each column as wide as what it holds. A list of titles gives several columns."""
+        filled = [entry if isinstance(entry, Line) else line(entry) for entry in lines]
+        table = cls(tidy(caption), tidy(remark), style, lines=filled)
+        for place, column in enumerate(_columns(titles)):
+            table.column(column.title, column.width or table._letters_in(place, column.title), column.style)
+        return table
+
+    def _letters_in(self, place: int, title: str) -> float:
+        is_stacked, is_tall = "stacked" in self.style, "tall" in self.style
+        widest = min(len(sentence_of(title)), WIDEST_TITLE * 1.0)
+        for cell in (line.cells[place] for line in self.lines if len(line.cells) > 1):
+            text, detail, counts = (
+                len(sentence_of(part)) for part in (cell.text, cell.detail, cell.fraction)
+            )
+            figure = max(text, 0.8 * detail) if is_stacked else text + 0.8 * detail
+            widest = max(widest, figure if is_tall else figure + 0.8 * counts)
+        return min(widest, WIDEST_CELL) + PADDING
 
     def column(self, title: str, width: float = 1, style: str = "number") -> None:
         """The first column heads the lines, so it is always text."""
@@ -70,8 +116,7 @@ class Table:
             self.column(numbers.declared(metric).label, width)
 
     def line(self, *entries: Entry, style: str = "") -> None:
-        """Text and rows of results become cells, a list gives several, and None gives none."""
-        self.lines.append(Line(list(_cells(entries)), style))
+        self.lines.append(line(*entries, style=style))
 
     @property
     def column_styles(self) -> list[str]:
@@ -88,7 +133,7 @@ class Table:
     def widths(self) -> list[float]:
         """In percent. They are fixed on paper, so a column takes others' room rather than break a word."""
         page = LETTERS_ACROSS * (1.07 if "small" in self.style else 1)
-        least = [(_unbroken(column.title, "") + PADDING) / page for column in self.columns]
+        least = [(BOLD * _unbroken(column.title, "") + PADDING) / page for column in self.columns]
         for line in self.lines:
             for place, cell in enumerate(line.cells if len(line.cells) > 1 else ()):
                 detail = "" if "glossed" in cell.style else cell.detail
@@ -124,22 +169,24 @@ class Matrix:
     def is_whole(self) -> bool:
         return len(self.counts[0]) == len(self.predicted)
 
-    @property
-    def totals(self) -> list[float]:
-        """Of each column, and then of all."""
-        totals: list[float] = [sum(column) for column in zip(*self.counts, strict=True)]
-        return [*totals, sum(totals)]
+    @cached_property
+    def texts(self) -> list[list[str]]:
+        """Each line's counts and total, then those of the columns' totals. As printed, they add up."""
+        places = numbers.places_of_counts(self.counts)
+        units = [numbers.apportioned(counts, places) for counts in self.counts]
+        units.append([sum(column) for column in zip(*units, strict=True)])
+        return [[numbers.in_places(count, places) for count in (*counts, sum(counts))] for counts in units]
 
     @property
     def is_narrow(self) -> bool:
         """Whether it fits a third of the page without breaking a word or a count."""
         words = [word for name in self.predicted for word in name.split()]
         longest = max(map(len, words), default=0)
-        return len(words) <= 6 and longest <= 9 and len(numbers.count(self.totals[-1])) <= 7
+        return len(words) <= 6 and longest <= 9 and len(self.texts[-1][-1]) <= 7
 
     def shade(self, actual: int, predicted: int) -> str:
-        line = self.counts[actual]
-        return tint(self.colour, 0.04 + 0.38 * line[predicted] / (sum(line) or 1))
+        counts = self.counts[actual]
+        return tint(self.colour, 0.04 + 0.38 * counts[predicted] / (sum(counts) or 1))
 
 
 def estimate_cell(row: Row, style: str = "", apart_from: Sequence[float] = (), table: str = "") -> Cell:
@@ -171,6 +218,17 @@ def _unbroken(text: str, detail: str) -> float:
     """The width of the longest piece that cannot be broken. An interval is small, and has narrow signs."""
     longest = max(map(len, BREAKS.split(text)))
     return max(min(0.97 * longest, LONGEST_WORD), 0.78 * len(detail))
+
+
+def _columns(titles: Iterable[Title]) -> Iterator[Column]:
+    for title in titles:
+        if isinstance(title, Column):
+            yield title
+        elif isinstance(title, str):
+            yield Column(title)
+        # In a template, a title whose `if` does not hold is undefined.
+        elif title is not None and not isinstance(title, Undefined):
+            yield from _columns(title)
 
 
 def _cells(entries: Iterable[Entry]) -> Iterator[Cell]:

@@ -1,6 +1,6 @@
 """The ids of a report's sections, which the spec and the pages share."""
 
-# In the order of the page.
+# In the order of a page that has no concern.
 SECTIONS = (
     "checks",
     "scores",
@@ -10,13 +10,18 @@ SECTIONS = (
     "ranking",
     "scorecard",
     "classes",
+    "labels",
     "comparison",
     "folds",
     "datasets",
     "calibration",
+    "recalibration",
     "decisions",
     "slices",
+    "validation",
+    "segments",
     "trend",
+    "inputs",
 )
 APPENDIX = ("method", "data", "spec", "classical", "glossary")
 # What `theme.omit` takes.

@@ -50,7 +50,9 @@ def gains(table: Data) -> alt.LayerChart:
 
 def scores(table: Data, scale: str) -> alt.LayerChart:
     x = axis(X, "score", "Score", type=scale)
-    y = axis(Y, "share", "Share of the class", "percent", zero=True)
+    # Bins differ in width, so a height is no share, and has no figure worth reading off.
+    ticks = alt.Axis(labels=False, grid=False)
+    y = Y(field="density", type="quantitative", title="Density", scale=alt.Scale(zero=True), axis=ticks)
     return layered(table, x, y, bands(), uprights(), lines())
 
 
@@ -73,7 +75,7 @@ def cost(table: Data, scale: str, low: Number, high: Number, top: Number) -> alt
 def net_benefit(table: Data, scale: str, title: str, low: Number, high: Number) -> alt.LayerChart:
     x = axis(X, "risk", "Risk at which one would act", "percent", type=scale, zero=scale == "linear")
     y = axis(Y, "net_catches", title, domain=[low, high], nice=False)
-    return layered(table, x, y, bands(clip=True), levels(), lines(clip=True))
+    return layered(table, x, y, bands(clip=True), levels(), lines(clip=True), dots(clip=True))
 
 
 def calibration(

@@ -46,6 +46,8 @@ class ReportFigure:
     tag: int | None
     # Names the pair of model and dataset in the page's markup.
     view: str
+    # Whether it draws all folds' rows together, where the report's figures are means over the folds.
+    pools_folds: bool
 
     def standalone(self) -> tuple[Sketch, list[Datum]]:
         """The arguments of `standalone.labelled_chart`."""

@@ -8,7 +8,7 @@ from reportgen.present.charts import cut_plots, estimate_plots, period_plots, pr
 from reportgen.present.charts.focus import Focus
 from reportgen.present.charts.plot import Plot
 from reportgen.present.sections.period_tables import TrendView
-from reportgen.present.sections.slice_tables import SlicesView
+from reportgen.present.sections.slices import SlicesView
 
 PLOTS: dict[str, Callable[[Focus], Plot | None]] = {
     "models": estimate_plots.models,
@@ -33,6 +33,8 @@ PLOTS: dict[str, Callable[[Focus], Plot | None]] = {
 }
 # With two classes, these hold all models, and so are drawn once for each dataset.
 OF_ALL_MODELS = ("roc", "precision-recall", "gains")
+# These draw means over folds. Any other figure of a cross-validated dataset pools its folds.
+OF_FOLD_MEANS = ("models", "differences", "classes", "folds")
 # These come once for each metric, and `groups` for each column too.
 BY_METRIC = ("groups", "periods")
 # A report shows these whenever it has them.

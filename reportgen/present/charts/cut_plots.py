@@ -6,7 +6,8 @@ from reportgen.present import numbers
 from reportgen.present.charts.focus import Focus
 from reportgen.present.charts.plot import Plot, Trace, guide
 from reportgen.present.charts.sliders import cut_text, named_cuts, threshold_stops
-from reportgen.results.curves import Curves, Series
+from reportgen.present.colours import palette
+from reportgen.results.curves import Curves, Histogram, Series
 
 NEGATIVE_COLOUR = "#59626d"
 DASHES = {"sensitivity": "solid", "specificity": "dashed", "precision": "dotted"}
@@ -25,28 +26,40 @@ def scores(focus: Focus) -> Plot | None:
         peak = (heights.index(max(heights)) + 1) / len(heights)
 
         def tip(corner: int) -> str:
-            low, high = (numbers.score(edge, 3) for edge in histogram.edges[corner // 2 :][:2])
-            return f"{numbers.percent(shares[corner // 2] or 0)} of “{name}” scores {low} to {high}"
+            return f"{numbers.percent(shares[corner // 2] or 0)} of “{name}” {_range(histogram, corner // 2)}"
 
         return [
-            Trace("line", name, colour, {"score": outline, "share": heights}, {"weight": 1.2}, peak, tip),
-            Trace("band", name, colour, {"score": outline, "share": [0] * len(outline), "upper": heights}),
+            Trace("line", name, colour, {"score": outline, "density": heights}, {"weight": 1.2}, peak, tip),
+            Trace("band", name, colour, {"score": outline, "density": [0] * len(outline), "upper": heights}),
         ]
 
     negative, positive = focus.results.classes
     both = traces(positive, histogram.positive, focus.colour) + traces(
         negative, histogram.negative, NEGATIVE_COLOUR
     )
-    plot = Plot("scores", "score", "share", both, {"scale": histogram.scale})
+    plot = Plot("scores", "score", "density", both, {"scale": histogram.scale})
     return _with_cuts(plot, focus, curves, histogram.edges[0], histogram.edges[-1], label_at=0.05)
 
 
+def _range(histogram: Histogram, bin: int) -> str:
+    """The end bins hold every score beyond them, so each has only one edge."""
+    low, high = map(cut_text, histogram.edges[bin : bin + 2])
+    is_first, is_last = bin == 0, bin == len(histogram.edges) - 2
+    if is_first and is_last:
+        return "have any score"
+    return (
+        f"score up to {high}" if is_first else f"score from {low} up" if is_last else f"score {low} to {high}"
+    )
+
+
 def cuts(focus: Focus) -> Plot | None:
+    colours = dict(zip(DASHES, palette(focus.results, len(DASHES)), strict=True))
+
     def trace(metric: str, sweep: dict[str, Series]) -> Trace:
         return Trace(
             "line",
             metric,
-            focus.colour,
+            colours[metric],
             {"cut": sweep["cutoff"], "value": sweep[metric]},
             {"dash": DASHES[metric]},
             label_at=0.5,
@@ -63,9 +76,11 @@ def cost(focus: Focus) -> Plot | None:
     sweep = _at_published_cuts(focus)
     if "cost" not in sweep:
         return None
-    costs = [cost or 0 for cost in focus.sweeps[focus.model.name].sweep["cost"]]
+    curves = focus.sweeps[focus.model.name]
+    costs = [cost or 0 for cost in curves.sweep["cost"]]
     # The dearer of the two simple rules can be a hundred times the rest, which would flatten the curve.
     top = min(max(costs), 2 * min(costs[0], costs[-1])) or max(costs) or 1.0
+    top = max([top, *(1.05 * costs[position] for position in named_cuts(focus, curves).values())])
     line = Trace(
         "line",
         focus.model.name,
@@ -97,6 +112,8 @@ def _along_cuts(focus: Focus, chart: str, y: str, traces: list[Trace], **options
     curves = focus.sweeps[focus.model.name]
     scale = curves.histogram.scale if curves.histogram else "linear"
     span = curves.histogram.edges if curves.histogram else traces[0].columns["cut"]
+    named = (curves.sweep["cutoff"][position] for position in named_cuts(focus, curves).values())
+    span = [*span, *(cut for cut in named if cut is not None and (cut > 0 or scale == "linear"))]
     low, high = float(min(span)), float(max(span))
     plot = Plot(chart, "cut", y, traces, {"scale": scale, "low": low, "high": high, **options})
     return _with_cuts(plot, focus, curves, low, high, label_at=0.8)

@@ -10,7 +10,7 @@ from reportgen.present.charts.placement import WIDEST_NAME, text_width
 from reportgen.present.charts.plot import Columns, KeyEntry, MarginNote, Plot, Trace, guide
 from reportgen.present.charts.sketch import Frame
 from reportgen.present.colours import GREY, INK, RED, tint
-from reportgen.present.sections.slice_tables import SlicesView
+from reportgen.present.sections.slices import SlicesView
 from reportgen.present.selection import at_most
 from reportgen.results.groups import SliceInfo
 from reportgen.results.rows import Row
@@ -22,7 +22,8 @@ MOST_RANKED = 200
 MOST_MODELS = 6
 # Of ranked rows, how many are named at the worse end.
 NAMED_EXTREMES = 3
-PLAIN_TITLES = {"fnr": "Misses (false negative rate)", "fpr": "False alarms (false positive rate)"}
+PLAIN_TITLES = {"fnr": "Miss rate (1 − sensitivity)", "fpr": "False alarm rate (1 − specificity)"}
+OF_ONE_CLASS = {"sensitivity": 1, "fnr": 1, "specificity": 0, "fpr": 0}
 BAR_COLOUR = "#c5cad0"
 
 
@@ -63,7 +64,9 @@ def classes(focus: Focus) -> Plot | None:
         name: Entry(name, name, focus.row("sensitivity", class_name=name), focus.colour) for name in names
     }
     weakest = [entry.name for entry in _worst_first(entries.values())[: MOST_NAMED // 2]]
-    largest = [name for _, name in sorted(zip(weights, names, strict=True), key=lambda pair: -pair[0])]
+    sizes = dict(zip(names, weights, strict=True))
+    # Of classes that are equally large, the weaker.
+    largest = sorted((entry.name for entry in _worst_first(entries.values())), key=lambda name: -sizes[name])
     shown = [entries[name] for name in at_most(MOST_NAMED, entries, first=(*weakest, *largest))]
     if len(names) > MOST_NAMED // 2:
         shown = _worst_first(shown)
@@ -263,12 +266,20 @@ def _mark(name: str, row: Row) -> Trace | None:
 
 
 def _slice_entries(focus: Focus, view: SlicesView, infos: Iterable[SliceInfo]) -> Iterator[Entry]:
-    """Red where a finding singles the slice out on this metric."""
+    """Each with the rows that it rests on, and red where a finding has a concern about this figure."""
     for info in infos:
         row = focus.row(focus.metric.id, slice=info.key, class_name=focus.class_name)
-        yield Entry(
-            info.key, info.value, row, RED if focus.is_headline and view.is_worse(row) else focus.colour
-        )
+        is_concern = focus.is_headline and view.severity(row) == "concern"
+        name = f"{info.value} ({numbers.count(_rows_behind(row, info, focus))})"
+        yield Entry(info.key, name, row, RED if is_concern else focus.colour)
+
+
+def _rows_behind(row: Row, info: SliceInfo, focus: Focus) -> int:
+    """A rate within one class rests on that class's rows alone."""
+    if row.class_name is not None and row.metric == "sensitivity":
+        return info.class_rows[focus.results.classes.index(row.class_name)]
+    position = OF_ONE_CLASS.get(row.metric)
+    return info.rows if position is None else info.class_rows[position]
 
 
 def _worst_first(entries: Iterable[Entry]) -> list[Entry]:

@@ -2,20 +2,32 @@
 
 import re
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from reportgen.present.charts import markup, sliders
 from reportgen.present.charts.canvas import Canvas, ReportFigure
-from reportgen.present.charts.catalogue import OF_ALL_MODELS, PLOTS, USUAL, Choice, choices, id_of
+from reportgen.present.charts.catalogue import (
+    OF_ALL_MODELS,
+    OF_FOLD_MEANS,
+    PLOTS,
+    USUAL,
+    Choice,
+    choices,
+    id_of,
+)
 from reportgen.present.charts.focus import Focus
+from reportgen.present.tables import Cell, Column, Table
 from reportgen.present.worker_process import WorkerProcess
 from reportgen.results import Results
 
 # Each pair of a model and a dataset adds a slider and a confusion matrix to the page.
 MOST_VIEWS = 18
 MOST_DATASETS = 6
+# In letters.
+FOREST_WIDTH = 19
 SLIDERS = {"threshold": sliders.threshold_slider, "prevalence": sliders.prevalence_slider}
 # Users' text is escaped, so it cannot hold one.
 SLOT = re.compile(r"<slot (\d+)>")
@@ -74,6 +86,7 @@ class Figures:
             canvas=canvas,
             tag=self._headline.tag(model) if is_shared else None,
             view=self._focus(model, dataset).view,
+            pools_folds=dataset in self._headline.cross_validated and id not in OF_FOLD_MEANS,
         )
 
     def all(self) -> dict[str, ReportFigure]:
@@ -121,6 +134,24 @@ class Figures:
     def scale(self, figure: ReportFigure) -> Markup:
         return self._slot(figure, lambda sheet: sheet.scale(figure))
 
+    def with_forest(self, table: Table, forest: ReportFigure, after: str) -> Table:
+        """The table with a column of the forest's strips, after the last column of that title."""
+        place = max(at for at, column in enumerate(table.columns) if column.title == after) + 1
+        columns = [
+            *table.columns[:place],
+            Column(self.scale(forest), FOREST_WIDTH, "bars"),
+            *table.columns[place:],
+        ]
+        lines = [
+            line._replace(
+                cells=[*line.cells[:place], Cell(self.strip(forest, line.key)), *line.cells[place:]]
+            )
+            if len(line.cells) > 1
+            else line
+            for line in table.lines
+        ]
+        return replace(table, columns=columns, lines=lines)
+
     def filled(self, html: str, for_print: bool) -> str:
         """The page with its pictures. Waits for them to be drawn."""
         sheet = markup.Sheet(for_print)
@@ -143,7 +174,8 @@ class Figures:
         }
 
     def _slot(self, figure: ReportFigure, fill: Callable[[markup.Sheet], str]) -> Markup:
-        figure.canvas.start()
+        if self._engine:
+            figure.canvas.start()
         self._asked.setdefault(figure.id, figure)
         self._slots.append(fill)
         return Markup(f"<slot {len(self._slots) - 1}>")

@@ -6,7 +6,6 @@ from typing import Self
 
 from reportgen.present.results_view import ResultsView
 from reportgen.results import Results
-from reportgen.results.curves import Curves
 from reportgen.results.rows import Row
 
 # More lines than colours could not be told apart.
@@ -14,16 +13,13 @@ MOST_MODELS = 10
 
 
 class Focus(ResultsView):
-    """Results in which another model or dataset may stand where the headline's does."""
+    """The results as one figure sees them."""
 
     def __init__(self, results: Results, model: str, dataset: str) -> None:
-        super().__init__(results)
-        self.model = {known.name: known for known in results.models}[model]
-        self.dataset = self.datasets[dataset]
+        super().__init__(results, model, dataset)
         self.metric = self.metrics[self.headline.metric]
         self.column: str | None = None
         self.class_name: str | None = None
-        self.colour = self.colours[self.model.name]
         self.charlatan_name = "majority-class baseline" if results.look.terms == "formal" else "charlatan"
         self.guessing_name = "chance" if results.look.terms == "formal" else "guessing"
 
@@ -45,15 +41,6 @@ class Focus(ResultsView):
     def period_rows(self) -> dict[tuple[str, str], Row]:
         """Only the headline is followed over time."""
         return self.results.period_rows() if self.is_headline else {}
-
-    @property
-    def sweeps(self) -> dict[str, Curves]:
-        """The curves over all thresholds. There are none unless the rows are of exactly two classes."""
-        return self.curves if self.is_binary and all(self.dataset.class_weights) else {}
-
-    @property
-    def is_headline(self) -> bool:
-        return (self.model.name, self.dataset.name) == (self.headline.model, self.headline.dataset)
 
     def tag(self, model: str) -> int:
         """A number for a model, which can stand in markup where its name could not."""

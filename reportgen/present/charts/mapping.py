@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from reportgen.present.charts import CHART_ENGINE
 from reportgen.present.charts.figures import Figures
-from reportgen.present.renderer import CHART_ENGINE
 from reportgen.present.worker_process import borrowed
 from reportgen.results import Results
 

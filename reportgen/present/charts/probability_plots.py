@@ -8,10 +8,11 @@ from reportgen.present import numbers
 from reportgen.present.charts.focus import Focus
 from reportgen.present.charts.plot import Columns, Plot, Trace, guide, of_models
 from reportgen.present.charts.sliders import named_prevalences
-from reportgen.present.colours import GREY
-from reportgen.present.sections.prevalence import PrevalenceView
+from reportgen.present.colours import GREY, palette
 from reportgen.results.curves import CalibrationCurve, Series
 
+# Fewer points make no curve.
+FEWEST_RISKS = 5
 # The line's name, dash and weight, and where along it its label should go.
 PREVALENCE_LINES = {
     "balanced_accuracy": ("balanced accuracy", "solid", 2.6, 0.5),
@@ -88,8 +89,8 @@ def _band_style(order: int, models: int) -> dict[str, float]:
 
 
 def net_benefit(focus: Focus) -> Plot | None:
-    found = next((curves for curves in focus.results.decisions if curves.dataset == focus.dataset.name), None)
-    if found is None or focus.model.name not in found.models or not all(focus.dataset.class_weights):
+    found = focus.decision_curves
+    if found is None or sum(value is not None for value in found.models[focus.model.name]) < FEWEST_RISKS:
         return None
     risk, shown = found.risk, [model for model in focus.drawn_models if model in found.models]
     benefits = (
@@ -122,6 +123,9 @@ def net_benefit(focus: Focus) -> Plot | None:
         traces.append(
             line(name, colour, found.models[model], 0.4 + 0.07 * order, weight=1.1 if order else 1.9)
         )
+        if not order and None in found.models[model]:
+            # Between these the line is only a guide for the eye.
+            traces.append(Trace("dot", name, colour, columns(net_catches=found.models[model]), {"size": 14}))
         if model in found.lower:
             band = columns(net_catches=found.lower[model], upper=found.upper[model])
             traces.append(Trace("band", name, colour, band, _band_style(order, len(shown))))
@@ -138,7 +142,7 @@ def net_benefit(focus: Focus) -> Plot | None:
 
 
 def prevalence(focus: Focus) -> Plot | None:
-    curves = PrevalenceView(focus).curves
+    curves = focus.prevalence_curves
     if curves is None:
         return None
     sweep, shares = curves.sweep, [share or 0 for share in curves.sweep["prevalence"]]
@@ -152,7 +156,8 @@ def prevalence(focus: Focus) -> Plot | None:
         columns: Columns = {"prevalence": shares, "log_odds": log_odds, "value": sweep[metric]}
         return Trace("line", name, colour, columns, {"dash": dash, "weight": weight}, label_at, tip)
 
-    traces = [line(metric, *look, colour=focus.colour) for metric, look in PREVALENCE_LINES.items()]
+    looks = zip(PREVALENCE_LINES.items(), palette(focus.results, len(PREVALENCE_LINES)), strict=True)
+    traces = [line(metric, *look, colour=colour) for (metric, look), colour in looks]
     lowest = min(value for metric in PREVALENCE_LINES for value in sweep[metric] if value is not None)
     # A good model's lines would otherwise lie on top of each other.
     low = min(lowest, 0.9) if lowest > 0.6 else 0.0

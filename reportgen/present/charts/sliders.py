@@ -6,7 +6,6 @@ from decimal import Decimal
 
 from reportgen.present import numbers
 from reportgen.present.charts.focus import Focus
-from reportgen.present.sections.prevalence import PrevalenceView
 from reportgen.results.curves import Curves, PrevalenceCurves
 
 MOST_NAMED_CUTS = 6
@@ -56,7 +55,7 @@ def threshold_slider(focus: Focus) -> SliderStops | None:
 
 
 def prevalence_slider(focus: Focus) -> SliderStops | None:
-    curves = PrevalenceView(focus).curves
+    curves = focus.prevalence_curves
     if curves is None:
         return None
     sweep = curves.sweep

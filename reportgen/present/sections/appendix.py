@@ -1,12 +1,17 @@
-"""How much of the files and the spec the appendix lists."""
+"""What the appendix lists of the data, the files and the spec, and caret's block."""
 
 import math
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from reportgen.present import numbers
+from reportgen.present.grammar import counted
 from reportgen.present.results_view import ResultsView
 from reportgen.present.selection import at_most
-from reportgen.present.tables import Cell, estimate_cell
+from reportgen.present.tables import Cell, Line, estimate_cell, line
+from reportgen.present.text import name_html
+from reportgen.results.context import DatasetInfo
 from reportgen.results.rows import Row
 
 MOST_FILES = 12
@@ -33,6 +38,7 @@ CARET = {
     "roc_auc_delong": "CI (DeLong)",
 }
 CARET_INTERVALS = ("accuracy_exact", "roc_auc_delong")
+ALWAYS_COUNTED = ("rows", "positives", "negatives", "dropped")
 
 
 class AppendixView:
@@ -40,27 +46,57 @@ class AppendixView:
         self._report = report
 
     @property
-    def files(self) -> tuple[list[tuple[str, int, str]], int]:
-        """Each source's name, rows and SHA-256, and how many more there are."""
-        sources = (source for dataset in self._report.results.datasets for source in dataset.sources)
-        files = list(
-            dict.fromkeys((source.name, source.rows, source.sha256) for source in sources if source.sha256)
-        )
-        shown = files if len(files) <= MOST_FILES else files[: MOST_FILES - 1]
-        return shown, len(files) - len(shown)
+    def weights(self) -> list[str]:
+        """The columns that weight some dataset."""
+        return list(dict.fromkeys(info.weight for info in self._report.datasets.values() if info.weight))
 
     @property
-    def spec(self) -> tuple[list[str], int]:
-        """The spec, in columns if it is long and narrow, and how many lines are left out."""
+    def clusters(self) -> list[str]:
+        return list(dict.fromkeys(info.cluster for info in self._report.datasets.values() if info.cluster))
+
+    @cached_property
+    def counts(self) -> list[str]:
+        """Which counts the table of datasets gives: the rows used, and any other that some dataset has."""
+        counts = [self._counts(info) for info in self._report.datasets.values()]
+        return [name for name in counts[0] if name in ALWAYS_COUNTED or any(own[name] for own in counts)]
+
+    def data_lines(self, role: Callable[[DatasetInfo], str]) -> Iterator[Line]:
+        for info in self._report.datasets.values():
+            counts = map(self._counts(info).get, self.counts)
+            yield line(
+                name_html(info.name), role(info), ["–" if n is None else numbers.count(n) for n in counts]
+            )
+
+    def _counts(self, info: DatasetInfo) -> dict[str, float | None]:
+        classes: dict[str, float | None] = {"classes": sum(map(bool, info.class_rows))}
+        if self._report.is_binary:
+            classes = {"positives": info.class_rows[1], "negatives": info.class_rows[0]}
+        left_out = {name: getattr(info, name) for name in ("dropped", "ignored", "pending", "weightless")}
+        weight = sum(info.class_weights) if info.weight else None
+        return {"rows": info.rows, **classes, **left_out, "clusters": info.clusters, "weight": weight}
+
+    def files(self, row: str, more: str, elsewhere: str) -> list[tuple[str, str, str]]:
+        """Each source's name, rows and SHA-256. Of very many, a last line says how many `more` there are."""
+        sources = (source for dataset in self._report.results.datasets for source in dataset.sources)
+        files: list[tuple[str, str, str]] = list(
+            dict.fromkeys((one.name, counted(one.rows, row), one.sha256) for one in sources if one.sha256)
+        )
+        if len(files) <= MOST_FILES:
+            return files
+        return [*files[: MOST_FILES - 1], (counted(len(files) - MOST_FILES + 1, more), elsewhere, "")]
+
+    def spec(self, more: Callable[[int], str]) -> list[str]:
+        """The spec, in columns if it is long and narrow. `more` says how many lines are left out."""
         whole = self._report.results.spec.splitlines()
         lines = whole[:MOST_SPEC_LINES]
-        is_list = len(lines) > 30 and sum(len(line) > 40 for line in lines) < len(lines) / 10
-        height = math.ceil(len(lines) / 3) if is_list else MOST_SPEC_LINES
-        columns = ["\n".join(lines[start : start + height]) for start in range(0, len(lines), height)]
-        return columns, len(whole) - len(lines)
+        if len(lines) < len(whole):
+            lines.append(str(more(len(whole) - len(lines))))
+        is_list = len(lines) > 30 and sum(len(text) > 40 for text in lines) < len(lines) / 10
+        height = math.ceil(len(lines) / 3) if is_list else MOST_SPEC_LINES + 1
+        return ["\n".join(lines[start : start + height]) for start in range(0, len(lines), height)]
 
-    @property
-    def caret_lines(self) -> dict[str, str]:
+    @cached_property
+    def caret_titles(self) -> dict[str, str]:
         report = self._report
         if not report.has_labels:
             return {}
@@ -80,8 +116,15 @@ class AppendixView:
         labelled = [name for name, dataset in self._report.datasets.items() if dataset.rows]
         return at_most(MOST_CARET_COLUMNS, labelled, first=[self._report.dataset.name])
 
-    def caret_cells(self, metric: str) -> list[Cell]:
-        return [_as_caret(self._caret_row(metric, name)) for name in self.caret_datasets]
+    @cached_property
+    def caret_halves(self) -> list[list[Line]]:
+        """The lines of caret's block, in two halves if they fit side by side."""
+        lines = [
+            line(title, [_as_caret(self._caret_row(metric, name)) for name in self.caret_datasets])
+            for metric, title in self.caret_titles.items()
+        ]
+        middle = math.ceil(len(lines) / 2)
+        return [lines] if len(self.caret_datasets) > 2 else [lines[:middle], lines[middle:]]
 
     def _caret_row(self, metric: str, dataset: str) -> Row:
         """caret sees only labelled rows, while our share flagged also counts those that await a label."""

@@ -1,22 +1,19 @@
-"""The choosing and arithmetic that the sections' words need, by the name under which templates know it."""
+"""The view of each section: the class `IdView` of the module `id` in this folder."""
 
-from reportgen.present.sections.appendix import AppendixView
-from reportgen.present.sections.check_lines import ChecksView
-from reportgen.present.sections.class_tables import ClassesView
-from reportgen.present.sections.curve_readings import DecisionsView
-from reportgen.present.sections.period_tables import TrendView
-from reportgen.present.sections.prevalence import PrevalenceView
-from reportgen.present.sections.slice_tables import SlicesView
-from reportgen.present.sections.threshold_tables import ThresholdsView
+from importlib import import_module
+from importlib.util import find_spec
 
-# Each is made for every page, so it does its work only when asked.
-VIEWS = {
-    "appendix_view": AppendixView,
-    "checks": ChecksView,
-    "classes": ClassesView,
-    "decisions": DecisionsView,
-    "prevalence": PrevalenceView,
-    "slices": SlicesView,
-    "thresholds": ThresholdsView,
-    "trend": TrendView,
+from reportgen.present.section_view import SectionView
+from reportgen.results.sections import SECTIONS
+
+FORMER = {"checks": "check_lines", "trend": "period_tables"}
+
+
+def _module(id: str) -> str | None:
+    names = (f"{__package__}.{name}" for name in (id, FORMER.get(id, id)))
+    return next(filter(find_spec, names), None)
+
+
+VIEWS: dict[str, type[SectionView]] = {
+    id: getattr(import_module(module), f"{id.title()}View") for id in SECTIONS if (module := _module(id))
 }

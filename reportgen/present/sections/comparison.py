@@ -1,0 +1,107 @@
+"""Each rival against the reference: which are shown, and what the finding makes of each."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from reportgen.present import numbers
+from reportgen.present.results_view import direction, side
+from reportgen.present.section_view import SectionView
+from reportgen.present.tables import Cell, Line, estimate_cell, line
+from reportgen.present.text import name_html
+from reportgen.results.conclusions import Finding
+from reportgen.results.rows import Row
+
+# Only what a finding has decided is coloured.
+STYLES = {"better": "pass strong", "worse": "fail strong"}
+PLAIN_OUTCOMES = {"yes": "better", "no": "level", "not_established": "unclear"}
+
+
+class ComparisonView(SectionView):
+    findings = ("better_model",)
+
+    @property
+    def applies(self) -> bool:
+        return bool(self.report.rivals)
+
+    @property
+    def model(self) -> str:
+        """The rival that is shown metric by metric."""
+        return self.report.rivals[0]
+
+    @property
+    def metric(self) -> str:
+        """The one by which every rival is shown."""
+        return self.finding.evidence["difference"].metric if self.finding else self.report.headline.metric
+
+    def difference(self, metric: str, model: str | None = None) -> Row:
+        return self.report.row(metric, model=model or self.model, versus=self.results.reference)
+
+    @property
+    def has_counts(self) -> bool:
+        return self.difference("fixed").value is not None
+
+    @property
+    def delong(self) -> float | None:
+        """The p-value of the test of two AUCs. It takes the rows as one sample, which folds are not."""
+        return self._delong(self.model)
+
+    @property
+    def is_delong_bolder(self) -> bool:
+        """Whether that test rejects where the report's own interval holds zero."""
+        rejects = self.delong is not None and self.delong < 1 - self.results.settings.confidence
+        return rejects and side(self.difference("roc_auc"), 0) == "unclear"
+
+    @property
+    def has_tests(self) -> bool:
+        return self.metric == "roc_auc" and any(self._delong(name) is not None for name in self.report.rivals)
+
+    def model_lines(self, shown: list[str], outcomes: Mapping[str, str]) -> Iterator[Line]:
+        """`outcomes` are the words for what a finding can make of a rival."""
+        for name in shown:
+            counts = [estimate_cell(self.difference(id, name)) for id in ("fixed", "broken")]
+            p_value = self._delong(name)
+            yield line(
+                name_html(name),
+                self.difference(self.metric, name),
+                _outcome_cell(self._parts.get(name), outcomes),
+                counts if self.has_counts else None,
+                ("–" if p_value is None else numbers.p_value(p_value)) if self.has_tests else None,
+                key=name,
+            )
+
+    @cached_property
+    def differences(self) -> list[Row]:
+        metrics = (self.metric, *self.report.shown("comparison", "ranking", "threshold", "probability"))
+        return [row for row in map(self.difference, dict.fromkeys(metrics)) if row.value is not None]
+
+    @cached_property
+    def judged(self) -> dict[str, Finding]:
+        """By metric, what the finding makes of the rival that is shown metric by metric."""
+        part = self._parts.get(self.model)
+        parts = (part.parts or [part]) if part else []
+        return {one.evidence["difference"].metric: one for one in parts if "difference" in one.evidence}
+
+    def metric_lines(self, outcomes: Mapping[str, str]) -> Iterator[Line]:
+        report = self.report
+        for difference in self.differences:
+            id = difference.metric
+            own, other = (report.row(id, model=name) for name in (self.model, self.results.reference))
+            outcome = Cell(outcomes[direction(difference)], style="muted")
+            if id in self.judged:
+                outcome = _outcome_cell(self.judged[id], outcomes)
+            cells = (estimate_cell(own), estimate_cell(other), difference, outcome)
+            yield line(report.metrics[id].label, cells, style="strong" if id in self.judged else "")
+
+    @cached_property
+    def _parts(self) -> dict[str, Finding]:
+        return {part.subjects[0]: part for part in (self.finding.parts if self.finding else ())}
+
+    def _delong(self, model: str) -> float | None:
+        return None if self.report.folds else self.difference("roc_auc_delong", model).p_value
+
+
+def _outcome_cell(part: Finding | None, words: Mapping[str, str]) -> Cell:
+    if part is None:
+        return Cell(words["undefined"], style="muted")
+    outcome = part.reason if part.reason and part.reason in words else PLAIN_OUTCOMES[part.answer]
+    return Cell(words[outcome], style=STYLES.get(outcome, "muted"))
