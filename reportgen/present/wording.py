@@ -10,10 +10,11 @@ from jinja2.environment import TemplateModule
 from markupsafe import Markup
 
 from reportgen.present.answers import Answer, view_of
-from reportgen.present.contents import evidence_section, views
+from reportgen.present.contents import evidence_section
 from reportgen.present.environment import environment
 from reportgen.present.opening import OpeningView
 from reportgen.present.results_view import ResultsView
+from reportgen.present.sections.views import VIEWS
 from reportgen.present.tables import Table
 from reportgen.present.text import sentence_of, tidy
 from reportgen.results import Results
@@ -67,7 +68,7 @@ class Wording:
             "row": report.row,
             "figures": figures,
             "for_print": for_print,
-            **views(report),
+            **{id: view(report) for id, view in VIEWS.items()},
         }
         self.terms: dict[str, str] = self.run("terms.html").terms
         self.context["terms"] = self.terms
