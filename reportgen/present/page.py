@@ -15,7 +15,6 @@ from reportgen.present.environment import blaming
 from reportgen.present.results_view import ResultsView
 from reportgen.present.section_view import SectionView
 from reportgen.present.sections.appendix import AppendixView
-from reportgen.present.sections.views import VIEWS
 from reportgen.present.text import description_html, tidy
 from reportgen.present.wording import Wording
 from reportgen.results import Results
@@ -58,23 +57,22 @@ class Page:
             "opening": wording.opening,
             "sections": sections,
             "description": description_html(results.description) if results.description else "",
-            "first_page": first_page.fit(results, wording.opening, len(sections), for_print),
+            "first_page": first_page.first_page(wording.report, wording.opening),
             "accent": colours.accent(results),
             "has_pdf": has_pdf,
             "has_appendix": "appendix" not in report.omitted and not report.omitted.issuperset(APPENDIX),
             "script": Markup(script),
             "script_hash": b64encode(sha256(script.encode()).digest()).decode(),
         }
-
-        def appendix(terms: list[glossary.Term]) -> object:
-            return wording.run("content/appendix.html", view=AppendixView(report), used_terms=terms)
-
+        # The glossary is filled once the pages that use its terms are written.
+        terms: list[glossary.Term] = []
+        layout["appendix"] = wording.run("content/appendix.html", view=AppendixView(report), used_terms=terms)
         # Paper explains the terms of page 1. A screen links those of every section to their meanings.
-        passages = [wording.jinja.get_template("sections/opening.html").render(layout, appendix=appendix([]))]
+        passages = [wording.jinja.get_template("sections/opening.html").render(layout)]
         if not for_print:
             passages += [part for section in sections for part in section.parts.values()]
-        terms = glossary.terms_in(passages, wording.run("content/glossary.html", glossary=glossary).entries)
-        html = wording.jinja.get_template("report.html").render(layout, appendix=appendix(terms))
+        terms += glossary.terms_in(passages, wording.run("content/glossary.html", glossary=glossary).entries)
+        html = wording.jinja.get_template("report.html").render(layout)
         return html if for_print else glossary.linked(html, terms)
 
     def _section(self, wording: Wording, id: str) -> Section:
@@ -85,7 +83,7 @@ class Page:
         views = {
             choice: view
             for choice in self._figures.views()
-            if (view := VIEWS[id](ResultsView(self._results, choice.model, choice.dataset))).applies
+            if (view := type(own)(ResultsView(self._results, choice.model, choice.dataset))).applies
         }
         if wording.context["for_print"] or len(views) < 2:
             return _written(wording, id, next(iter(views.values()), own))

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 PDF_ENGINE = "reportgen.present.pdf"
 FIGURE_FORMATS = ("svg", "png", "pdf", "json")
+TABLE_FORMATS = ("docx", "tex")
 
 
 @dataclass
@@ -46,10 +47,11 @@ class Renderer(ExitStack):
         templates: Path | None = None,
         attachments: dict[str, bytes] | None = None,
         figures: Collection[str] = (),
+        tables: Collection[str] = (),
     ) -> Pages:
         """Raises InputError if one of the user's `templates` is broken.
 
-        `attachments` go into the PDF. `figures` are the formats in which each chart is exported.
+        `attachments` go into the PDF. `figures` and `tables` are the formats in which those are exported.
         """
         from reportgen.present.charts.figures import Figures
 
@@ -70,6 +72,10 @@ class Renderer(ExitStack):
         pages.files["summary.md"] = summary_markdown(results, templates).encode()
         pages.files["index.html"] = charts.filled(html, for_print=False).encode()
         pages.files |= charts.exported(figures) if figures else {}
+        if tables:
+            from reportgen.present.export import exported_tables
+
+            pages.files |= exported_tables(page.html(for_print=True, has_pdf=True), results, tables)
         if self._pdf and printing:
             outcome = printing.result()
             if isinstance(outcome, Problem):
