@@ -12,6 +12,7 @@ from reportgen import results
 from reportgen.builder import Builder
 from reportgen.clock import run_date
 from reportgen.problems import InputError, Problem
+from reportgen.publish.brief import counted
 from reportgen.publish.build_inputs import BuildInputs, BuildOptions, figure_formats
 from reportgen.publish.index import refresh_index
 from reportgen.spec.document import path_from
@@ -28,7 +29,8 @@ class Results(results.Results):
 
     @classmethod
     def _of(cls, plain: results.Results) -> Self:
-        return cls.model_construct(**{name: getattr(plain, name) for name in cls.model_fields})
+        fields = {name: getattr(plain, name) for name in cls.model_fields}
+        return cls.model_construct(**fields, **plain.model_extra or {})
 
     def __eq__(self, other: object) -> bool:
         """The same evaluation, whenever it was made and whatever ran before it."""
@@ -40,6 +42,27 @@ class Results(results.Results):
         return all(
             getattr(one, name) == getattr(two, name) for name in Results.model_fields if name != "created"
         )
+
+    def assert_passed(self) -> None:
+        """Raise `AssertionError` if a check failed or is inconclusive. One of `level: warning` does not."""
+        __tracebackhide__ = True  # pytest then points at the caller's line.
+        if unmet := [check for check in self.checks if check.is_blocking]:
+            lines = [f"{self.title}: {len(unmet):,} of {counted(len(self.checks), 'check')} did not pass"]
+            for check in unmet:
+                outcome = "Failed" if check.verdict == "fail" else "Inconclusive"
+                name = f"{check.name}: " if check.name else ""
+                note = f" Note: {check.note}" if check.note else ""
+                lines.append(f"- {outcome}: {name}{check.message}{note}")
+            raise AssertionError("\n".join(lines))
+
+    def headline_metrics(self) -> dict[str, float]:
+        """The headline's figures by metric id, with limits as `ID_lower` and `ID_upper`, where defined."""
+        figures = {}
+        for row in self.reported.values():
+            if row.slice is None and row.value is not None and self.headline.is_of(row):
+                parts = {"": row.value, "_lower": row.lower, "_upper": row.upper}
+                figures |= {row.metric + end: float(part) for end, part in parts.items() if part is not None}
+        return figures
 
     @property
     def charts(self) -> Mapping[str, "alt.TopLevelMixin"]:

@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from reportgen.problems import InputError, Problem
 from reportgen.publish.build_inputs import SPEC_SUFFIXES, BuildInputs
-from reportgen.publish.output import Report, Site
+from reportgen.publish.output import Outcome, Site
 from reportgen.publish.owner import route_to
 from reportgen.spec.document import path_from
-from reportgen.spec.names import choices, fold, printable, quoted
+from reportgen.spec.names import choices, fold, quoted
 from reportgen.workers import usable_cores
 
 T = TypeVar("T")
@@ -20,8 +20,6 @@ T = TypeVar("T")
 # A renderer takes as long to warm up as to make a report or two, and this process can feed about four.
 REPORTS_WORTH_A_RENDERER = 6
 MOST_RENDERERS = 4
-
-FAILED = "**The build failed, so there is no verdict.** Its log gives the cause."
 
 
 def find_specs(paths: Sequence[Path]) -> tuple[list[Path], list[Problem]]:
@@ -103,26 +101,40 @@ def side_by_side(work: Callable[[Path], T], files: Sequence[Path]) -> Iterator[T
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-class JobSummary:
-    """How each build of one command ended, in Markdown. A report that stays after a failure is not in it."""
+class Job:
+    """How one command's builds ended, for the files of `--summary` and `--junit`.
 
-    def __init__(self, file: Path | None) -> None:
-        self._file = file and path_from(Path(), file)
-        # Someone who takes --summary for a switch would otherwise lose the spec that follows it.
-        if self._file and self._file.suffix.lower() not in ("", ".md", ".markdown", ".txt"):
-            mend = "Name the file to write, as in --summary job.md."
-            raise InputError(Problem("--summary writes only Markdown files", mend, str(file)))
-        if self._file:
-            self._file.parent.mkdir(parents=True, exist_ok=True)
-            self._file.write_bytes(b"")
+    Those are emptied first, so that a command that is killed leaves no earlier command's verdicts.
+    """
 
-    def add(self, spec: Path, outcome: Report | Exception) -> None:
-        if self._file is None:
-            return
-        if isinstance(outcome, Report):
-            text = (outcome.folder / "summary.md").read_bytes()
-        else:
-            name = printable(spec.name).replace("`", "'")
-            text = f"## `{name}`\n\n{FAILED}\n".encode()
-        with self._file.open("ab") as file:
-            file.write(text + b"\n")
+    def __init__(self, summary: Path | None, junit: Path | None) -> None:
+        self.outcomes: dict[Path, Outcome] = {}
+        self._summary = summary and _emptied(summary, "--summary", "Markdown", (".md", ".markdown", ".txt"))
+        self._junit = junit and _emptied(junit, "--junit", "XML", (".xml", ".junit"))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        outcomes = dict(self.outcomes)
+        if error:
+            outcomes[Path("reportgen build")] = error if isinstance(error, Exception) else InterruptedError()
+        if self._summary:
+            from reportgen.publish.job_summary import job_summary
+
+            self._summary.write_bytes(job_summary(outcomes))
+        if self._junit:
+            from reportgen.publish.junit import junit_xml
+
+            self._junit.write_bytes(junit_xml(outcomes))
+
+
+def _emptied(given: Path, option: str, kind: str, suffixes: Sequence[str]) -> Path:
+    file = path_from(Path(), given)
+    # Someone who takes the option for a switch would otherwise lose the spec that follows it.
+    if file.suffix and file.suffix.lower() not in suffixes:
+        mend = f"Name the file to write, as in {option} job{suffixes[0]}."
+        raise InputError(Problem(f"{option} writes only {kind} files", mend, str(given)))
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(b"")
+    return file

@@ -10,7 +10,8 @@ from pathlib import Path
 from reportgen import clock
 from reportgen.problems import InputError
 from reportgen.publish.build_inputs import BuildInputs, BuildOptions
-from reportgen.publish.output import Failure, Report, Site
+from reportgen.publish.failures import Failure, Failures
+from reportgen.publish.output import Report, Site
 from reportgen.publish.owner import NameTakenError, Owner
 from reportgen.workers import Progress
 
@@ -36,7 +37,7 @@ class Builder:
                 if not (self.is_interrupted or isinstance(error, NameTakenError)):
                     self._note_failure(inputs, owner)
                 raise
-            self.site.clear_failures(report.folder.name, owner.route)
+            Failures(self.site).clear(report.folder.name, owner.route)
         return report
 
     def _up_to_date(self, inputs: BuildInputs) -> Report | None:
@@ -77,4 +78,4 @@ class Builder:
             return
         # A full disk has been reported already.
         with suppress(InputError):
-            self.site.record_failure(Failure(name, clock.now(), claimant.route))
+            Failures(self.site).record(Failure(name, clock.now(), claimant.route))

@@ -16,10 +16,11 @@ import typer
 
 from reportgen.clock import run_date
 from reportgen.problems import InputError, Problem
+from reportgen.publish.brief import has_passed
 from reportgen.version import VERSION
 
 if TYPE_CHECKING:
-    from reportgen.publish.output import Report
+    from reportgen.publish.output import Outcome
     from reportgen.terminal import Terminal
 
 
@@ -100,9 +101,10 @@ def build(
     figures: Figures = None,
     summary: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE", help="Write how each build ended, as Markdown: its summary, or its failure."
-        ),
+        typer.Option(metavar="FILE", help="Write what failed and a line for each other report, as Markdown."),
+    ] = None,
+    junit: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the checks as test cases, in JUnit XML.")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Also build reports that are up to date.")] = False,
     quiet: Quiet = False,
@@ -124,17 +126,16 @@ def build(
     from reportgen.publish.index import refresh_index
     from reportgen.publish.output import INDEX
 
-    with _terminal(quiet) as terminal:
-        job = batch.JobSummary(summary)
+    with _terminal(quiet) as terminal, batch.Job(summary, junit) as job:
         options = BuildOptions(not no_pdf, figure_formats(figures), run_date(as_of), force, scheduler)
         builder = Builder(out, options)
         files, problems = batch.find_specs(specs or [])
         inputs = batch.read_specs(files, batch.parse_data(data or []))
         clashes = batch.name_clashes(inputs, builder.site)
         terminal.problems(problems)
-        statuses = [Status.NOT_BUILT] * len(problems)
+        job.outcomes |= {Path(problem.file or ""): InputError(problem) for problem in problems}
 
-        def attempt(file: Path) -> "Report | Exception":
+        def attempt(file: Path) -> "Outcome":
             if file in clashes:
                 return InputError(clashes[file])
             try:
@@ -142,18 +143,27 @@ def build(
             except Exception as error:
                 return error
 
+        # What needs attention is told at once, and the rest after it.
+        passed = []
         try:
             for file, outcome in zip(files, batch.side_by_side(attempt, files), strict=True):
-                statuses.append(_tell(terminal, file, outcome))
-                job.add(file, outcome)
+                job.outcomes[file] = outcome
+                if _status(outcome) == Status.PASSED:
+                    passed.append(file)
+                else:
+                    terminal.outcome(file, outcome)
         except KeyboardInterrupt:
             builder.is_interrupted = True
             raise
         finally:
+            for file in passed:
+                terminal.outcome(file, job.outcomes[file])
             has_index = refresh_index(builder.site)
+        if 0 < len(passed) < len(files):
+            terminal.say(f"Did not pass: {', '.join(str(file) for file in files if file not in passed)}")
         if has_index:
             terminal.say(f"Index: {builder.site.folder / INDEX}")
-    raise typer.Exit(max(statuses))
+    raise typer.Exit(max(map(_status, job.outcomes.values())))
 
 
 @app.command()
@@ -242,7 +252,7 @@ def render(
     \b
     Examples:
       reportgen render out/fraud/results.json
-      reportgen render history/fraud/00012-2026-03-01.json --out march
+      reportgen render history/fraud/00012-2026-03-01.json.gz --out march
     """
     from reportgen.present.renderer import Renderer
     from reportgen.publish.build_inputs import BuildOptions, figure_formats
@@ -258,9 +268,10 @@ def render(
         with Renderer(options.pdf) as renderer:
             from reportgen import pipeline
 
-            status = _tell(terminal, results, pipeline.redraw(results, site, options, renderer, templates))
+            report = pipeline.redraw(results, site, options, renderer, templates)
+        terminal.outcome(results, report)
         refresh_index(site)
-    raise typer.Exit(status)
+    raise typer.Exit(_status(report))
 
 
 @app.command()
@@ -294,17 +305,10 @@ def _terminal(quiet: bool = False) -> Iterator["Terminal"]:
             raise typer.Exit(Status.NOT_BUILT) from None
 
 
-def _tell(terminal: "Terminal", subject: Path, outcome: "Report | Exception") -> Status:
-    if isinstance(outcome, Exception):
-        terminal.failure(subject, outcome)
-        if isinstance(outcome, InputError):
-            count = len(outcome.problems)
-            terminal.complain(f"{count} problem{'s' * (count > 1)}. No report was written for {subject}.\n")
+def _status(outcome: "Outcome") -> Status:
+    if isinstance(outcome, Exception) or outcome.problems:
         return Status.NOT_BUILT
-    terminal.report(outcome)
-    if outcome.problems:
-        return Status.NOT_BUILT
-    return Status.PASSED if outcome.manifest.entry["verdict"] in (None, "pass") else Status.CHECK_NOT_PASSED
+    return Status.PASSED if has_passed(outcome.brief) else Status.CHECK_NOT_PASSED
 
 
 def main() -> None:

@@ -1,9 +1,8 @@
 """From a spec to a published report: read, measure, conclude, draw, write."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -13,17 +12,20 @@ from reportgen.columns.inputs import load_inputs
 from reportgen.columns.preview import problems_in_data
 from reportgen.judge.conclude import conclude
 from reportgen.measure.run import evaluate_inputs
-from reportgen.present.renderer import Renderer
+from reportgen.present.renderer import Pages, Renderer
 from reportgen.problems import InputError, Problem
 from reportgen.publish import ownership
+from reportgen.publish.archive import Archive, draw_archive, link_runs
 from reportgen.publish.build_inputs import BuildInputs, BuildOptions
+from reportgen.publish.failures import Failures
 from reportgen.publish.formats import metrics_csv, read_results, results_json
-from reportgen.publish.history import reopen
-from reportgen.publish.index_entry import index_entry
-from reportgen.publish.output import Report, Site
-from reportgen.publish.owner import Owner
+from reportgen.publish.history import History, reopen
+from reportgen.publish.output import Manifest, Report, Site
 from reportgen.results import Results
+from reportgen.spec.baseline import check_baseline_is_near
+from reportgen.spec.faults import SpecFault
 from reportgen.spec.load import LoadedSpec, read_draft
+from reportgen.spec.models import Spec
 from reportgen.spec.names import is_folder_name
 from reportgen.workers import Progress, Scheduler, Workers, collecting_seldom
 
@@ -38,6 +40,8 @@ def build(
     memory: threading.Lock,
 ) -> Report:
     """Make one report. `memory` is held for as long as the data's rows are."""
+    from reportgen.publish.briefing import brief_of
+
     loaded = load(inputs.source, inputs.data, options.as_of)
     name, history = ownership.destinations(site, inputs, loaded)
     inputs.hash_files()
@@ -45,24 +49,34 @@ def build(
         results, warnings = measure(loaded, options.scheduler, progress)
 
     owner = ownership.owner_of(inputs, loaded, results, site.folder)
+    templates, archive = _templates(loaded), Archive()
     with ownership.citing_the_name(loaded):
-        ownership.claim_report(site, name, loaded, owner)
+        site.check_claim(name, owner)
         if history:
-            keeper = ownership.owner_of(inputs, loaded, results, history.folder)
-            results = history.record(results, loaded.spec, keeper)
+            with history.writing(ownership.owner_of(inputs, loaded, results, history.folder)):
+                results = judge(results, loaded, history)
+                history.add(results)
+            warnings += history.warnings
         else:
-            results = conclude(results, loaded.spec)
+            results = judge(results, loaded)
 
     # The next build may be skipped only if this one read what was hashed, and has nothing to repeat.
-    warnings += history.warnings if history else []
     is_settled = inputs.covers(source.sha256 for data in results.datasets for source in data.sources)
     fingerprint = inputs.fingerprint(site.folder, options) if is_settled and not warnings else None
 
     progress("drawing the pages")
-    templates = loaded.path(loaded.spec.theme.templates) if loaded.spec.theme.templates else None
-    stored = results_json(results)
-    report = _publish(site, name, results, stored, renderer, templates, options, owner, fingerprint)
-    return replace(report, warnings=[*warnings, *report.warnings])
+    if history:
+        archive = draw_archive(site, name, history, loaded.spec.archive, renderer, templates)
+        link_runs(results, archive.pages)
+    pages = _draw(results, results_json(results), renderer, templates, options)
+    # Installing a missing library or font changes the report, though none of its inputs.
+    if pages.problems or pages.warnings:
+        fingerprint = None
+    contents = pages.files | archive.drawn
+    files = site.hashes(name, contents, kept=archive.pages)
+    manifest = Manifest(owner, fingerprint, brief_of(results, templates), files, archive.pages)
+    site.publish(name, manifest, contents, ownership.unlisted_files(site, name, loaded))
+    return Report(site.folder / name, manifest, results, pages.problems, [*warnings, *pages.warnings])
 
 
 @collecting_seldom()
@@ -70,31 +84,39 @@ def evaluate(inputs: BuildInputs, options: BuildOptions) -> tuple[Results, list[
     """The results that `build` would publish, and its warnings."""
     loaded = load(inputs.source, inputs.data, options.as_of)
     results, warnings = measure(loaded, options.scheduler)
-    if history := ownership.history_of(inputs, loaded):
-        keeper = ownership.owner_of(inputs, loaded, results, history.folder)
-        return history.consult(results, loaded.spec, keeper), [*warnings, *history.warnings]
-    return conclude(results, loaded.spec), warnings
+    history = ownership.history_of(inputs, loaded)
+    if history is None:
+        return judge(results, loaded), warnings
+    history.read(ownership.owner_of(inputs, loaded, results, history.folder))
+    return judge(results, loaded, history), [*warnings, *history.warnings]
 
 
 def validate(inputs: BuildInputs, scheduler: Scheduler, progress: Progress) -> list[str]:
     """Read and check a spec and its data. Returns the warnings."""
     loaded = load(inputs.source, inputs.data)
     with connect(scheduler, loaded) as workers:
-        return list(getattr(load_inputs(loaded, workers, progress), "warnings", []))
+        return load_inputs(loaded, workers, progress).warnings
 
 
 def redraw(
     file: Path, site: Site, options: BuildOptions, renderer: Renderer, templates: Path | None
 ) -> Report:
     """Draw stored results again: over the report that shows that very run, and never over another."""
+    from reportgen.publish.briefing import brief_of
+
     name = site.report_holding(file) or read_results(file).name or ""
     name = name if is_folder_name(name) else "report"
     with site.queue(name).turn():
         results = reopen(file)
         name, stored = ownership.claim_for_stored(site, name, file, results)
         previous = site.manifest(name)
-        owner = previous.owner if previous else None
-        return _publish(site, name, results, stored, renderer, templates, options, owner, None)
+        owner, run_pages = (previous.owner, previous.pages) if previous else (None, {})
+        pages = _draw(results, stored, renderer, templates, options)
+        files = site.hashes(name, pages.files, kept=run_pages)
+        manifest = Manifest(owner, None, brief_of(results, templates), files, run_pages)
+        site.publish(name, manifest, pages.files)
+        Failures(site).show_on_page(name)
+    return Report(site.folder / name, manifest, results, pages.problems, pages.warnings)
 
 
 def load(source: Path | Mapping[str, Any], data: Mapping[str, Any], as_of: date | None = None) -> LoadedSpec:
@@ -104,10 +126,18 @@ def load(source: Path | Mapping[str, Any], data: Mapping[str, Any], as_of: date 
         raise InputError([*draft.problems, *problems_in_data(draft)])
     loaded = draft.loaded
     loaded.spec.as_of = as_of or loaded.spec.as_of
-    if loaded.spec.as_of and clock.is_in_the_future(loaded.spec.as_of):
-        message = f"the as-of date {loaded.spec.as_of} is in the future"
-        raise InputError(loaded.problem(("as_of",), message, clock.FUTURE_MEND))
+    if faults := list(_faults_of_run(loaded.spec)):
+        raise InputError(loaded.problem(*fault[:3]) for fault in faults)
     return loaded
+
+
+def _faults_of_run(spec: Spec) -> Iterator[SpecFault]:
+    if spec.archive and not spec.history:
+        message = "earlier runs can keep their pages only if they are stored"
+        yield SpecFault(("archive",), message, "Add `history: true`.")
+    if spec.as_of and clock.is_in_the_future(spec.as_of):
+        yield SpecFault(("as_of",), f"the as-of date {spec.as_of} is in the future", clock.FUTURE_MEND)
+    yield from check_baseline_is_near(spec)
 
 
 def measure(
@@ -118,7 +148,21 @@ def measure(
         inputs = load_inputs(loaded, workers, progress)
         results = evaluate_inputs(loaded, inputs, workers, progress)
     results.as_of = loaded.spec.as_of.isoformat() if loaded.spec.as_of else None
-    return results, list(getattr(inputs, "warnings", []))
+    return results, list(inputs.warnings)
+
+
+def judge(results: Results, loaded: LoadedSpec, history: History | None = None) -> Results:
+    """The figures with their checks and findings, in the light of the stored runs."""
+    if history:
+        history.place(results)
+        results = conclude(results, loaded.spec, [each.entry.run for each in history.past], history.repeated)
+    else:
+        results = conclude(results, loaded.spec)
+    if results.checks:
+        from reportgen.present.check_messages import add_messages
+
+        add_messages(results, _templates(loaded))
+    return results
 
 
 def connect(scheduler: Scheduler, loaded: LoadedSpec) -> AbstractContextManager[Workers]:
@@ -133,22 +177,15 @@ def connect(scheduler: Scheduler, loaded: LoadedSpec) -> AbstractContextManager[
     return dask_workers.connect(scheduler or None)
 
 
-def _publish(
-    site: Site,
-    name: str,
-    results: Results,
-    stored: bytes,
-    renderer: Renderer,
-    templates: Path | None,
-    options: BuildOptions,
-    owner: Owner | None,
-    fingerprint: str | None,
-) -> Report:
+def _templates(loaded: LoadedSpec) -> Path | None:
+    return loaded.path(loaded.spec.theme.templates) if loaded.spec.theme.templates else None
+
+
+def _draw(
+    results: Results, stored: bytes, renderer: Renderer, templates: Path | None, options: BuildOptions
+) -> Pages:
+    """All the files of a report. `stored` is its results.json."""
     attachments = {"results.json": stored, "spec.yaml": results.spec.encode()}
     pages = renderer.render(results, templates, attachments, options.figures)
-    files = {**pages.files, "results.json": stored, "metrics.csv": metrics_csv(results)}
-    # Installing a missing library or font changes the report, though none of its inputs.
-    if pages.problems or pages.warnings:
-        fingerprint = None
-    manifest = site.publish(name, files, index_entry(results), owner, fingerprint)
-    return Report(site.folder / name, manifest, results, pages.problems, pages.warnings)
+    pages.files |= {"results.json": stored, "metrics.csv": metrics_csv(results)}
+    return pages

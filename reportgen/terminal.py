@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Self, TextIO
 import typer
 
 from reportgen.problems import InputError, Problem
-from reportgen.publish.output import FIGURES, REPORT_FILES, IndexEntry, Report
+from reportgen.publish.brief import Brief, Statement, alert_label, concerns, counted, has_passed
+from reportgen.publish.output import FIGURE_FILE, FIGURES, INDEX, REPORT_FILES, Outcome, Report
 
 if TYPE_CHECKING:
     from rich.status import Status
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 # What a terminal would obey, and the marks that would reverse the rest of a line.
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow"}
-UNMET = {"fail": "Failed", "inconclusive": "Inconclusive"}
 # A page's sentences set names between isolates, and keep words together with no-break spaces.
 SENTENCE_MARKS = str.maketrans("\u00a0", " ", "\u2068\u2069")
 
@@ -73,22 +73,23 @@ class Terminal:
                 return numbers.index(answer)
         return None
 
-    def report(self, report: Report) -> None:
-        entry = report.manifest.entry
-        as_of = f", as of {entry['as_of']}" if entry["as_of"] else ""
-        heading = _style(_line(f"{report.folder.name}: {entry['title']}{as_of}"), bold=True)
-        if entry["verdict"]:
-            verdict = _style(entry["verdict"].upper(), fg=COLOURS[entry["verdict"]], bold=True)
-            heading += f"  {verdict} ({entry['checks']})"
-        else:
-            heading += "  (no checks)"
-        body = _alerts(entry)
+    def outcome(self, subject: object, outcome: Outcome) -> None:
+        """How a build ended. With `quiet`, only what someone should act on, to standard error."""
+        if isinstance(outcome, Exception):
+            self.failure(subject, outcome)
+            if isinstance(outcome, InputError):
+                count = counted(len(outcome.problems), "problem")
+                self.complain(f"{count}. No report was written for {subject}.\n")
+            return
+        brief = outcome.brief
         if not self._quiet:
-            self._print(_indented(heading, [*body, *_details(report)]), sys.stdout)
-        elif entry["verdict"] not in (None, "pass"):
-            self._print(_indented(heading, body), sys.stderr)
-        self.warn(report.warnings)
-        self.problems(report.problems)
+            lines = [*_alerts(brief), *_body(outcome), *_files(outcome)]
+            self._print(_indented(_heading(outcome), lines), sys.stdout)
+        elif not has_passed(brief) or any(not alert["is_standing"] for alert in brief["alerts"]):
+            lines = [*_alerts(brief), *_clues(brief), f"Report: {outcome.folder / INDEX}"]
+            self._print(_indented(_heading(outcome), lines), sys.stderr)
+        self.warn(outcome.warnings)
+        self.problems(outcome.problems)
 
     def warn(self, warnings: Iterable[str]) -> None:
         for warning in warnings:
@@ -125,36 +126,66 @@ class Terminal:
 
 
 def _indented(heading: str, lines: Iterable[str]) -> str:
-    return "\n  ".join([heading, *map(_line, lines)]) + "\n"
+    return "\n  ".join([heading, *(_line(line.translate(SENTENCE_MARKS)) for line in lines if line)]) + "\n"
 
 
-def _alerts(entry: IndexEntry) -> list[str]:
-    """The checks that did not pass, and the answers that are bad news."""
-    lines = [f"{UNMET[verdict]}: {sentence}" for verdict, sentence in entry["unmet"]]
-    lines += [" ".join(filter(None, answer)) for answer in entry["concerns"]]
-    return [line.translate(SENTENCE_MARKS) for line in lines]
+def _heading(report: Report) -> str:
+    brief = report.brief
+    as_of = f", as of {brief['as_of']}" if brief["as_of"] else ""
+    title = _style(_line(f"{report.folder.name}: {brief['title']}{as_of}"), bold=True)
+    if brief["verdict"] is None:
+        return f"{title}  (no checks)"
+    verdict = _style(brief["verdict"].upper(), fg=COLOURS[brief["verdict"]], bold=True)
+    return f"{title}  {verdict} ({brief['tally']})"
 
 
-def _details(report: Report) -> list[str]:
+def _alerts(brief: Brief) -> list[str]:
+    lines = []
+    for alert in brief["alerts"]:
+        lines.append(f"{alert_label(alert)}: {alert['message']}")
+        if alert["note"]:
+            lines.append(f"  Note: {' '.join(alert['note'].split())}")
+    if brief["more_alerts"]:
+        lines.append(f"And {brief['more_alerts']:,} more.")
+    return lines
+
+
+def _clues(brief: Brief) -> list[str]:
+    return [f"Clue: {_in_full(clue)}" for clue in brief["clues"]]
+
+
+def _body(report: Report) -> list[str]:
+    """Page 1 after its checks. If one did not pass, without the findings that have nothing to do with it."""
+    brief = report.brief
+    if not has_passed(brief):
+        others = len([concern for concern in concerns(brief) if concern not in brief["clues"]])
+        more = f"The report has {counted(others, 'other concern')}." if others else ""
+        return [*_clues(brief), brief["scope"], *_figures(brief), more]
+    statements = [_in_full(each) if each["is_concern"] else each["statement"] for each in brief["statements"]]
+    return [brief["scope"], brief["behaviour"], *_figures(brief), *statements, *brief["closing_lines"]]
+
+
+def _in_full(statement: Statement) -> str:
+    return " ".join(filter(None, [statement["statement"], statement["text"], statement["next_step"]]))
+
+
+def _figures(brief: Brief) -> list[str]:
+    if not brief["figures"]:
+        return []
+    table = [("", "estimate", f"{brief['confidence']} interval", brief["baseline"].lower())]
+    table += [(row["label"], row["value"], row["interval"], row["charlatan"]) for row in brief["figures"]]
+    label, value, interval, charlatan = (max(map(len, column)) for column in zip(*table, strict=True))
+    return [f"  {a:{label}}  {b:>{value}}  {c:{interval}}  {d:>{charlatan}}".rstrip() for a, b, c, d in table]
+
+
+def _files(report: Report) -> list[str]:
     if report.results is None:
         return [f"Up to date: {report.folder}"]
-    entry, files = report.manifest.entry, report.manifest.files
-    written = [f"Wrote {report.folder / file}" for file in REPORT_FILES if file in files]
-    if count := len(files) - len(written):
-        written.append(f"Wrote {count} file{'s' * (count > 1)} in {report.folder / FIGURES}")
-    return [*_figures(entry), *entry["caveats"], *written]
-
-
-def _figures(entry: IndexEntry) -> list[str]:
-    at = f", at threshold {entry['threshold']}" if entry["threshold"] else ""
-    table = [("", "estimate", f"{entry['confidence']} interval", entry["baseline"].lower())]
-    table += [(row["label"], row["value"], row["interval"], row["charlatan"]) for row in entry["figures"]]
-    label, value, interval, charlatan = (max(map(len, column)) for column in zip(*table, strict=True))
-    lines = [f"{a:{label}}  {b:>{value}}  {c:{interval}}  {d:>{charlatan}}".rstrip() for a, b, c, d in table]
-    return [
-        f"{entry['model']} on {entry['dataset']}{at}: {entry['cases']}",
-        *(lines if entry["figures"] else []),
-    ]
+    files = report.manifest.files
+    lines = [f"Wrote {report.folder / file}" for file in REPORT_FILES if file in files]
+    if figures := [file for file in files if FIGURE_FILE.fullmatch(file)]:
+        lines.append(f"Wrote {counted(len(figures), 'file')} in {report.folder / FIGURES}")
+    return lines
 
 
 def _is_terminal(stream: TextIO) -> bool:

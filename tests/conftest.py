@@ -100,5 +100,9 @@ def drawn(monkeypatch):
             names = [*self.names, *(f"figures/roc.{ending}" for ending in figures)]
             return renderer.Pages({name: name.encode() + attachments["results.json"] for name in names})
 
+        def screen_page(self, results, templates=None):
+            record.append(results)
+            return results.model_dump_json().encode()
+
     monkeypatch.setattr(renderer, "Renderer", QuickRenderer)
     return record

@@ -121,3 +121,35 @@ def test_a_fact_may_be_a_list(project):
     project.spec(more="about:\n  Limitations:\n    - Cards only\n    - No refunds\n")
 
     assert reportgen.evaluate("fraud.yaml").about == {"Limitations": "Cards only; No refunds"}
+
+
+def test_assert_passed_names_only_the_checks_that_block(project):
+    checks = [
+        {"name": "Catches fraud", "metric": "sensitivity", "min": 0.99, "note": "Ask the risk team"},
+        {"name": "Stretch goal", "metric": "precision", "min": 0.99, "level": "warning"},
+        {"name": "Spares the rest", "metric": "specificity", "min": 0.5},
+    ]
+    reportgen.evaluate(SPEC | {"checks": checks[1:]}, {"test": "fraud.csv"}).assert_passed()
+    results = reportgen.evaluate(SPEC | {"checks": checks}, {"test": "fraud.csv"})
+
+    with pytest.raises(AssertionError, match="1 of 3 checks did not pass") as raised:
+        results.assert_passed()
+    _, line = str(raised.value).splitlines()
+    assert all(text in line for text in ("Catches fraud", results.checks[0].message, "Ask the risk team"))
+    assert "80.0%" in line
+
+
+def test_headline_metrics_are_flat_numbers_of_the_headline_alone(project):
+    frame = pd.read_csv("fraud.csv").assign(other=0.0, half=["a", "b"] * 20)
+    spec = SPEC | {
+        "models": {"detector": "p", "rival": "other"},
+        "thresholds": [0.5, 0.8],
+        "slices": ["half"],
+    }
+    figures = reportgen.evaluate(
+        spec | {"headline": {"model": "detector"}}, {"test": frame}
+    ).headline_metrics()
+
+    assert (figures["sensitivity"], figures["precision"], figures["tp"]) == (8 / 10, 8 / 11, 8)
+    assert figures["precision_lower"] < 8 / 11 < figures["precision_upper"]
+    assert all(key.isidentifier() and type(value) is float for key, value in figures.items())

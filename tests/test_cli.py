@@ -81,21 +81,6 @@ def test_one_bad_spec_does_not_stop_the_others(project, drawn):
     assert [results.name for results in drawn] == ["fraud"]
 
 
-def test_the_job_summary_never_gives_the_verdict_of_an_earlier_build(project, drawn):
-    project.spec("second.yaml", title="Second", data=project.data("second.csv"))
-    project.run("build", ".", "--summary", "job.md")
-    assert "Card fraud" in project.read("job.md")
-
-    project.write("fraud.csv", "outcome,p\nfraud,secret\n")
-    project.run("build", ".", "--summary", "job.md")
-    failed, skipped = project.read("job.md").split("Its log gives the cause.")
-    assert failed == "## `fraud.yaml`\n\n**The build failed, so there is no verdict.** "
-    assert skipped.strip() == project.read("out/second/summary.md").strip()
-
-    project.run("build", ".", "--summary", "job.md", "--data", "slip")
-    assert project.read("job.md") == ""
-
-
 def test_figures_come_and_go_with_the_report_and_the_users_own_stay(project, drawn):
     project.run("build", "fraud.yaml", "--figures", "SVG,png", "--figures", "json")
     assert set(project.snapshot("out/fraud/figures")) == {"roc.svg", "roc.png", "roc.json"}
@@ -158,6 +143,7 @@ def test_data_goes_to_the_specs_that_have_that_dataset(project, drawn):
         (["build", "fraud.yaml", "--as-of", ""], "not a date"),
         (["build", "fraud.yaml", "--figures", "jpg"], '"jpg"'),
         (["build", "--summary", "fraud.yaml"], "only Markdown"),
+        (["build", "--junit", "fraud.yaml"], "only XML"),
         (["build", "--colour"], "No such option"),
         (["validate", "fraud.yaml", "--data", "test=absent.csv"], "absent.csv"),
         (["render", "absent.json"], "absent.json: cannot be read"),

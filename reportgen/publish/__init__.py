@@ -1,5 +1,4 @@
-"""What is kept on disk: reports, the index that lists them, and history.
+"""What is kept on disk: reports, the index that lists them, history, and a command's summaries.
 
-Skipping a report must be quick, so only formats, history, index_entry, ownership and run_digest
-import the results.
+Skipping a report must be quick, so the modules that it needs do not import the results.
 """

@@ -19,7 +19,6 @@ from reportgen.spec.yaml_text import read_yaml
 from reportgen.workers import Scheduler
 
 SPEC_SUFFIXES = (".yaml", ".yml")
-RUN_FILES = "[!.]*.json"
 
 
 @dataclass(frozen=True)
@@ -160,7 +159,7 @@ class BuildInputs:
         if not isinstance(written, str) or self.name is None:
             return []
         folders = (self.history_folder(self.name, setting) for setting in (True, written))
-        runs = (sorted(filter(is_readable, folder.glob(RUN_FILES))) for folder in folders)
+        runs = (sorted(filter(is_readable, run_files(folder))) for folder in folders)
         return [[(run.name, file_digest(run)) for run in files] for files in runs]
 
     def _places(self, dataset: str) -> list[tuple[Path, str]]:
@@ -178,6 +177,11 @@ class BuildInputs:
     @property
     def _base(self) -> Path:
         return self.file.parent if self.file else Path()
+
+
+def run_files(folder: Path) -> list[Path]:
+    """The runs in a history folder, compressed or not."""
+    return [*folder.glob("[!.]*.json"), *folder.glob("[!.]*.json.gz")]
 
 
 def _telling_name(path: Path) -> str:

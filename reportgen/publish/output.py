@@ -3,17 +3,19 @@
 import json
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from reportgen.problems import InputError, Problem
-from reportgen.publish.disk import BuildQueue, write_whole, writing_to
+from reportgen.publish.brief import Brief
+from reportgen.publish.disk import BuildQueue, writing_to
 from reportgen.publish.hashing import file_hash, sha256, short_hash
-from reportgen.publish.owner import NameTakenError, Owner, is_gone
+from reportgen.publish.owner import NameTakenError, Owner
 from reportgen.publish.swap import discard, replace_files
+from reportgen.publish.upgrade import upgrade_manifest
 from reportgen.spec.document import path_from
 
 if TYPE_CHECKING:
@@ -24,10 +26,12 @@ INDEX = "index.html"
 REPORT_FILES = (INDEX, "report.pdf", "results.json", "metrics.csv", "summary.md")
 FIGURES = "figures"
 FIGURE_FILE = re.compile(rf"{FIGURES}/[^/\\:]+\.\w+")
+RUN_PAGE = re.compile(r"runs/\d{4}-\d\d-\d\d/index\.html")
 
-IndexEntry = dict[str, Any]
-"""A report in brief, as `index_entry` words it. It is stored, so later releases must draw older ones."""
-ENTRY_DEFAULTS: IndexEntry = {"as_of": None, "unmet": [], "concerns": [], "baseline": "Charlatan"}
+
+def run_page(date: str) -> str:
+    """Where an earlier run's page is, in its report's folder."""
+    return f"runs/{date}/{INDEX}"
 
 
 @dataclass(frozen=True)
@@ -38,12 +42,11 @@ class Manifest:
     owner: Owner | None
     # Of everything that the report was made from. None if the next build must not be skipped.
     fingerprint: str | None
-    entry: IndexEntry
+    brief: Brief
     # The hash of each file that the build wrote. Any other file in the folder is the user's.
     files: dict[str, str]
-
-    def encoded(self) -> bytes:
-        return json.dumps(asdict(self)).encode()
+    # Of those that are earlier runs' pages: the hash of each run's figures.
+    pages: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -57,14 +60,13 @@ class Report:
     problems: list[Problem] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
+    @property
+    def brief(self) -> Brief:
+        return self.manifest.brief
 
-@dataclass(frozen=True)
-class Failure:
-    """A latest build that failed. The cause is not kept: it may quote data, and the site is public."""
 
-    name: str
-    when: str
-    route: str
+Outcome = Report | Exception
+"""How one build ended."""
 
 
 def site_holding(file: Path) -> Path | None:
@@ -77,23 +79,20 @@ class Site:
     def __init__(self, folder: Path) -> None:
         self.folder = path_from(Path(), folder)
         self.private = self.folder / ".reportgen"
-        self._failures = self.private / "failed"
         self._scratch = self.private / "scratch"
 
     def manifest(self, name: str) -> Manifest | None:
         try:
-            stored = json.loads((self.folder / name / MANIFEST).read_bytes())
-            owner = Owner.from_record(stored["owner"]) if stored["owner"] else None
+            stored = upgrade_manifest(json.loads((self.folder / name / MANIFEST).read_bytes()))
             # A manifest that was tampered with must not lead a build to delete other files.
             files = {
                 file: expected
                 for file, expected in dict(stored["files"]).items()
-                if file in REPORT_FILES or FIGURE_FILE.fullmatch(file)
+                if file in REPORT_FILES or FIGURE_FILE.fullmatch(file) or RUN_PAGE.fullmatch(file)
             }
-            # Release 1.0 called the entry a card.
-            entry = ENTRY_DEFAULTS | dict(stored["card" if "card" in stored else "entry"])
-            return Manifest(owner, stored["fingerprint"], entry, files)
-        except (OSError, ValueError, LookupError, TypeError):
+            owner = Owner.from_record(stored["owner"])
+            return Manifest(owner, stored["fingerprint"], stored["brief"], files, dict(stored["pages"]))
+        except (OSError, AttributeError, ValueError, LookupError, TypeError):
             return None
 
     def manifests(self) -> dict[str, Manifest]:
@@ -103,7 +102,7 @@ class Site:
     def name_built_from(self, route: str) -> str | None:
         """The latest report by the spec at this route."""
         built = [
-            (m.entry["created"], name)
+            (m.brief["created"], name)
             for name, m in self.manifests().items()
             if m.owner and m.owner.route == route
         ]
@@ -122,10 +121,19 @@ class Site:
         manifest = self.manifest(name)
         return manifest is None or manifest.files.get("results.json") == sha256(results)
 
+    def holds(self, name: str, manifest: Manifest, file: str) -> bool:
+        """Whether a file of the report is still as its build wrote it."""
+        path = self.folder / name / file
+        return path.is_file() and file_hash(path) == manifest.files.get(file)
+
     def is_intact(self, name: str, manifest: Manifest) -> bool:
-        """Is every file still as the build wrote it?"""
-        paths = {self.folder / name / file: expected for file, expected in manifest.files.items()}
-        return all(path.is_file() and file_hash(path) == expected for path, expected in paths.items())
+        return all(self.holds(name, manifest, file) for file in manifest.files)
+
+    def hashes(self, name: str, contents: Mapping[str, bytes], kept: Collection[str]) -> dict[str, str]:
+        """The files of a report's next manifest: these contents, and the present files that it keeps."""
+        previous = self.manifest(name)
+        present = {file: previous.files[file] for file in kept if file in previous.files} if previous else {}
+        return present | {file: sha256(content) for file, content in contents.items()}
 
     def check_claim(self, name: str, claimant: Owner | None) -> None:
         """Refuse to replace another spec's report, here or on a disk that ignores letter case."""
@@ -149,67 +157,24 @@ class Site:
             )
 
     def publish(
-        self,
-        name: str,
-        files: Mapping[str, bytes],
-        entry: IndexEntry,
-        owner: Owner | None,
-        fingerprint: str | None,
-    ) -> Manifest:
-        """Replace a report, all or nothing."""
+        self, name: str, manifest: Manifest, contents: Mapping[str, bytes], unlisted: Collection[str] = ()
+    ) -> None:
+        """Replace a report, all or nothing.
+
+        Files of the manifest that are not in `contents` stay as they are. `unlisted` are files of an earlier
+        build whose manifest is lost.
+        """
         folder = self.folder / name
-        manifest = Manifest(owner, fingerprint, entry, {file: sha256(files[file]) for file in files})
         with self.locked():
-            self.check_claim(name, owner)
+            self.check_claim(name, manifest.owner)
             previous = self.manifest(name)
-            ours = set(previous.files) if previous else set()
-            in_the_way = [folder / file for file in files if file not in ours]
-            has_figures = any(map(FIGURE_FILE.fullmatch, {*files, *ours}))
-            if has_figures and ((folder / FIGURES).is_symlink() or (folder / FIGURES).is_file()):
-                in_the_way = [folder / FIGURES]
-            self._refuse_to_overwrite(in_the_way)
+            ours = set(previous.files if previous else unlisted)
+            inner = {folder / parent for file in {*contents, *ours} for parent in Path(file).parents[:-1]}
+            in_the_way = [path for path in sorted(inner) if path.is_symlink() or path.is_file()]
+            self._refuse_to_overwrite(in_the_way or [folder / file for file in contents if file not in ours])
             # The manifest goes first: where files can only be replaced one by one, it then owns them all.
-            contents = {MANIFEST: manifest.encoded(), **files}
-            replace_files(folder, contents, ours - set(files), self._scratch)
-        return manifest
-
-    def adopt(self, name: str, entry: IndexEntry, owner: Owner) -> None:
-        """Give a report that has lost its manifest a new one."""
-        folder = self.folder / name
-        files = {file: file_hash(folder / file) for file in REPORT_FILES if (folder / file).is_file()}
-        # The page links to the PDF that was built with it. Any other PDF is the user's.
-        if INDEX not in files or b"report.pdf" not in (folder / INDEX).read_bytes():
-            files.pop("report.pdf", None)
-        with self.locked():
-            if self.manifest(name) is None:
-                write_whole(folder / MANIFEST, Manifest(owner, None, entry, files).encoded(), self.private)
-
-    def failures(self) -> dict[str, Failure]:
-        found = {}
-        for path in sorted(self._failures.glob("*")):
-            try:
-                found[path.name] = Failure(path.name, **json.loads(path.read_bytes()))
-            except (OSError, ValueError, TypeError):
-                continue
-        # Nobody will mend a spec that never built and has since been deleted.
-        return {
-            name: failure
-            for name, failure in found.items()
-            if self.manifest(name) or not is_gone(failure.route, self.folder)
-        }
-
-    def record_failure(self, failure: Failure) -> None:
-        with self.locked():
-            self._failures.mkdir(exist_ok=True)
-            record = json.dumps({"when": failure.when, "route": failure.route})
-            write_whole(self._failures / failure.name, record.encode(), self.private)
-
-    def clear_failures(self, name: str, route: str) -> None:
-        """Forget a spec's failures, also those from when its name could not be read."""
-        for failure in self.failures().values():
-            if failure.name == name or (route and failure.route == route):
-                with self.locked():
-                    (self._failures / failure.name).unlink(missing_ok=True)
+            contents = {MANIFEST: json.dumps(asdict(manifest)).encode(), **contents}
+            replace_files(folder, contents, ours - set(manifest.files), self._scratch)
 
     @property
     def has_leftovers(self) -> bool:

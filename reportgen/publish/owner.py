@@ -1,14 +1,14 @@
 """Which spec wrote a report or a history, and which specs count as that one. Only hashes are recorded."""
 
 import os
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from reportgen.problems import InputError
 from reportgen.publish.hashing import short_hash
+from reportgen.publish.upgrade import Stored, upgrade_owner
 
 
 class NameTakenError(InputError):
@@ -23,8 +23,7 @@ class Owner:
     # directory, which are the same in every clone of a project. Both are empty for a dict.
     route: str = ""
     path: str = ""
-    text: str | None = None
-    # The label and the positive class. None in a record by release 1.0, which knew a spec by its text.
+    # The label and the positive class.
     subject: str | None = None
     models: list[str] = field(default_factory=list)
     title: str | None = None
@@ -36,22 +35,25 @@ class Owner:
         return cls(route_to(spec, folder), route_to(spec, Path()))
 
     @classmethod
-    def from_record(cls, record: Mapping[str, Any]) -> Self:
-        return cls(**{key.name: record[key.name] for key in fields(cls) if key.name in record})
+    def from_record(cls, stored: Stored | None) -> Self | None:
+        record = upgrade_owner(stored)
+        return (
+            cls(**{key.name: record[key.name] for key in fields(cls) if key.name in record})
+            if record
+            else None
+        )
 
     def yields_to(self, claimant: "Owner", folder: Path) -> bool:
         """Is the claimant this same file, or a version of this spec from elsewhere?"""
         if self.route and self.route == claimant.route:
             return True
-        has_file_name = self.route.rpartition("/")[2] == claimant.route.rpartition("/")[2]
-        has_left = not self.route or is_gone(self.route, folder)
-        if self.subject is None:
-            return self.text == claimant.text and (has_left or has_file_name)
-        has_subject = self.subject == claimant.subject and not set(self.models).isdisjoint(claimant.models)
+        if self.subject != claimant.subject or set(self.models).isdisjoint(claimant.models):
+            return False
         has_title, has_data = self.title == claimant.title, self.data == claimant.data
-        if has_left:
-            return has_subject and (has_data or has_title)
-        return has_subject and has_file_name and (has_data or (has_title and self.path == claimant.path))
+        if not self.route or is_gone(self.route, folder):
+            return has_data or has_title
+        has_file_name = self.route.rpartition("/")[2] == claimant.route.rpartition("/")[2]
+        return has_file_name and (has_data or (has_title and self.path == claimant.path))
 
     def may_be(self, other: "Owner", folder: Path) -> bool:
         """Going by places alone, which is all that is known of a spec that failed."""

@@ -1,18 +1,18 @@
 """Which report, and which history, a spec or a stored run may write to."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
 from reportgen.problems import InputError
+from reportgen.publish.archive import link_runs
 from reportgen.publish.build_inputs import BuildInputs
 from reportgen.publish.formats import read_results, results_json
 from reportgen.publish.hashing import short_hash
 from reportgen.publish.history import History
-from reportgen.publish.index_entry import index_entry
-from reportgen.publish.output import Site
+from reportgen.publish.output import INDEX, REPORT_FILES, Site, run_page
 from reportgen.publish.owner import NameTakenError, Owner
 from reportgen.results import Results
 from reportgen.spec.load import LoadedSpec
@@ -29,8 +29,6 @@ def owner_of(inputs: BuildInputs, loaded: LoadedSpec, results: Results, folder: 
         data += [row.value for row in results.rows if (row.metric, row.dataset, row.model, row.slice) == key]
     return replace(
         Owner.at(inputs.file, folder),
-        # The hash is published, and would let a password in a database's URL be guessed.
-        text=None if any(dataset.database for dataset in spec.datasets.values()) else inputs.text_hash,
         subject=short_hash(fold(spec.label or ""), fold(spec.positive_class or "")),
         models=[short_hash(model) for model in spec.models],
         title=short_hash(results.title),
@@ -66,14 +64,20 @@ def citing_the_name(loaded: LoadedSpec) -> Iterator[None]:
         raise NameTakenError(loaded.problem(("name",), p.message, p.mend) for p in error.problems) from None
 
 
-def claim_report(site: Site, name: str, loaded: LoadedSpec, owner: Owner) -> None:
-    """Refuse another spec's report. One that has lost its manifest is this spec's if it quotes this spec."""
-    site.check_claim(name, owner)
-    if site.manifest(name) is None:
-        with suppress(InputError):
-            stored = read_results(site.folder / name / "results.json")
-            if stored.spec == loaded.public_text:
-                site.adopt(name, index_entry(stored), owner)
+def unlisted_files(site: Site, name: str, loaded: LoadedSpec) -> list[str]:
+    """The files of a report that has lost its manifest, if it quotes this very spec."""
+    folder = site.folder / name
+    if site.manifest(name):
+        return []
+    try:
+        stored = read_results(folder / "results.json")
+        # The page links to the PDF that was built with it. Any other PDF is the user's.
+        has_pdf = b"report.pdf" in (folder / INDEX).read_bytes()
+    except (InputError, OSError):
+        return []
+    files = [file for file in REPORT_FILES if has_pdf or file != "report.pdf"]
+    files += [run_page(run.date) for run in stored.history if run.has_page]
+    return files if stored.spec == loaded.public_text else []
 
 
 def claim_for_stored(site: Site, name: str, file: Path, results: Results) -> tuple[str, bytes]:
@@ -81,6 +85,7 @@ def claim_for_stored(site: Site, name: str, file: Path, results: Results) -> tup
     if site.report_holding(file):
         # Keep the bytes: a later release may have stored more than this one reads.
         return name, file.read_bytes()
+    link_runs(results, pages=())
     content = results_json(results)
     if not site.is_free_for(name, content):
         name = f"{name}-{datetime.fromisoformat(results.created):%Y-%m-%d-%H%M%S}"

@@ -4,7 +4,6 @@ An entry is sealed with a hash of its run's file, of reportgen's code and of its
 again when any of them changes. Times of files play no part, so it holds in a clone.
 """
 
-import re
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -19,7 +18,6 @@ from reportgen.results.rows import Record
 from reportgen.results.runs import Run
 
 FOLDER = ".digest"
-RUN_NAME = re.compile(r"\brun=[^|]*")
 
 
 class DigestEntry(Record):
@@ -31,26 +29,25 @@ class DigestEntry(Record):
 
     @classmethod
     def of(cls, results: Results) -> Self:
-        hashes = figures_hash(results), checks_hash(results)
         return cls(
-            run=run_of(results), figures=hashes[0], checks=hashes[1], sources=headline_sources(results)
+            run=run_of(results),
+            figures=figures_hash(results),
+            checks=checks_hash(results),
+            sources=[source.sha256 for source in results.headline_dataset.sources],
         )
-
-
-def headline_sources(results: Results) -> list[str | None]:
-    return [source.sha256 for source in results.headline_dataset.sources]
 
 
 def figures_hash(results: Results) -> str:
     """What tells one run from another. A new time of building, title, theme or file name does not."""
     sources = [source.sha256 for dataset in results.datasets for source in dataset.sources]
-    figures = results.model_dump_json(include={"classes", "headline", "settings", "rows"})
+    # The data's age moves by the day.
+    steady = results.model_copy(update={"rows": [row for row in results.rows if row.metric != "data_age"]})
+    figures = steady.model_dump_json(include={"classes", "headline", "settings", "rows"})
     return short_hash(results.as_of, sources, sha256(figures.encode()))
 
 
 def checks_hash(results: Results) -> str:
-    """Without the name of the latest run, which for an undated one is the day on which it is repeated."""
-    return short_hash([(RUN_NAME.sub("", check.id), check.verdict) for check in results.checks])
+    return short_hash([(check.id, check.verdict) for check in results.checks])
 
 
 def entry_for(file: Path, *, may_write: bool) -> DigestEntry:
@@ -76,7 +73,7 @@ def drop_other_entries(folder: Path, files: Collection[Path]) -> None:
 
 
 def _entry_path(file: Path) -> Path:
-    return file.parent / FOLDER / f"{file.stem}.run"
+    return file.parent / FOLDER / f"{file.stem.removesuffix('.json')}.run"
 
 
 def _seal(run_hash: str, body: bytes) -> bytes:

@@ -23,7 +23,7 @@ def is_within(stored, again):
     return stored == again
 
 
-EVERY_FORMAT = pytest.mark.parametrize("number", range(1, FORMAT + 1))
+EVERY_FORMAT = pytest.mark.parametrize("number", range(1, FORMAT))
 
 
 @EVERY_FORMAT
@@ -31,8 +31,14 @@ def test_a_released_format_opens_whole_and_has_findings(number):
     sample = SAMPLE.with_stem(f"format_{number}")
     results = reportgen.load(sample)
 
-    assert (results.format, results.finding("uneven_errors") is not None) == (number, True)
-    assert is_within(json.loads(sample.read_bytes()), json.loads(results.model_dump_json()))
+    stored = json.loads(sample.read_bytes()) | {"format": FORMAT}
+
+    assert is_within(
+        {key: value for key, value in stored.items() if value != []}, json.loads(results.model_dump_json())
+    )
+    assert results.finding("uneven_errors") is not None
+    assert {finding.severity for finding in results.findings} > {"none"}
+    assert all(check.message for check in results.checks)
 
 
 @EVERY_FORMAT
@@ -56,6 +62,7 @@ DAMAGE = {
     "no date": (lambda: changed(created="yesterday"), "created"),
     "no as-of date": (lambda: changed(as_of="March"), "as_of"),
     "no rows": (lambda: changed(metrics=[]), "damaged"),
+    "no curves": (lambda: changed(curves=None), "damaged"),
     "NaN": (
         lambda: changed(gaps=[{"dataset": "", "model": "", "metric": "", "value": float("nan")}]),
         "gaps",

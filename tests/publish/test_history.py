@@ -1,6 +1,7 @@
 """History keeps each distinct run, and any of them opens again without its data."""
 
 import datetime
+import gzip
 import json
 import shutil
 from pathlib import Path
@@ -26,7 +27,7 @@ def build(project, drawn, monkeypatch):
 
 
 def runs(project):
-    return sorted(project.folder.glob("history/fraud/*.json"))
+    return sorted(project.folder.glob("history/fraud/*.json.gz"))
 
 
 def sensitivities(path):
@@ -39,9 +40,9 @@ def test_a_run_is_kept_when_it_differs_from_the_one_before(project, build):
         build(day, caught)
 
     assert [path.name for path in runs(project)] == [
-        "00001-1970-01-01.json",
-        "00002-1970-01-03.json",
-        "00003-1970-01-04.json",
+        "00001-1970-01-01.json.gz",
+        "00002-1970-01-03.json.gz",
+        "00003-1970-01-04.json.gz",
     ]
     assert sensitivities("out/fraud/results.json") == [0.8, 0.5, 0.8]
 
@@ -57,12 +58,38 @@ def test_a_run_is_dated_by_as_of_and_stays_stored_when_it_is_restated(project, b
     for date, caught in [("2026-03-01", 8), ("2026-03-02", 8), ("2026-03-02", 8), ("2026-03-01", 5)]:
         assert build(0, caught, "--as-of", date, "--force").status == 0
 
-    assert [path.stem for path in runs(project)] == [
+    assert [path.name.removesuffix(".json.gz") for path in runs(project)] == [
         "00001-2026-03-01",
         "00002-2026-03-02",
         "00003-2026-03-01",
     ]
     assert reportgen.load("out/fraud/results.json").as_of == "2026-03-01"
+
+
+@pytest.mark.parametrize("options", [[], ["--as-of", "1970-01-01"]])
+def test_a_run_restated_with_a_late_label_is_published_once(project, drawn, monkeypatch, options):
+    project.spec(more="history: true\nmissing: pending\n")
+    rows = project.read("fraud.csv")
+    for day, late_row, dated in [(0, ",0.9", options), (0, "fraud,0.9", options), (1, "legit,0.9", [])]:
+        monkeypatch.setenv("SOURCE_DATE_EPOCH", str(day * DAY))
+        project.write("fraud.csv", rows + late_row)
+        project.run("build", "fraud.yaml", *dated)
+        assert len(reportgen.load("out/fraud/results.json").history) == day + 1
+
+    assert len(runs(project)) == 3
+    assert sensitivities("out/fraud/results.json") == [9 / 11, 8 / 10]
+
+
+def test_the_option_overrides_the_specs_date_and_neither_may_be_after_tomorrow(project):
+    tomorrow = datetime.datetime.now(datetime.UTC).date() + datetime.timedelta(1)
+    project.spec(more="as_of: 2026-03-01\n")
+
+    assert reportgen.evaluate("fraud.yaml").as_of == "2026-03-01"
+    assert reportgen.evaluate("fraud.yaml", as_of=tomorrow).as_of == tomorrow.isoformat()
+    with pytest.raises(reportgen.InputError, match="in the future"):
+        reportgen.evaluate("fraud.yaml", as_of=tomorrow + datetime.timedelta(2))
+    with pytest.raises(reportgen.InputError, match=r"fraud.yaml:7: .*2962-03-01 is in the future"):
+        reportgen.evaluate(project.spec(more="as_of: 2962-03-01\n"))
 
 
 @pytest.mark.parametrize(
@@ -126,7 +153,7 @@ def parsed(project, build, monkeypatch):
 def test_the_digest_spares_a_fresh_clone_from_parsing_runs(project, build, parsed):
     for name, content in project.snapshot("history").items():
         (project.folder / "history" / name).unlink()
-        project.write(f"history/{name}", content.decode())
+        (project.folder / "history" / name).write_bytes(content)
     build(2, 6)
 
     assert parsed == [3]
@@ -177,27 +204,32 @@ def test_the_trend_has_prevalence_and_intervals(project, build):
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"), [('{"format": 1, "na', "damaged"), ('{"format": 99}', "newer")]
+    ("content", "cause"),
+    [
+        (gzip.compress(b'{"format": 3}')[:-9], "damaged"),
+        (b"{}", "damaged"),
+        (gzip.compress(b'{"format": 99}'), "newer"),
+    ],
 )
 def test_an_unreadable_run_is_reported_every_time_and_left_untouched(project, build, content, cause):
     build(0, 8)
     build(1, 7)
     broken = runs(project)[-1]
-    broken.write_text(content)
+    broken.write_bytes(content)
 
     for _ in range(2):
         ran = build(1, 6)
         assert ran.status == 0
         assert broken.name in ran.err
         assert cause in ran.err
-    assert broken.read_text() == content
+    assert broken.read_bytes() == content
     assert sensitivities("out/fraud/results.json") == [0.8, 0.6]
 
 
 def test_history_may_be_elsewhere_but_not_under_out(project, drawn):
     project.spec(more="history: ../runs\n")
     assert project.run("build", "fraud.yaml").status == 0
-    assert len(list(project.folder.glob("../runs/fraud/*.json"))) == 1
+    assert len(list(project.folder.glob("../runs/fraud/*.json.gz"))) == 1
 
     project.spec(more="history: out/runs\n")
     ran = project.run("build", "fraud.yaml")

@@ -10,7 +10,6 @@ import pytest
 
 import reportgen
 from reportgen.present.wording import Wording
-from reportgen.publish.output import ENTRY_DEFAULTS
 
 pytestmark = pytest.mark.usefixtures("drawn")
 
@@ -47,7 +46,9 @@ def test_a_failed_check_is_told_with_its_amount_and_since_when(project):
     assert "Up to date" in skipped.out
     assert "As of 3 March 2026 , built" in articles(project)[0]
     for told in (articles(project)[0], ran.err, skipped.out):
-        assert re.search(r"Failed: Sensitivity is 40.0% .*35.0 points below .*since 2 March 2026", told)
+        assert re.search(
+            r"Failed \(standing\): Sensitivity is 40.0% .*35.0 points below .*since 2 March 2026", told
+        )
 
 
 def test_it_says_when_labels_lag_behind(project):
@@ -57,34 +58,42 @@ def test_it_says_when_labels_lag_behind(project):
     ran = project.run("build", "fraud.yaml", "--as-of", "2026-03-02")
 
     for told in (articles(project)[0], ran.out):
-        assert "40 cases, none labelled yet" in told
-        assert "The latest period with half its labels is 1 March 2026." in told
+        assert "none has a label yet" in told
         assert "undefined" not in told
 
 
-def test_bad_news_comes_before_the_figures_and_lifts_a_report(project):
+def test_a_concern_lifts_a_report_and_is_told_in_the_same_words_everywhere(project):
     project.write("blind.csv", "outcome,p\n" + "fraud,0.9\nlegit,0.9\nfraud,0.1\nlegit,0.1\n" * 50)
     project.spec("useless.yaml", title="Useless", data="blind.csv")
     project.write("fraud.csv", "outcome,p\n" + "fraud,9\nlegit,-1\n" * 50)
     project.spec(more="thresholds: [0]\n")
-    ran = project.run("build", "useless.yaml", "fraud.yaml")
-    (question, verdict, _), *_ = Wording(reportgen.load("out/useless/results.json")).concerns()
+    ran = project.run("build", "useless.yaml", "fraud.yaml", "--summary", "job.md")
+    results = reportgen.load("out/useless/results.json")
+    concern = Wording(results).opening.statements[0]
 
+    assert results.finding(concern.id).severity == "concern"
     assert "2 without checks" in project.read("out/index.html")
-    for told in (articles(project)[0], ran.out):
-        assert told.lower().index("no checks") < told.index(f"{question} {verdict}") < told.index("200 cases")
+    for told in (articles(project)[0], ran.out, project.read("job.md")):
+        assert told.lower().index("no checks") < told.index(concern.statement.striptags())
 
 
-def test_a_report_of_release_1_is_listed_and_stays_its_specs(project):
+@pytest.mark.parametrize("key", ["card", "entry"])
+def test_a_report_of_an_earlier_release_is_listed_and_stays_its_specs(project, key):
     project.run("build", "fraud.yaml")
     manifest = json.loads(project.read("out/fraud/.reportgen.json"))
-    card = {key: value for key, value in manifest.pop("entry").items() if key not in ENTRY_DEFAULTS}
-    owner = {key: manifest["owner"].get(key) for key in ("route", "text", "inputs", "lineage")}
-    project.write("out/fraud/.reportgen.json", json.dumps(manifest | {"card": card, "owner": owner}))
+    brief = manifest.pop("brief")
+    entry = {key: brief[key] for key in ("title", "created", "verdict", "figures", "confidence", "trend")}
+    entry |= {"checks": "", "model": "detector", "dataset": "test", "cases": "40 cases", "caveats": []}
+    if key == "card":
+        manifest["owner"] = {"route": manifest["owner"]["route"], "text": "0" * 64}
+    else:
+        entry |= {"unmet": [["fail", "AUC is low."]], "concerns": [["Is it fair?", "No.", "It errs."]]}
+    project.write("out/fraud/.reportgen.json", json.dumps(manifest | {key: entry}))
 
     assert project.run("build", project.spec("rival.yaml", "name: fraud\n")).status == 2
     assert project.run("build", project.spec("second.yaml")).status == 0
     assert all("Accuracy 87.5%" in article for article in articles(project))
+    assert ("Is it fair? No. It errs." in articles(project)[0]) == (key == "entry")
     assert project.run("build", project.spec(title="Edited")).status == 0
 
 
@@ -126,20 +135,24 @@ def test_a_failed_build_shows_beside_the_last_good_report_until_it_is_mended(pro
     project.spec(more="name: cards\n")
     project.run("build", "fraud.yaml")
     before = project.snapshot("out/cards")
+    page = before.pop("index.html")
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "86400")
     FAULTS[fault](project)
 
-    assert project.run("build", "fraud.yaml").status == 2
+    assert [project.run("build", "fraud.yaml").status for _ in range(2)] == [2, 2]
     (entry,) = articles(project)
     assert "2 January 1970, 00:00 UTC, failed. This is the last good report, of 1 January 1970." in entry
     assert "secret" not in entry
-    assert project.snapshot("out/cards") == before
+    after = project.snapshot("out/cards")
+    assert after.pop("index.html").count(b"The latest build failed") == 1
+    assert after == before
 
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "0")
     project.data()
     project.spec(more="name: cards\n")
     assert project.run("build", "fraud.yaml").status == 0
     assert "failed" not in articles(project)[0]
+    assert project.snapshot("out/cards")["index.html"] == page
 
 
 def test_a_spec_that_never_built_is_listed_first_until_it_is_deleted(project):

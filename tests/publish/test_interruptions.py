@@ -15,8 +15,7 @@ import pytest
 
 import reportgen
 from reportgen.present import renderer
-from reportgen.publish.output import REPORT_FILES, Site
-from reportgen.publish.owner import Owner
+from reportgen.publish.output import REPORT_FILES, Manifest, Site
 
 # Publishes a report without a PDF, and is killed just before its Nth operation on a file.
 KILLED_PUBLISHER = """
@@ -35,7 +34,8 @@ for step in map(int, sys.stdin):
     if os.fork() == 0:
         sys.addaudithook(kill)
         files = dict.fromkeys({*output.REPORT_FILES, "figures/new.svg"} - {"report.pdf"}, b"new")
-        output.Site(Path("out")).publish("fraud", files, {}, output.Owner(), None)
+        site = output.Site(Path("out"))
+        site.publish("fraud", output.Manifest(None, None, {}, site.hashes("fraud", files, ())), files)
         os._exit(0)
     print(os.wait()[1], flush=True)
 """
@@ -45,7 +45,8 @@ FILES = [*REPORT_FILES, "figures/old.svg"]
 
 
 def publish(site, content):
-    site.publish("fraud", dict.fromkeys(FILES, content), {}, Owner(), None)
+    files = dict.fromkeys(FILES, content)
+    site.publish("fraud", Manifest(None, None, {}, site.hashes("fraud", files, ())), files)
 
 
 def report_files(project):
@@ -81,7 +82,9 @@ def test_a_kill_at_any_step_leaves_the_old_report_or_the_new(project):
     assert min(found.count(old), found.count(new)) > 10
 
 
-@pytest.mark.parametrize("lacking", ["reportgen.publish.swap._exchange", "reportgen.publish.swap._make_twin"])
+@pytest.mark.parametrize(
+    "lacking", ["reportgen.publish.swap._exchange", "reportgen.publish.swap._make_stand_in"]
+)
 def test_file_systems_that_cannot_swap_folders_still_publish(project, monkeypatch, lacking):
     monkeypatch.setattr(lacking, lambda *arguments: False)
     for content in (b"old", b"new"):
@@ -118,7 +121,7 @@ def test_builds_at_once_leave_one_whole_report_and_every_run(project, drawn):
 
     assert report["index.html"] == b"index.html" + report["results.json"]
     assert report["report.pdf"] == b"report.pdf" + report["results.json"]
-    runs = sorted(project.folder.glob("history/fraud/0*.json"))
+    runs = sorted(project.folder.glob("history/fraud/0*.json.gz"))
     assert len(runs) == len(files)
     assert reportgen.load("out/fraud/results.json").rows == reportgen.load(runs[-1]).rows
 

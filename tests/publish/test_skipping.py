@@ -41,7 +41,7 @@ CHANGES = {
     "a new template": lambda p: p.write("mine/sections/new.html", ""),
     "a missing output": lambda p: (p.folder / "out/fraud/report.pdf").unlink(),
     "an altered output": lambda p: p.write("out/fraud/metrics.csv", "edited"),
-    "a deleted run": lambda p: next(p.folder.glob("history/fraud/0*.json")).unlink(),
+    "a deleted run": lambda p: next(p.folder.glob("history/fraud/0*.json.gz")).unlink(),
 }
 
 
@@ -67,6 +67,20 @@ def test_a_change_is_built_once(built, drawn, change):
 def test_options_rebuild(built, drawn, option):
     assert built.run("build", "fraud.yaml", *option).status == 0
     assert len(drawn) == 2
+
+
+@pytest.mark.parametrize(
+    ("more", "builds"), [("", 1), ("history: true", 2), ("history: true\nas_of: 2026-03-01", 1)]
+)
+def test_only_a_report_that_follows_the_date_is_built_again_on_a_later_day(
+    project, drawn, monkeypatch, more, builds
+):
+    project.spec(more=more)
+    for moment in ("2026-03-01T06:00", "2026-03-01T23:00", "2026-03-02T06:00"):
+        monkeypatch.setattr("reportgen.clock.now", lambda moment=moment: f"{moment}:00+00:00")
+        project.run("build", "fraud.yaml")
+
+    assert len(drawn) == builds
 
 
 def test_another_date_or_release_rebuilds(built, drawn, monkeypatch):
@@ -111,7 +125,7 @@ def test_a_source_without_a_hash_is_read_every_time_and_stored_when_it_changes(
         assert project.run("build", "fraud.yaml").status == 0
 
     assert [results.metrics.query("metric == 'tp'").value.item() for results in drawn] == [8, 8, 3]
-    assert len(list(project.folder.glob("history/fraud/0*.json"))) == 2
+    assert len(list(project.folder.glob("history/fraud/0*.json.gz"))) == 2
 
 
 def test_data_that_changes_between_its_hash_and_its_reading_is_not_taken_for_built(
