@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from reportgen.results.checks import CheckResult, Verdict
 from reportgen.results.conclusions import Finding
 from reportgen.results.context import CutInfo, DatasetInfo, Headline, Look, ModelInfo, Settings, ThresholdInfo
 from reportgen.results.curves import Confusion, Curves, DecisionCurves, PrevalenceCurves, Series
-from reportgen.results.groups import BASELINE, Folds, SliceInfo, SliceTest
+from reportgen.results.groups import BASELINE, Folds, SliceInfo
 from reportgen.results.rows import ROW_KEYS, Key, Record, Row, by_key, row_values
 from reportgen.results.runs import Run, ScoreDistribution
 from reportgen.results.timeline import Timeline
@@ -25,6 +25,9 @@ FORMAT = 3
 class Results(Record):
     """The evaluation of one spec."""
 
+    # Keys that this release does not use, such as an earlier one's, are kept as they were stored.
+    model_config = ConfigDict(extra="allow")
+
     format: int = FORMAT
     name: str | None
     title: str
@@ -35,7 +38,7 @@ class Results(Record):
     verdict: Verdict | None
     description: str = ""
     about: dict[str, str] = {}
-    task: Literal["binary", "multiclass"]
+    task: Literal["binary", "multiclass", "multilabel"]
     # Binary: [negative, positive], where the negative name may stand for all of `negative_classes`.
     classes: list[str]
     negative_classes: list[str] = []
@@ -78,7 +81,6 @@ class Results(Record):
     decisions: list[DecisionCurves] = Field(default=[], repr=False)
     prevalence_curves: list[PrevalenceCurves] = Field(default=[], repr=False)
     slices: list[SliceInfo] = Field(default=[], repr=False)
-    slice_tests: list[SliceTest] = Field(default=[], repr=False)
     confusions: list[Confusion] = Field(default=[], repr=False)
     # With `history`: the distinct runs, oldest first, ending with this one.
     history: list[Run] = Field(default=[], repr=False)

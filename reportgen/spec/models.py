@@ -188,6 +188,8 @@ class Joined(SpecSection):
     """New names for its columns, as {name in the file: name in the spec}."""
     columns: Names = []
     """The names of its columns, if it has no header."""
+    rows: Name | None = None
+    """Where the rows are, if the file is a JSON document."""
     sheet: Name | None = None
     """The sheet of a workbook. By default the dataset's."""
     encoding: Encoding | None = None
