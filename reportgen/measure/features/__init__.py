@@ -1,0 +1,1 @@
+"""What the features tell: where the model fails, and which inputs have moved."""

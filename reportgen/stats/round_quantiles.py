@@ -1,0 +1,32 @@
+"""Edges for bins that hold given shares of the values, and that a person would have chosen."""
+
+import math
+
+import numpy as np
+
+from reportgen.stats.arrays import FloatArray
+
+
+def round_quantiles(values: FloatArray, shares: FloatArray, slack: float) -> FloatArray:
+    """Distinct and ascending: for each share, the shortest decimal that has that share of the values at or
+    below it, give or take `slack`. NaN is ignored, and no edge has all the values below it.
+    """
+    ascending = np.sort(values[~np.isnan(values)])
+    if not len(ascending):
+        return np.empty(0)
+    places = ((shares[:, None] + np.array([-slack, 0, slack])) * len(ascending)).astype(int)
+    edges = np.unique([_shortest(*near) for near in ascending.take(places, mode="clip").tolist()])
+    # A value that very many share would otherwise have no edge below it.
+    is_top = edges >= ascending[-1]
+    below_top = ascending[: np.searchsorted(ascending, ascending[-1])][-1:] if is_top.any() else []
+    return np.union1d(edges[~is_top], below_top) + 0.0
+
+
+def _shortest(low: float, middle: float, high: float) -> float:
+    if low == high:
+        return middle
+    coarsest = -math.ceil(math.log10(max(abs(low), abs(high)))) - 1
+    for decimals in range(coarsest, coarsest + 17):
+        if low <= (edge := round(middle, decimals)) <= high:
+            return edge
+    return middle
