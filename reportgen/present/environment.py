@@ -69,6 +69,7 @@ FILTERS = {
     "quoted": text.class_html,
     "verbatim": text.verbatim_html,
     "tidy": text.tidy,
+    "each": lambda items, macro: map(macro, items),
     "listed": grammar.listed,
     "capital": grammar.capital,
 }

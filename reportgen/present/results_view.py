@@ -48,7 +48,7 @@ class ResultsView:
         self.headline = results.headline
         self.task = TASKS[results.task]
         self.metrics = self.task.metrics
-        self.is_binary = results.task == "binary"
+        self.is_binary = self.task.has_positive_class
         self.datasets = {dataset.name: dataset for dataset in results.datasets}
         self.dataset = self.datasets[dataset or self.headline.dataset]
         self.model = next(known for known in results.models if known.name == (model or self.headline.model))

@@ -26,6 +26,7 @@ PLOTS: dict[str, Callable[[Focus], Plot | None]] = {
     "net-benefit": probability_plots.net_benefit,
     "cost": cut_plots.cost,
     "slices": estimate_plots.slices,
+    "validation": estimate_plots.validation,
     "groups": estimate_plots.groups,
     "periods": period_plots.periods,
     "period-precision": period_plots.period_precision,
@@ -34,11 +35,11 @@ PLOTS: dict[str, Callable[[Focus], Plot | None]] = {
 # With two classes, these hold all models, and so are drawn once for each dataset.
 OF_ALL_MODELS = ("roc", "precision-recall", "gains")
 # These draw means over folds. Any other figure of a cross-validated dataset pools its folds.
-OF_FOLD_MEANS = ("models", "differences", "classes", "folds")
+OF_FOLD_MEANS = ("models", "differences", "classes", "folds", "validation")
 # These come once for each metric, and `groups` for each column too.
 BY_METRIC = ("groups", "periods")
 # A report shows these whenever it has them.
-USUAL = ("roc", "models", "prevalence", "precision-recall", "scores", "cuts", "calibration", "net-benefit")
+USUAL = ("roc", "precision-recall", "scores", "cuts", "calibration")
 LONGEST_SLUG = 40
 
 

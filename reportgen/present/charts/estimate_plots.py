@@ -11,6 +11,7 @@ from reportgen.present.charts.plot import Columns, KeyEntry, MarginNote, Plot, T
 from reportgen.present.charts.sketch import Frame
 from reportgen.present.colours import GREY, INK, RED, tint
 from reportgen.present.sections.slices import SlicesView
+from reportgen.present.sections.validation import ValidationView
 from reportgen.present.selection import at_most
 from reportgen.results.groups import SliceInfo
 from reportgen.results.rows import Row
@@ -82,6 +83,23 @@ def slices(focus: Focus) -> Plot | None:
     whole = Entry(None, "all rows", focus.row(focus.metric.id), focus.colour)
     shown = [whole, *(entry._replace(name=entry.key or "") for entry in entries)]
     return _forest(shown, focus.metric.label, _mark("all rows", whole.row), len(view.infos))
+
+
+def validation(focus: Focus) -> Plot | None:
+    """Each dataset and its slices."""
+    view = ValidationView(focus)
+    if not view.applies:
+        return None
+    entries = []
+    for place in view.places:
+        row = view.row(focus.metric.id, place)
+        entries.append(
+            Entry(place.key, place.key, row, RED if view.severity(row) == "concern" else focus.colour)
+        )
+    mark = _mark(focus.dataset.name, focus.row(focus.metric.id))
+    if focus.metric.id == "observed_expected":
+        mark = guide("upright", "as expected", {"value": [1]}, None, dash="solid")
+    return _forest(entries, focus.metric.label, mark, len(view.datasets) + len(view.sites))
 
 
 def groups(focus: Focus) -> Plot | None:

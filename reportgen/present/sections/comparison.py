@@ -12,7 +12,7 @@ from reportgen.results.conclusions import Finding
 from reportgen.results.rows import Row
 
 # Only what a finding has decided is coloured.
-STYLES = {"better": "pass strong", "worse": "fail strong"}
+STYLES = {"better": "pass strong", "worse": "fail strong", "mixed": "inconclusive strong"}
 PLAIN_OUTCOMES = {"yes": "better", "no": "level", "not_established": "unclear"}
 
 
@@ -30,8 +30,8 @@ class ComparisonView(SectionView):
 
     @property
     def metric(self) -> str:
-        """The one by which every rival is shown."""
-        return self.finding.evidence["difference"].metric if self.finding else self.report.headline.metric
+        """The one by which every rival is shown: the first that the finding weighs."""
+        return next(iter(self.judged), self.report.headline.metric)
 
     def difference(self, metric: str, model: str | None = None) -> Row:
         return self.report.row(metric, model=model or self.model, versus=self.results.reference)
@@ -62,6 +62,7 @@ class ComparisonView(SectionView):
             p_value = self._delong(name)
             yield line(
                 name_html(name),
+                estimate_cell(self.report.row(self.metric, model=name)),
                 self.difference(self.metric, name),
                 _outcome_cell(self._parts.get(name), outcomes),
                 counts if self.has_counts else None,

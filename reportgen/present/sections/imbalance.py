@@ -1,16 +1,14 @@
 """The model beside rules that ignore the case, and where the positive class is rarer or commoner."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from reportgen.present import numbers
-from reportgen.present.colours import GREY
 from reportgen.present.results_view import Side
 from reportgen.present.section_view import SectionView
 from reportgen.present.tables import Cell, Line, estimate_cell, line
-from reportgen.results.rows import Row
 
 # With one class this many times another, even an accuracy above the charlatan's needs explaining.
 LOPSIDED = 3
@@ -75,25 +73,13 @@ class ImbalanceView(SectionView):
         is_lopsided = max(self.shares.values()) >= LOPSIDED * min(self.shares.values())
         return self.accuracy_side != "above" or (is_lopsided and not self.report.is_monitoring)
 
-    def class_lines(self, model: str, charlatan: str, meter: Callable[[Row, str], str]) -> Iterator[Line]:
-        """Both accuracies are averages of the same two shares. Seeing those explains why they disagree."""
-        report = self.report
-        if report.row("accuracy").value is None:
-            return
-        finders: dict[str, Callable[[str], Row]] = {report.colour: report.row, GREY: report.charlatan}
-        for name, (colour, find) in zip((model, charlatan), finders.items(), strict=True):
-            meters = [meter(find(id), colour) for id in ("sensitivity", "specificity")]
-            yield line(
-                name, meters, [estimate_cell(find(id), "strong") for id in ("accuracy", "balanced_accuracy")]
-            )
-
     @property
     def rules(self) -> list[str]:
         return [rule for rule in RULES if self.report.baseline(rule, "accuracy").value is not None]
 
     @cached_property
     def metrics(self) -> list[str]:
-        """Those that a blind rule can do well on come first. The table above has each class's own share."""
+        """Those that a blind rule can do well on come first. Page 1 has each class's own share."""
         shown = self.report.shown("imbalance", "threshold")
         proof = [id for id in ("balanced_accuracy", "kappa", "mcc") if id in shown]
         return [id for id in shown if id not in (*proof, "sensitivity", "specificity")] + proof

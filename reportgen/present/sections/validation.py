@@ -1,0 +1,164 @@
+"""The table that a validation study prints: each dataset and site, with its ranking, risks and benefit."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from reportgen.present import numbers
+from reportgen.present.section_view import SectionView
+from reportgen.present.sections.slices import MARKS, SlicesView, slice_name
+from reportgen.present.selection import at_most
+from reportgen.present.tables import Cell, Entry, Line, interval_cell, line
+from reportgen.present.text import name_html
+from reportgen.results.conclusions import Finding, Severity
+from reportgen.results.groups import SliceInfo
+from reportgen.results.rows import Row
+
+MOST_DATASETS = 12
+MOST_SLICES = 48
+
+
+class Place(NamedTuple):
+    """A dataset, or one of its slices."""
+
+    dataset: str
+    class_rows: Sequence[int]
+    info: SliceInfo | None = None
+
+    @property
+    def slice(self) -> str | None:
+        return self.info.key if self.info else None
+
+    @property
+    def key(self) -> str:
+        """Names its row of the forest."""
+        return f"{self.dataset}: {self.slice}" if self.info else self.dataset
+
+
+class ValidationView(SectionView):
+    """Of a model that gives the risk of a positive class."""
+
+    findings = ("misjudged_slice",)
+
+    @property
+    def applies(self) -> bool:
+        return len(self.places) > 1
+
+    @cached_property
+    def datasets(self) -> list[str]:
+        """Training rows validate nothing."""
+        report = self.report
+        names = [
+            name
+            for name in report.datasets_with(["observed_expected"])
+            if report.datasets[name].role != "train" or name == report.dataset.name
+        ]
+        return at_most(MOST_DATASETS, names, [report.dataset.name])
+
+    @cached_property
+    def sites(self) -> list[SliceInfo]:
+        """The slices of those datasets, but for the rows that only chose a cut."""
+        tuning = {threshold.chosen_on for threshold in self.results.thresholds} - {self.report.dataset.name}
+        return [
+            info
+            for info in self.results.slices
+            if info.dataset in self.datasets and info.dataset not in tuning
+        ]
+
+    @cached_property
+    def places(self) -> list[Place]:
+        """Each dataset and then its slices. Of too many: those of a finding, the table of slices, the largest."""
+        sites = {(info.dataset, info.key): info for info in self.sites}
+        own = [*(part.subjects[0] for part in self.misjudged), *SlicesView(self.report).shown_keys]
+        largest = sorted(sites, key=lambda pair: -sites[pair].rows)
+        claims = [*((self.report.dataset.name, key) for key in own), *largest]
+        shown = [sites[pair] for pair in at_most(MOST_SLICES, sites, claims)]
+        places = []
+        for name in self.datasets:
+            places.append(Place(name, self.report.datasets[name].class_rows))
+            places += [Place(name, info.class_rows, info) for info in shown if info.dataset == name]
+        return places
+
+    @property
+    def shown_sites(self) -> list[Place]:
+        return [place for place in self.places if place.info]
+
+    @cached_property
+    def misjudged(self) -> list[Finding]:
+        return [part for part in (self.finding.parts if self.finding else ()) if part.answer == "yes"]
+
+    @cached_property
+    def risk(self) -> float | None:
+        """The cut at which net benefit is given."""
+        cut = self.report.cut(self.report.headline.threshold)
+        return cut.cutoff if cut and self.report.row("net_benefit").value is not None else None
+
+    @property
+    def forest_metric(self) -> str:
+        """With one dataset, the table of slices has the forest of AUCs already."""
+        return "roc_auc" if len(self.datasets) > 1 else "observed_expected"
+
+    @property
+    def has_expected(self) -> bool:
+        """Only where it is the positive rows over the ratio beside it, which weights and folds would upset."""
+        infos = (self.report.datasets[name] for name in self.datasets)
+        return not any(info.weight or info.name in self.report.cross_validated for info in infos)
+
+    def row(self, metric: str, place: Place) -> Row:
+        return self.report.row(metric, dataset=place.dataset, slice=place.slice)
+
+    def flagging_all(self, place: Place) -> float | None:
+        """Its net benefit there."""
+        cuts = (cut for cut in self.results.cuts if cut.dataset == place.dataset)
+        own = (self.report.model.name, self.report.headline.threshold)
+        risk = next((cut.cutoff for cut in cuts if (cut.model, cut.threshold) == own), None)
+        prevalence = self.row("prevalence", place).value
+        if risk is None or prevalence is None or not 0 < risk < 1:
+            return None
+        return prevalence - (1 - prevalence) * risk / (1 - risk)
+
+    @cached_property
+    def losing(self) -> list[Place]:
+        """Where the estimate of net benefit is below that of flagging all. Every site counts, shown or not."""
+        if self.risk is None:
+            return []
+        wholes = (place for place in self.places if place.info is None)
+        sites = (Place(info.dataset, info.class_rows, info) for info in self.sites)
+        benefits = ((p, self.row("net_benefit", p).value, self.flagging_all(p)) for p in (*wholes, *sites))
+        return [
+            place
+            for place, own, blind in benefits
+            if own is not None and blind is not None and own < blind - numbers.RESIDUE
+        ]
+
+    def lines(self, pool: Callable[[SliceInfo], str]) -> Iterator[Line]:
+        has_several_columns = len({info.column for info in self.sites}) > 1
+        column = None
+        for place in self.places:
+            if place.info is None:
+                column = None
+                yield line(name_html(place.dataset), self._figures(place), style="strong", key=place.key)
+                continue
+            if place.info.column != column and has_several_columns:
+                yield line(name_html(place.info.column))
+            column = place.info.column
+            name = Cell(slice_name(place.info), note=pool(place.info))
+            yield line(name, self._figures(place), style="inner", key=place.key)
+
+    def severity(self, row: Row) -> Severity:
+        """Of the finding that singles out this figure."""
+        return next((part.severity for part in self.misjudged if part.evidence["own"].key == row.key), "none")
+
+    def _figures(self, place: Place) -> Iterator[Entry]:
+        ratio, events = self.row("observed_expected", place), place.class_rows[1]
+        yield numbers.count(sum(place.class_rows)), numbers.count(events)
+        if self.has_expected:
+            yield numbers.count(events / ratio.value) if ratio.value else "–"
+        yield self.row("roc_auc", place), interval_cell(ratio, MARKS[self.severity(ratio)])
+        yield self.row("calibration_slope", place)
+        if self.risk is not None:
+            benefit, blind = self.row("net_benefit", place), self.flagging_all(place)
+            yield (
+                benefit,
+                Cell(numbers.value_of("net_benefit", blind), style="fooled" if place in self.losing else ""),
+            )
