@@ -1,24 +1,8 @@
 """Which sections a report has, and in what order."""
 
-from importlib import import_module
-from importlib.util import find_spec
-
 from reportgen.present.results_view import ResultsView
 from reportgen.present.section_view import SectionView
-from reportgen.results.sections import SECTIONS
-
-FORMER = {"checks": "check_lines", "trend": "period_tables"}
-
-
-def _module(id: str) -> str | None:
-    names = (f"{__package__}.sections.{name}" for name in (id, FORMER.get(id, id)))
-    return next(filter(find_spec, names), None)
-
-
-# The view of each section is the class `IdView` of the module `sections.id`.
-VIEWS: dict[str, type[SectionView]] = {
-    id: getattr(import_module(module), f"{id.title()}View") for id in SECTIONS if (module := _module(id))
-}
+from reportgen.present.sections.views import VIEWS
 
 
 def views(report: ResultsView) -> dict[str, SectionView]:

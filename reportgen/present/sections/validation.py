@@ -67,7 +67,7 @@ class ValidationView(SectionView):
 
     @cached_property
     def places(self) -> list[Place]:
-        """Each dataset and then its slices. Of too many: those of a finding, the table of slices, the largest."""
+        """Each dataset, then its slices. Of too many: those that a finding or the slices' table names."""
         sites = {(info.dataset, info.key): info for info in self.sites}
         own = [*(part.subjects[0] for part in self.misjudged), *SlicesView(self.report).shown_keys]
         largest = sorted(sites, key=lambda pair: -sites[pair].rows)
@@ -100,7 +100,7 @@ class ValidationView(SectionView):
 
     @property
     def has_expected(self) -> bool:
-        """Only where it is the positive rows over the ratio beside it, which weights and folds would upset."""
+        """Whether it is the events over the ratio beside it, which weights and folds would upset."""
         infos = (self.report.datasets[name] for name in self.datasets)
         return not any(info.weight or info.name in self.report.cross_validated for info in infos)
 
@@ -119,7 +119,7 @@ class ValidationView(SectionView):
 
     @cached_property
     def losing(self) -> list[Place]:
-        """Where the estimate of net benefit is below that of flagging all. Every site counts, shown or not."""
+        """Where the estimate of net benefit is below that of flagging all, shown or not."""
         if self.risk is None:
             return []
         wholes = (place for place in self.places if place.info is None)
