@@ -13,7 +13,7 @@ from reportgen.builder import Builder
 from reportgen.clock import run_date
 from reportgen.problems import InputError, Problem
 from reportgen.publish.brief import counted
-from reportgen.publish.build_inputs import BuildInputs, BuildOptions, figure_formats
+from reportgen.publish.build_inputs import BuildInputs, BuildOptions, Formats, figure_formats, table_formats
 from reportgen.publish.index import refresh_index
 from reportgen.spec.document import path_from
 from reportgen.workers import Scheduler
@@ -109,7 +109,8 @@ def build(
     data: Mapping[str, Any] | None = None,
     *,
     pdf: bool = True,
-    figures: str | Iterable[str] | None = None,
+    figures: Formats = None,
+    tables: Formats = None,
     as_of: str | date | None = None,
     force: bool = False,
     scheduler: Scheduler = None,
@@ -120,7 +121,8 @@ def build(
     """
     inputs = _inputs(spec, data)
     builder = Builder(
-        Path(out), BuildOptions(pdf, figure_formats(figures), run_date(as_of), force, scheduler)
+        Path(out),
+        BuildOptions(pdf, figure_formats(figures), table_formats(tables), run_date(as_of), force, scheduler),
     )
     try:
         report = builder.build(inputs)

@@ -48,6 +48,10 @@ Figures = Annotated[
     list[str] | None,
     typer.Option(metavar="FORMAT", help="Also write each chart as svg, png, pdf or json. May be repeated."),
 ]
+Tables = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FORMAT", help="Also write the tables as docx or tex. May be repeated."),
+]
 NoPdf = Annotated[bool, typer.Option("--no-pdf", help="Write no PDF, and remove an earlier one.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print only problems and warnings.")]
 Scheduler = Annotated[
@@ -99,6 +103,7 @@ def build(
     ] = None,
     no_pdf: NoPdf = False,
     figures: Figures = None,
+    tables: Tables = None,
     summary: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Write what failed and a line for each other report, as Markdown."),
@@ -117,17 +122,19 @@ def build(
       reportgen build
       reportgen build fraud.yaml --out public --no-pdf
       reportgen build fraud.yaml --data test=today.parquet --as-of 2026-03-14 --quiet
-      reportgen build paper.yaml --figures pdf
+      reportgen build paper.yaml --figures pdf --tables docx
       reportgen build huge.yaml --scheduler local
     """
     from reportgen import batch
     from reportgen.builder import Builder
-    from reportgen.publish.build_inputs import BuildOptions, figure_formats
+    from reportgen.publish.build_inputs import BuildOptions, figure_formats, table_formats
     from reportgen.publish.index import refresh_index
     from reportgen.publish.output import INDEX
 
     with _terminal(quiet) as terminal, batch.Job(summary, junit) as job:
-        options = BuildOptions(not no_pdf, figure_formats(figures), run_date(as_of), force, scheduler)
+        options = BuildOptions(
+            not no_pdf, figure_formats(figures), table_formats(tables), run_date(as_of), force, scheduler
+        )
         builder = Builder(out, options)
         files, problems = batch.find_specs(specs or [])
         inputs = batch.read_specs(files, batch.parse_data(data or []))
@@ -243,6 +250,7 @@ def render(
     ] = None,
     no_pdf: NoPdf = False,
     figures: Figures = None,
+    tables: Tables = None,
     quiet: Quiet = False,
 ) -> None:
     """Draw the pages again from stored results, without the data.
@@ -255,14 +263,14 @@ def render(
       reportgen render history/fraud/00012-2026-03-01.json.gz --out march
     """
     from reportgen.present.renderer import Renderer
-    from reportgen.publish.build_inputs import BuildOptions, figure_formats
+    from reportgen.publish.build_inputs import BuildOptions, figure_formats, table_formats
     from reportgen.publish.index import refresh_index
     from reportgen.publish.output import Site, site_holding
 
     with _terminal(quiet) as terminal:
         if templates and not templates.is_dir():
             raise InputError(Problem("there is no such folder", "Check --templates.", str(templates)))
-        options = BuildOptions(not no_pdf, figure_formats(figures))
+        options = BuildOptions(not no_pdf, figure_formats(figures), table_formats(tables))
         site = Site(out or site_holding(results) or Path("out"))
         terminal.progress(results, "drawing the pages")
         with Renderer(options.pdf) as renderer:

@@ -186,6 +186,6 @@ def _draw(
 ) -> Pages:
     """All the files of a report. `stored` is its results.json."""
     attachments = {"results.json": stored, "spec.yaml": results.spec.encode()}
-    pages = renderer.render(results, templates, attachments, options.figures)
+    pages = renderer.render(results, templates, attachments, options.figures, tables=options.tables)
     pages.files |= {"results.json": stored, "metrics.csv": metrics_csv(results)}
     return pages

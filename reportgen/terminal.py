@@ -13,7 +13,7 @@ import typer
 
 from reportgen.problems import InputError, Problem
 from reportgen.publish.brief import Brief, Statement, alert_label, concerns, counted, has_passed
-from reportgen.publish.output import FIGURE_FILE, FIGURES, INDEX, REPORT_FILES, Outcome, Report
+from reportgen.publish.output import FIGURE_FILE, FIGURES, INDEX, REPORT_FILES, TABLE_FILES, Outcome, Report
 
 if TYPE_CHECKING:
     from rich.status import Status
@@ -182,7 +182,7 @@ def _files(report: Report) -> list[str]:
     if report.results is None:
         return [f"Up to date: {report.folder}"]
     files = report.manifest.files
-    lines = [f"Wrote {report.folder / file}" for file in REPORT_FILES if file in files]
+    lines = [f"Wrote {report.folder / file}" for file in (*REPORT_FILES, *TABLE_FILES) if file in files]
     if figures := [file for file in files if FIGURE_FILE.fullmatch(file)]:
         lines.append(f"Wrote {counted(len(figures), 'file')} in {report.folder / FIGURES}")
     return lines

@@ -95,9 +95,10 @@ def drawn(monkeypatch):
         def __exit__(self, *exception):
             pass
 
-        def render(self, results, templates=None, attachments=None, figures=()):
+        def render(self, results, templates=None, attachments=None, figures=(), tables=()):
             record.append(results)
             names = [*self.names, *(f"figures/roc.{ending}" for ending in figures)]
+            names += [f"tables.{ending}" for ending in tables]
             return renderer.Pages({name: name.encode() + attachments["results.json"] for name in names})
 
         def screen_page(self, results, templates=None):

@@ -96,6 +96,18 @@ def test_figures_come_and_go_with_the_report_and_the_users_own_stay(project, dra
     assert project.snapshot("out/fraud/figures") == {"roc.pdf": b"mine"}
 
 
+def test_tables_come_and_go_with_their_option(project, drawn):
+    def tables():
+        return {path.name for path in project.folder.glob("out/fraud/tables.*")}
+
+    project.run("build", "fraud.yaml")
+    assert "Wrote out/fraud/tables.tex" in project.run("build", "fraud.yaml", "--tables", "docx,tex").out
+    assert tables() == {"tables.docx", "tables.tex"}
+
+    project.run("render", "out/fraud/results.json", "--tables", "tex")
+    assert tables() == {"tables.tex"}
+
+
 def test_figures_do_not_follow_a_link_out_of_the_report(project, drawn):
     project.run("build", "fraud.yaml")
     (project.folder / "paper").mkdir()
@@ -109,7 +121,7 @@ def test_without_pango_the_html_is_written_and_the_next_build_tries_again(projec
     pages = renderer.Pages(
         {"index.html": b"", "summary.md": b""}, [Problem("Pango is missing", "Install it.")]
     )
-    monkeypatch.setattr(renderer.Renderer, "render", lambda *arguments: pages)
+    monkeypatch.setattr(renderer.Renderer, "render", lambda *arguments, **options: pages)
 
     for _ in range(2):
         ran = project.run("build", "fraud.yaml")
@@ -143,6 +155,7 @@ def test_data_goes_to_the_specs_that_have_that_dataset(project, drawn):
         (["build", "fraud.yaml", "--as-of", ""], "not a date"),
         (["build", "fraud.yaml", "--figures", "jpg"], '"jpg"'),
         (["build", "--summary", "fraud.yaml"], "only Markdown"),
+        (["build", "fraud.yaml", "--tables", "xlsx"], "docx"),
         (["build", "--junit", "fraud.yaml"], "only XML"),
         (["build", "--colour"], "No such option"),
         (["validate", "fraud.yaml", "--data", "test=absent.csv"], "absent.csv"),

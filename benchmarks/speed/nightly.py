@@ -107,7 +107,7 @@ def seconds_for(day):
     """The whole command, in a new process, as it ran that night."""
     folder = FOLDER / f"day{day}"
     harness.write_spec(folder / "fraud.yaml", SPEC)
-    max((folder / "history/fraud").glob("*.json")).unlink()
+    max((folder / "history/fraud").glob("*.json.gz")).unlink()
     write_export(day)
     command = [sys.executable, "-m", "reportgen", *arguments(day, folder), "--force"]
     return harness.seconds_of(lambda: subprocess.run(command, stdout=subprocess.DEVNULL, check=False))

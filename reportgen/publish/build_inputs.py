@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from reportgen import clock
+from reportgen.present.renderer import FIGURE_FORMATS, TABLE_FORMATS
 from reportgen.problems import InputError, Problem
 from reportgen.publish.hashing import Hashes, is_readable, program_hash, short_hash, tree_hashes
 from reportgen.publish.owner import route_to
@@ -27,25 +28,34 @@ class BuildOptions:
 
     pdf: bool = True
     figures: tuple[str, ...] = ()
+    tables: tuple[str, ...] = ()
     as_of: date | None = None
     force: bool = False
     scheduler: Scheduler = None
 
 
-def figure_formats(given: str | Iterable[str] | None) -> tuple[str, ...]:
-    """From one name or several, which may have commas between them."""
+Formats = str | Iterable[str] | None
+"""One name or several, which may have commas between them."""
+
+
+def figure_formats(given: Formats) -> tuple[str, ...]:
+    return _formats_among(FIGURE_FORMATS, given, "figures")
+
+
+def table_formats(given: Formats) -> tuple[str, ...]:
+    return _formats_among(TABLE_FORMATS, given, "tables")
+
+
+def _formats_among(known: tuple[str, ...], given: Formats, what: str) -> tuple[str, ...]:
     if not given:
         return ()
-    from reportgen.present.renderer import FIGURE_FORMATS
-
     texts = given if isinstance(given, list | tuple | set) else [given]
     names = {name.strip().lower() for text in texts for name in str(text).split(",")}
-    if unknown := sorted(names.difference(FIGURE_FORMATS)):
+    if unknown := sorted(names.difference(known)):
         raise InputError(
-            Problem(f"figures cannot be written as {quoted(name)}", choices(name, FIGURE_FORMATS))
-            for name in unknown
+            Problem(f"{what} cannot be written as {quoted(name)}", choices(name, known)) for name in unknown
         )
-    return tuple(name for name in FIGURE_FORMATS if name in names)
+    return tuple(name for name in known if name in names)
 
 
 class _Listed(NamedTuple):
@@ -128,7 +138,7 @@ class BuildInputs:
 
     def _outline(self, out: Path, options: BuildOptions) -> str:
         files = [(file.dataset, _telling_name(file.path), file.size) for file in self._files or ()]
-        asked = (options.pdf, options.figures, self._day(options), bool(options.scheduler))
+        asked = (options.pdf, options.figures, options.tables, self._day(options), bool(options.scheduler))
         circumstances = (route_to(self.file, out), os.environ.get("SOURCE_DATE_EPOCH"), program_hash())
         return short_hash(self.text_hash, files, asked, circumstances)
 

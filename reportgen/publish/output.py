@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 MANIFEST = ".reportgen.json"
 INDEX = "index.html"
 REPORT_FILES = (INDEX, "report.pdf", "results.json", "metrics.csv", "summary.md")
+TABLE_FILES = ("tables.docx", "tables.tex")
 FIGURES = "figures"
 FIGURE_FILE = re.compile(rf"{FIGURES}/[^/\\:]+\.\w+")
 RUN_PAGE = re.compile(r"runs/\d{4}-\d\d-\d\d/index\.html")
@@ -88,7 +89,9 @@ class Site:
             files = {
                 file: expected
                 for file, expected in dict(stored["files"]).items()
-                if file in REPORT_FILES or FIGURE_FILE.fullmatch(file) or RUN_PAGE.fullmatch(file)
+                if file in (*REPORT_FILES, *TABLE_FILES)
+                or FIGURE_FILE.fullmatch(file)
+                or RUN_PAGE.fullmatch(file)
             }
             owner = Owner.from_record(stored["owner"])
             return Manifest(owner, stored["fingerprint"], stored["brief"], files, dict(stored["pages"]))
