@@ -5,6 +5,7 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 from reportgen.results.context import Source
+from reportgen.results.recalibration import Recalibration
 from reportgen.spec import limits
 from reportgen.stats.arrays import FloatArray, HashArray, IntArray
 from reportgen.workers import Handle
@@ -102,5 +103,6 @@ class Inputs:
     features: dict[str, Feature] = field(default_factory=dict)
     # By column, why `features: all` left it out.
     skipped_features: dict[str, str] = field(default_factory=dict)
+    recalibrations: list[Recalibration] = field(default_factory=list)
     # For the terminal: what was amiss, though not enough to refuse the data.
     warnings: list[str] = field(default_factory=list)

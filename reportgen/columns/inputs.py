@@ -1,17 +1,23 @@
 """From a checked spec to validated rows."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
 
 from reportgen.columns.chunk import Inputs, LoadedTable
-from reportgen.columns.classes import Classes, ClassResolver
 from reportgen.columns.copies import find_copies
-from reportgen.columns.fold_columns import fold_key
-from reportgen.columns.groups_found import DatasetGroups, GroupResolver
-from reportgen.columns.patterns import settle_patterns
+from reportgen.columns.dates.dates_found import dates_found, settle_dates
+from reportgen.columns.dates.role import as_of
+from reportgen.columns.groups.features_found import FeatureResolver, list_all_features, settle_kinds
+from reportgen.columns.groups.folds_found import FoldResolver
+from reportgen.columns.groups.quantiles import settle_quantiles
+from reportgen.columns.groups.slices_found import SliceResolver
+from reportgen.columns.labels.classes import ClassResolver
+from reportgen.columns.labels.discovery import discover_classes, lacks_classes
 from reportgen.columns.reading import Reading, readings_of
-from reportgen.columns.recode import Coding, group_blocks, make_chunk
-from reportgen.columns.score_kinds import ScoreResolver
+from reportgen.columns.recode import make_chunks
+from reportgen.columns.roles import roles_in
+from reportgen.columns.scores.kinds import ScoreResolver
+from reportgen.columns.scores.patterns import settle_patterns
+from reportgen.columns.scores.recalibration import Recalibrator
 from reportgen.columns.spec_checks import check_probability_metrics, settle_check_classes
 from reportgen.problems import InputError, Problem
 from reportgen.read import memory
@@ -19,8 +25,8 @@ from reportgen.spec.check_rules import check_optimism
 from reportgen.spec.faults import SpecFault
 from reportgen.spec.job_size import check_job_size
 from reportgen.spec.load import LoadedSpec
-from reportgen.spec.names import printable, value_key
-from reportgen.workers import Handle, Workers
+from reportgen.spec.names import printable
+from reportgen.workers import Workers
 
 
 def load_inputs(
@@ -30,29 +36,41 @@ def load_inputs(
 ) -> Inputs:
     """Read and check every dataset."""
     spec = loaded.spec
-    guessed = settle_patterns(loaded, workers)
+    guessed, are_all_features = settle_patterns(loaded, workers), spec.features == "all"
+    if are_all_features:
+        list_all_features(loaded, workers)
     readings = readings_of(loaded, workers)
     try:
-        _read(readings, workers, progress)
+        _scan(readings, workers, progress)
+        _settle_how_to_read(loaded, readings, workers)
     except MemoryError:
         raise InputError(Problem("the data does not fit in memory", memory.MEND)) from None
+    for reading in readings:
+        reading.close()
 
     resolver = ClassResolver(spec, readings)
     classes = resolver.resolve()
-    grouper = GroupResolver(spec, readings, workers)
-    groups = grouper.resolve()
+    slices, folds = SliceResolver(spec, readings), FoldResolver(spec, readings, workers)
+    features = FeatureResolver(readings, spec.headline.dataset, may_skip=are_all_features)
+    dates = {reading.name: dates_found(reading) for reading in readings}
+    faults = [*resolver.faults, *slices.resolve(), *folds.resolve(), *features.resolve()]
+    faults += [found.fault for found in dates.values() if found.fault]
     scores = ScoreResolver(spec, readings)
-    faults = [*resolver.faults, *grouper.faults]
     faults += scores.faults(guessed, resolver.label_keys, len(classes.negatives))
     faults += check_probability_metrics(spec, scores.probability_models)
     if classes.names and all(reading.is_whole for reading in readings):
         faults += settle_check_classes(spec, classes.names)
-        faults += check_job_size(spec, grouper.counts(), len(classes.names))
-    _refuse(loaded, [problem for reading in readings for problem in reading.problems], faults)
+        periods = sum(found.periods for found in dates.values())
+        groups = {"slices": slices.count(), "folds": folds.count(), "periods": periods}
+        faults += check_job_size(spec, groups, len(classes.names))
+    _refuse(loaded, readings, faults)
 
-    chunks = {r.name: _chunks(r, classes, scores, groups[r.name], workers) for r in readings}
+    scores.settle(classes.codes)
+    chunks = {reading.name: make_chunks(reading, workers) for reading in readings}
     rows = {reading.name: sum(sum(scan.block_rows) for scan in reading.scans) for reading in readings}
-    faults += grouper.check_crosses(chunks)
+    faults += slices.check_crosses(chunks, workers)
+    recalibrator = Recalibrator(chunks, workers)
+    faults += recalibrator.add_models(spec, scores.probability_models)
     originals = find_copies(spec, chunks, rows, workers)
     for position, check in enumerate(spec.checks):
         faults += check_optimism(spec, ("checks", position), check, originals)
@@ -60,24 +78,39 @@ def load_inputs(
     tables = {
         reading.name: LoadedTable(
             chunks=chunks[reading.name],
-            dropped=sum(scan.dropped for scan in reading.scans),
-            ignored=sum(scan.ignored for scan in reading.scans),
+            dropped=reading.left_out("dropped"),
+            ignored=reading.left_out("ignored"),
+            future=reading.left_out("future"),
             sources=reading.sources(),
-            slice_values={column: list(names) for column, names in groups[reading.name].slices.items()},
-            folds=groups[reading.name].fold_names,
+            slice_values={column: list(names) for column, names in slices.found[reading.name].items()},
+            folds=folds.names.get(reading.name, []),
             copy_of=originals.get(reading.name),
+            undated=dates[reading.name].undated,
+            dates=dates[reading.name].ends,
+            zone=dates[reading.name].zone,
         )
         for reading in readings
     }
-    return Inputs(tables, classes.names, classes.negatives, scores.probability_models)
+    return Inputs(
+        tables=tables,
+        classes=classes.names,
+        negative_classes=classes.negatives,
+        probability_models=scores.probability_models,
+        as_of=as_of(spec),
+        features=features.features,
+        skipped_features=features.skipped,
+        recalibrations=recalibrator.fitted,
+        warnings=[found.warning for found in dates.values() if found.warning],
+    )
 
 
-def _refuse(loaded: LoadedSpec, problems: list[Problem], faults: Sequence[SpecFault]) -> None:
-    if problems or faults:
-        raise InputError(dict.fromkeys([*problems, *(loaded.problem(*fault[:3]) for fault in faults)]))
+def _refuse(loaded: LoadedSpec, readings: Sequence[Reading], faults: Iterable[SpecFault]) -> None:
+    problems = [problem for reading in readings for problem in reading.problems]
+    if problems := [*problems, *(loaded.problem(*fault[:3]) for fault in faults)]:
+        raise InputError(dict.fromkeys(problems))
 
 
-def _read(readings: Sequence[Reading], workers: Workers, progress: Callable[[str], None] | None) -> None:
+def _scan(readings: Sequence[Reading], workers: Workers, progress: Callable[[str], None] | None) -> None:
     rows = sum(reading.open() for reading in readings)
     if workers.is_local and (shortage := memory.shortage(rows, sum(r.bytes_needed for r in readings))):
         raise InputError([*(problem for reading in readings for problem in reading.problems), shortage])
@@ -88,24 +121,27 @@ def _read(readings: Sequence[Reading], workers: Workers, progress: Callable[[str
         reading.scan()
 
 
-def _chunks(
-    reading: Reading, classes: Classes, scores: ScoreResolver, groups: DatasetGroups, workers: Workers
-) -> list[Handle]:
-    coding = Coding(
-        classes=classes.codes,
-        scores=scores.coding(reading, classes.codes),
-        slices={
-            column: {value_key(name): code for code, name in enumerate(names)}
-            for column, names in groups.slices.items()
-        },
-        folds={fold_key(fold): code for code, fold in enumerate(groups.folds)},
-        date_order=groups.dates.order if groups.dates else None,
-    )
-    blocks = list(group_blocks(reading.scans))
-    chunks = workers.map(
-        partial(make_chunk, coding),
-        [tuple(block for _, block in own) for own in blocks],
-        [[reading.parsed[partition] for partition, _ in own] for own in blocks],
-    )
-    reading.parsed = []
-    return chunks
+def _settle_how_to_read(loaded: LoadedSpec, readings: Sequence[Reading], workers: Workers) -> None:
+    """Some columns can only be read rightly once all their values are known. They get another scan."""
+    spec = loaded.spec
+
+    def stop_at(faults: list[SpecFault]) -> None:
+        if faults:
+            for reading in readings:
+                reading.close()
+            # With rows unread, these faults may be mere echoes.
+            _refuse(loaded, readings, faults if all(reading.is_whole for reading in readings) else [])
+
+    if lacks_classes(spec):
+        stop_at(list(discover_classes(spec, readings)))
+        for reading in readings:
+            reading.roles = roles_in(spec, reading.name)
+            reading.scan_again()
+    for reading in readings:
+        settle_dates(reading)
+    if any(slicing.quantiles for slicing in spec.slice_columns.values()):
+        headline = next((r for r in readings if r.name == spec.headline.dataset), readings[0])
+        stop_at(list(settle_quantiles(headline, workers)))
+        for reading in readings:
+            reading.scan_again()
+    settle_kinds(readings)

@@ -1,37 +1,65 @@
-"""Slices, periods and folds."""
+"""Slices, features, periods and folds."""
 
 import itertools
-import re
 from collections.abc import Iterator
-from datetime import date, datetime
 
+from reportgen.spec import limits
+from reportgen.spec.baseline import example_period, period_length, settle_baseline  # noqa: F401
+from reportgen.spec.date_formats import (
+    LONGEST_DAYS,
+    NUMBER_FORMATS,
+    period_of_pattern,
+    read_counting,
+    reads_dates,
+)
 from reportgen.spec.document import Location
 from reportgen.spec.faults import SpecFault, repeats
-from reportgen.spec.models import CROSS, Slicing, Spec, Time
-from reportgen.spec.names import did_you_mean, fold, listed, quoted
-from reportgen.spec.period_names import period_name, read_period
-
-NUMERIC_DATE_FORMATS = ("excel", "days", "seconds", "milliseconds", "microseconds", "nanoseconds")
-"""What `time.format` may say of dates that are numbers. All but Excel's count from 1970."""
+from reportgen.spec.models import CROSS, CrossValidation, Slicing, Spec, Time
+from reportgen.spec.names import BLANK, fold, quoted, value_key
 
 
 def settle_groupings(spec: Spec) -> Iterator[SpecFault]:
     yield from _settle_slices(spec)
+    yield from _check_features(spec)
     if spec.time:
         yield from _settle_time(spec, spec.time)
-    if spec.cross_validation:
-        yield from repeats(
-            ("cross_validation",), spec.cross_validation.model_dump(exclude_none=True).values()
-        )
+    yield from _check_folds(spec)
 
 
-def period_length(spec: Spec) -> str:
-    """What periods are named by: stored runs by their day."""
-    return spec.time.by if spec.time and spec.time.column else "day"
+def folds_of(spec: Spec, dataset: str) -> CrossValidation | None:
+    """The dataset's own `cross_validation`, or else the spec's."""
+    return spec.datasets[dataset].cross_validation or spec.cross_validation
 
 
-def example_period(spec: Spec) -> str:
-    return period_name(date(2026, 3, 14), period_length(spec))
+def _check_folds(spec: Spec) -> Iterator[SpecFault]:
+    places: dict[Location, CrossValidation | None] = {("cross_validation",): spec.cross_validation}
+    for name, dataset in spec.datasets.items():
+        places["datasets", name, "cross_validation"] = dataset.cross_validation
+        if (dataset.count or spec.count) and (folds := folds_of(spec, name)) and folds.case:
+            here = ("datasets", name, "count") if dataset.count else ("count",)
+            message = "a row that stands for several cases cannot be the one that `case` names"
+            yield SpecFault(here, message, "Delete `case`, or write the rows out.")
+    for here, folds in places.items():
+        if folds:
+            yield from repeats(here, folds.model_dump(exclude_none=True).values())
+
+
+def _check_features(spec: Spec) -> Iterator[SpecFault]:
+    if spec.features == "all":
+        return
+    here = ("features",)
+    yield from repeats(here, spec.features)
+    if len(spec.features) > limits.FEATURES:
+        message = f"there are {len(spec.features):,} features, more than the limit of {limits.FEATURES}"
+        yield SpecFault(here, message, "List those that matter most.")
+    labels = [spec.label, *(dataset.label for dataset in spec.datasets.values())]
+    jobs = {fold(label): "the label" for label in labels if label}
+    for name, model in spec.models.items():
+        outputs = [] if model.recalibrate else [*model.score_columns, *filter(None, [model.prediction])]
+        jobs |= dict.fromkeys(map(fold, outputs), f"an output of model {quoted(name)}")
+    for feature in spec.features:
+        if job := jobs.get(fold(feature)):
+            yield SpecFault(here, f"{quoted(feature)} is {job}, and no input", "Take it out of `features`.")
 
 
 def _settle_slices(spec: Spec) -> Iterator[SpecFault]:
@@ -49,11 +77,14 @@ def _settle_slices(spec: Spec) -> Iterator[SpecFault]:
                 yield SpecFault(
                     here, message, "List them in ascending order, once each, without commas for thousands."
                 )
-            if (slicing.bands or slicing.reference) and described.setdefault(
-                slicing.column, slicing
-            ) != slicing:
+            if slicing.bands and slicing.quantiles:
+                yield SpecFault(here, "there are both `bands` and `quantiles`", "Keep one of the two.")
+            is_described = slicing.bands or slicing.quantiles or slicing.reference
+            if is_described and described.setdefault(slicing.column, slicing) != slicing:
                 message = f"{quoted(slicing.column)} already has other `bands` or another `reference`"
                 yield SpecFault(here, message, "Give them once; they hold wherever the column is named.")
+    for breakdown in spec.slices:
+        breakdown[:] = [described.get(slicing.column, slicing) for slicing in breakdown]
 
 
 def _settle_time(spec: Spec, time: Time) -> Iterator[SpecFault]:
@@ -61,44 +92,32 @@ def _settle_time(spec: Spec, time: Time) -> Iterator[SpecFault]:
         if fold(time.column) in map(fold, spec.slice_columns):
             message = f"{quoted(time.column)} is also under `slices`, and `time` gives its periods already"
             yield SpecFault(("time", "column"), message, "Take it out of `slices`.")
-    elif not spec.history and time.baseline not in spec.datasets:
+        is_blank_a_class = BLANK in map(value_key, spec.class_names)
+        if time.labels_after and "missing" not in spec.model_fields_set and not is_blank_a_class:
+            spec.missing = "pending"
+    elif not spec.history and not (isinstance(time.baseline, str) and time.baseline in spec.datasets):
         mend = "Add `column:` and the column of dates, or `history: true` to follow stored runs."
         yield SpecFault(("time",), "there are no periods to follow", mend, (("history",),))
-    elif stray := time.model_fields_set & {"by", "format"}:
+    elif stray := time.model_fields_set & {"by", "format", "zone"}:
         message = f"without a `column`, each stored run is a period, so there is no `{min(stray)}`"
         yield SpecFault(("time",), message, "Name the column of dates, or delete that key.")
     if time.format:
         yield from _settle_format(time, time.format)
-    if time.baseline and time.baseline not in spec.datasets:
-        if span := read_period(time.baseline):
-            time.baseline = period_name(span.end, period_length(spec))
-        else:
-            message = f"{quoted(time.baseline)} is neither a dataset nor a period"
-            mend = f"Name one of {listed(spec.datasets)}, or a period such as {example_period(spec)}."
-            mend = did_you_mean(time.baseline, spec.datasets) + mend
-            yield SpecFault(("time", "baseline"), message, mend, (("datasets", time.baseline),))
+    yield from settle_baseline(spec, time)
 
 
 def _settle_format(time: Time, written: str) -> Iterator[SpecFault]:
-    keyword = "seconds" if written == "%s" else fold(written)
-    if keyword in NUMERIC_DATE_FORMATS:
-        time.format = keyword
+    here = ("time", "format")
+    time.format = "seconds" if written == "%s" else written
+    if read_counting(time.format):
         return
     time.format = written.replace("%F", "%Y-%m-%d").replace("%T", "%H:%M:%S").replace("%D", "%m/%d/%y")
-    if not _names_the_year(time.format):
-        here: Location = ("time", "format")
-        mend = 'Write it as for strptime, in quotes, such as "%d/%m/%Y".'
-        mend += f" For numbers, choose from {listed(NUMERIC_DATE_FORMATS)}."
-        yield SpecFault(here, f"{quoted(written)} is not a format of dates", mend)
-
-
-def _names_the_year(pattern: str) -> bool:
-    """Whether a date written in this format can be read back, and %M was not typed for the month."""
-    sample = datetime.fromisoformat("2026-03-14T09:30+00:00")
-    try:
-        is_minute_alone = "%M" in pattern and "%H" not in pattern and "%I" not in pattern
-        return (
-            not is_minute_alone and datetime.strptime(sample.strftime(pattern), pattern).year == sample.year
+    if not reads_dates(time.format):
+        mend = (
+            'Write it as for strptime, in quotes, such as "%d/%m/%Y", or "%G%V" for a year and its ISO week.'
         )
-    except (ValueError, re.error):
-        return False
+        mend += f" For numbers, it may be {NUMBER_FORMATS}."
+        yield SpecFault(here, f"{quoted(written)} is not a format of dates", mend)
+    elif LONGEST_DAYS[length := period_of_pattern(time.format)] > LONGEST_DAYS[time.by]:
+        message = f"{quoted(written)} gives only the {length}, so the periods cannot be {time.by}s"
+        yield SpecFault(here, message, f"Write `by: {length}`.", (("time", "by"),))

@@ -12,6 +12,7 @@ BLANK = "(blank)"
 _WHOLE_NUMBER = re.compile(r"([+-]?\d+)\.0+")
 # As NumPy, R and decimal types write numbers. Without the sign, 1e5 may be a code.
 _WITH_EXPONENT = re.compile(r"[+-]?[0-9](\.[0-9]{1,40})?[eE][+-][0-9]{1,2}")
+_WITH_PLUS = re.compile(r"\+[0-9]+")
 _TRUTH_VALUES = {"true": "1", "false": "0"}
 _PASSWORD = re.compile(r"(?<=://)[^\s/:]{0,200}:\S{0,500}@")
 # Byte-order marks and zero-width spaces arrive with pasted text and cannot be seen.
@@ -40,6 +41,8 @@ def fold(text: str) -> str:
 def value_key(text: str) -> str:
     """The key by which values match: classes, slices, clusters and the keys of a join."""
     key = fold(text)
+    if _WITH_PLUS.fullmatch(key):
+        return key[1:]
     return _TRUTH_VALUES.get(key, key)
 
 

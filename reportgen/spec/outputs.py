@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Mapping
 
 from reportgen.spec.document import Location
-from reportgen.spec.faults import SpecFault, repeats
-from reportgen.spec.models import Model, Spec
-from reportgen.spec.names import fold, listed, quoted, value_key
+from reportgen.spec.faults import SpecFault, repeats, unknown
+from reportgen.spec.models import CLASS_FIELD, Model, Spec
+from reportgen.spec.names import BLANK, fold, listed, quoted, value_key
 
-_OUTPUTS = ("score", "logit", "scores", "logits", "prediction")
+_OUTPUTS = ("score", "logit", "scores", "logits", "prediction", "recalibrate")
 _ONLY_WITH = {
     "confidence": ("prediction",),
     "abstain": ("prediction",),
     "order": ("scores", "logits"),
+    "fitted_on": ("recalibrate",),
 }
 _FOR_TWO_CLASSES = (
     "negative_class",
@@ -20,6 +21,15 @@ _FOR_TWO_CLASSES = (
     "costs",
     "deployment_prevalence",
     "max_fpr",
+)
+_FOR_ONE_LABEL = (
+    "positive_class",
+    "negative_class",
+    "one_vs_rest",
+    "ignore_labels",
+    "top_k",
+    "costs",
+    "deployment_prevalence",
 )
 _ADD_POSITIVE = "Add `positive_class:` and the class that the models look for; it is never guessed."
 _NO_POSITIVE: tuple[Location, ...] = (("positive_class",),)
@@ -35,7 +45,7 @@ class ClassNames:
         self._by_value = {value_key(value): name for value, name in names.items()}
 
     def of_value(self, text: str) -> str:
-        return self._as_spelt.get(fold(text)) or self._by_value.get(value_key(text), text)
+        return self._as_spelt.get(fold(text)) or self._by_value.get(value_key(text) or BLANK, text)
 
     def in_spec(self, text: str) -> str:
         """A spec may call a class by its name, or by its value in the data."""
@@ -55,7 +65,10 @@ def settle_outputs(spec: Spec) -> Iterator[SpecFault]:
 
 
 def check_classes(spec: Spec) -> Iterator[SpecFault]:
-    yield from _check_multiclass(spec) if spec.is_multiclass else _check_binary(spec)
+    if spec.multi_label:
+        yield from _settle_multi_label(spec)
+    else:
+        yield from _check_multiclass(spec) if spec.is_multiclass else _check_binary(spec)
     classes = set(map(value_key, spec.named_classes))
     not_classes: dict[Location, list[str]] = {("ignore_labels",): spec.ignore_labels}
     not_classes |= {("models", name, "abstain"): model.abstain for name, model in spec.models.items()}
@@ -85,7 +98,7 @@ def _apply_class_names(spec: Spec) -> None:
 def _settle_model(spec: Spec, here: Location, model: Model) -> Iterator[SpecFault]:
     outputs = [key for key in _OUTPUTS if getattr(model, key)]
     if len(outputs) != 1:
-        message = "a model needs exactly one of `score`, `logit`, `scores`, `logits` and `prediction`"
+        message = f"a model needs exactly one of `{'`, `'.join(_OUTPUTS[:-1])}` and `{_OUTPUTS[-1]}`"
         yield SpecFault(
             here, message, "Write {score: column} for numbers, or {prediction: column} for classes."
         )
@@ -93,7 +106,9 @@ def _settle_model(spec: Spec, here: Location, model: Model) -> Iterator[SpecFaul
     for key, partners in _ONLY_WITH.items():
         if getattr(model, key) and outputs[0] not in partners:
             yield SpecFault((*here, key), f"`{key}` goes only with `{'` or `'.join(partners)}`", "Delete it.")
-    if model.prediction and (model.direction == "lower" or model.probability):
+    if model.recalibrate:
+        yield from _check_recalibration(spec, here, model)
+    elif model.prediction and (model.direction == "lower" or model.probability):
         yield SpecFault(here, "predicted classes have no `direction` or `probability`", "Delete that key.")
     elif (model.has_logits or model.confidence) and (
         model.direction == "lower" or model.probability is False
@@ -111,13 +126,60 @@ def _settle_model(spec: Spec, here: Location, model: Model) -> Iterator[SpecFaul
         message = "a model that abstains is judged by its answers alone, so it has no `confidence`"
         yield SpecFault(here, message, "Delete `confidence`.")
     if model.list_column:
+        # If that leaves it empty, the column's cells must name their classes.
         model.order = model.order or spec.classes
-        if not model.order:
-            message = f"nothing says which class each item of {quoted(model.list_column)} is for"
-            mend = 'For a column of lists, add `order: [class, ...]`. A pattern is written "p_{class}".'
-            yield SpecFault(here, message, mend, (("classes",),))
     elif model.order and isinstance(model.class_columns, dict):
         yield SpecFault((*here, "order"), "these columns already name their classes", "Delete `order`.")
+
+
+def _check_recalibration(spec: Spec, here: Location, model: Model) -> Iterator[SpecFault]:
+    name = str(model.recalibrate)
+    source = spec.models.get(name)
+    yield from unknown((*here, "recalibrate"), "model", name, spec.models)
+    if not spec.positive_class:
+        yield SpecFault(here, "`recalibrate` is for two classes", "Delete this model.", _NO_POSITIVE)
+    elif source and (source.recalibrate or not source.score_columns):
+        message = f"model {quoted(name)} has no scores of its own to recalibrate"
+        yield SpecFault((*here, "recalibrate"), message, "Name one that has.", (("models", name),))
+    if model.direction == "lower" or model.probability is False:
+        yield SpecFault(here, "`recalibrate` gives probabilities", "Delete `direction` and `probability`.")
+    if not model.fitted_on:
+        mend = f"Add `fitted_on:` and one of {listed(spec.datasets)}, ideally not the one that you test on."
+        yield SpecFault(here, "`recalibrate` needs `fitted_on`, the dataset on which to fit it", mend)
+    yield from unknown((*here, "fitted_on"), "dataset", model.fitted_on, spec.datasets)
+
+
+def _settle_multi_label(spec: Spec) -> Iterator[SpecFault]:
+    """Without `classes`, they are those that the models' scores name, or else those in the data."""
+    for key in _FOR_ONE_LABEL:
+        if getattr(spec, key):
+            yield SpecFault((key,), f"`{key}` cannot go with `multi_label`", "Delete one of them.")
+    for name, model in spec.models.items():
+        for key in ("score", "logit", "confidence", "abstain"):
+            if getattr(model, key):
+                mend = 'Write {scores: "p_{class}"}, or name a column of lists in `scores` or `prediction`.'
+                yield SpecFault(("models", name), f"`{key}` cannot go with `multi_label`", mend)
+    scored = _scored_classes(spec)
+    spec.classes = spec.classes or next(iter(scored.values()), [])
+    yield from repeats(("classes",), spec.classes, value_key)
+    for location, names in scored.items():
+        yield from repeats(location, names, value_key)
+        if set(map(value_key, names)) != set(map(value_key, spec.classes)):
+            message = f"this has {listed(names)}, and the classes are {listed(spec.classes)}"
+            mend = "`classes` and every model's scores must name the same classes."
+            yield SpecFault(location, message, mend, (("classes",),))
+    written = [
+        spec.label,
+        *(d.label for d in spec.datasets.values()),
+        *(m.prediction for m in spec.models.values()),
+    ]
+    patterns = [text for text in written if text and CLASS_FIELD in text]
+    if patterns and not (spec.classes or any(model.pattern for model in spec.models.values())):
+        message = f"nothing says which classes {quoted(patterns[0])} stands for"
+        yield SpecFault(("multi_label",), message, "List them in `classes`.", (("classes",),))
+    elif len(spec.classes) == 1:
+        mend = "For one label, delete `multi_label` and name the `positive_class`."
+        yield SpecFault(("multi_label",), f"{quoted(spec.classes[0])} is the only class", mend)
 
 
 def _scored_classes(spec: Spec) -> dict[Location, list[str]]:
@@ -160,6 +222,10 @@ def _check_binary(spec: Spec) -> Iterator[SpecFault]:
 
 
 def _check_multiclass(spec: Spec) -> Iterator[SpecFault]:
+    if spec.label and CLASS_FIELD in spec.label:
+        message = "a column of labels for each class means that a case can have several"
+        yield SpecFault(("label",), message, "Add `multi_label: true`.", (("multi_label",),))
+        return
     if single := [name for name, model in spec.models.items() if model.score or model.logit]:
         message = f"model {quoted(single[0])} has one score, so the spec needs a `positive_class`"
         yield SpecFault(("models", single[0]), message, _ADD_POSITIVE, _NO_POSITIVE)

@@ -5,12 +5,22 @@ from typing import get_args
 
 from reportgen.spec.document import Location
 from reportgen.spec.faults import SpecFault, repeats, unknown
-from reportgen.spec.groupings import settle_groupings
-from reportgen.spec.models import Dataset, Model, Rule, Spec, Threshold
-from reportgen.spec.names import is_folder_name, listed, quoted
+from reportgen.spec.groupings import folds_of, settle_groupings
+from reportgen.spec.models import CostColumn, Dataset, Model, Rule, Spec, Threshold
+from reportgen.spec.names import fold, is_folder_name, listed, quoted
 from reportgen.spec.outputs import settle_outputs
 
-_NEED_ROWS = ("weight", "cluster", "slices", "cross_validation", "ignore_labels", "max_fpr")
+_NEED_ROWS = (
+    "weight",
+    "count",
+    "cluster",
+    "slices",
+    "features",
+    "cross_validation",
+    "ignore_labels",
+    "max_fpr",
+    "multi_label",
+)
 
 
 def settle_structure(spec: Spec, frames: Collection[str]) -> Iterator[SpecFault]:
@@ -30,8 +40,18 @@ def settle_structure(spec: Spec, frames: Collection[str]) -> Iterator[SpecFault]
     yield from unknown(("reference",), "model", spec.reference, spec.models)
     spec.reference = spec.reference or next(iter(spec.models), None)
     yield from _settle_thresholds(spec)
-    if spec.costs and not (spec.costs.false_positive or spec.costs.false_negative):
+    yield from _check_costs(spec)
+
+
+def _check_costs(spec: Spec) -> Iterator[SpecFault]:
+    if not spec.costs:
+        return
+    if not any(cost.times if isinstance(cost, CostColumn) else cost for _, cost in spec.costs):
         yield SpecFault(("costs",), "both costs are zero", "Say what a false alarm and a miss cost.")
+    tables = [name for name, dataset in spec.datasets.items() if dataset.counts]
+    if tables and any(isinstance(cost, CostColumn) for _, cost in spec.costs):
+        message = f"{quoted(tables[0])} is a published table, which has no column of costs"
+        yield SpecFault(("costs",), message, "Give each cost as a number.")
 
 
 def _check_name(name: str | None) -> Iterator[SpecFault]:
@@ -64,9 +84,17 @@ def _check_dataset(spec: Spec, name: str, dataset: Dataset, is_frame: bool) -> I
         yield SpecFault(("label",), "`label` is missing", mend, ((*here, "label"),))
     if dataset.key and dataset.by_position:
         yield SpecFault(here, "rows are joined on a `key` or `by_position`, not both", "Keep one of the two.")
-    elif bool(dataset.join) != bool(dataset.key or dataset.by_position):
+    elif (dataset.join and not (dataset.key or dataset.by_position)) or (
+        dataset.by_position and not dataset.join
+    ):
         mend = "Write `join: [scores.csv], key: id`, where every file has the column id."
         yield SpecFault(here, "`join` goes together with `key` or `by_position`", mend)
+    if dataset.rows and dataset.database:
+        yield SpecFault((*here, "rows"), "`rows` is for a JSON document, and this is a query", "Delete it.")
+    if (count := dataset.count or spec.count) and fold(count) == fold(dataset.weight or spec.weight or ""):
+        message = f"{quoted(count)} is both the `count` and the `weight`"
+        mend = "Keep `count` if a row stands for that many cases, or `weight` if the rows are a sample."
+        yield SpecFault((*here, "count") if dataset.count else ("count",), message, mend)
     yield from repeats((*here, "columns"), dataset.columns)
     yield from repeats((*here, "where"), dataset.where)
     for position, joined in enumerate(dataset.join):
@@ -89,7 +117,7 @@ def _settle_published(spec: Spec) -> Iterator[SpecFault]:
 
 def _check_tables_beside_rows(spec: Spec) -> Iterator[SpecFault]:
     for name, dataset in spec.datasets.items():
-        if dataset.counts and (len(spec.models) > 1 or spec.is_multiclass):
+        if dataset.counts and (len(spec.models) > 1 or not spec.positive_class):
             message = "a published table can sit beside data files only with one model and a `positive_class`"
             yield SpecFault(
                 ("datasets", name), message, "Give the table a spec of its own.", (("positive_class",),)
@@ -123,7 +151,7 @@ def _check_threshold(
         yield SpecFault(here, message, f"Give one of {', '.join(get_args(Rule))}.")
         return
     rule, source = threshold.rule, threshold.chosen_on
-    if rule in ("value", "top", "top_share"):
+    if rule in ("value", "top", "top_share", "flagged"):
         if source:
             yield SpecFault(
                 (*here, "chosen_on"), f"`{rule}` is not chosen on any dataset", "Delete `chosen_on`."
@@ -136,6 +164,10 @@ def _check_threshold(
         yield SpecFault((*here, "chosen_on"), message, "Choose the cut on a data file.")
     else:
         yield from unknown((*here, "chosen_on"), "dataset", source, spec.datasets)
+    if threshold.flagged and spec.multi_label:
+        yield SpecFault(
+            (*here, rule), "`flagged` is for two classes", "Give the decisions as a model's `prediction`."
+        )
     if threshold.confidence is not None:
         yield from _check_guarantee(spec, (*here, "confidence"), threshold)
     if threshold.value is not None:
@@ -166,10 +198,11 @@ def _check_guarantee(spec: Spec, here: Location, threshold: Threshold) -> Iterat
         message = f"no number of cases can guarantee a `{threshold.rule}` of 1"
         yield SpecFault(here, message, "Lower the target, or delete `confidence`.")
     source = spec.datasets.get(threshold.chosen_on or "", Dataset())
+    folds = folds_of(spec, str(threshold.chosen_on)) if threshold.chosen_on in spec.datasets else None
     obstacles = {
         "clusters": spec.cluster or source.cluster,
         "weights": spec.weight or source.weight,
-        "repeated folds": spec.cross_validation and spec.cross_validation.repeat,
+        "repeated folds": folds and folds.repeat,
     }
     for obstacle in filter(obstacles.get, obstacles):
         message = f"`confidence` needs independent cases of equal weight, so it cannot go with {obstacle}"
@@ -179,6 +212,9 @@ def _check_guarantee(spec: Spec, here: Location, threshold: Threshold) -> Iterat
 def _check_cuts_of_logits(spec: Spec, here: Location, cuts: float | dict[str, float]) -> Iterator[SpecFault]:
     for name, model in spec.models.items():
         cut = cuts.get(name) if isinstance(cuts, dict) else cuts
-        if model.has_logits and cut is not None and not 0 < cut < 1:
+        if model.recalibrate and cut is not None and not 0 < cut < 1:
+            message = f"{quoted(name)} gives probabilities, so its cut must be between 0 and 1"
+            yield SpecFault(here, message, "Give each model its own: {name: live, value: {model: cut, ...}}.")
+        elif model.has_logits and cut is not None and not 0 < cut < 1:
             message = f"the logits of {quoted(name)} become probabilities, so its cut must be between 0 and 1"
             yield SpecFault(here, message, "Give the cut as a probability: a logit of 0 is 0.5.")

@@ -1,4 +1,4 @@
-"""The column of `time`: every way of saving a date gives its day in UTC, or a message."""
+"""The column of `time`: every way of saving a date gives its day, or a message."""
 
 from datetime import UTC, date, datetime, timedelta, timezone
 
@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reportgen.columns.date_columns import to_days
+from reportgen.columns.dates.days import DayReader
 
 EPOCH = date(1970, 1, 1)
 
@@ -74,7 +74,7 @@ def test_the_t_of_a_name_is_not_the_one_before_a_time(read, written, day):
 
 @pytest.mark.parametrize("written", ["2026-01", "Jan 2026", "01/2026", 202601, "2026Q1", "2026", 2026.0])
 def test_a_longer_period_is_its_first_day(read, written):
-    assert days(read, dated([written])) == ["2026-01-01"]
+    assert days(read, dated([written]), by="year") == ["2026-01-01"]
 
 
 @pytest.mark.parametrize(
@@ -91,6 +91,8 @@ def test_a_longer_period_is_its_first_day(read, written):
         (2026020109, "%Y%m%d%H"),
         (20485, "days"),
         ("46054", "Excel"),
+        (44592, "days since 1904-01-01"),
+        (2085523200, "Seconds since 1960"),
     ],
 )
 def test_a_format_settles_it(read, written, form):
@@ -124,8 +126,8 @@ def test_dates_that_read_the_same_either_way_need_no_format(read):
         (["2026-02-28 25:00"], "not a date"),
         (["2026-02-28 09:00 EST"], "offset"),
         (["2026-02-28", "soon"], '"soon"'),
-        (["2026-02-28", None], "missing value"),
-        (["2026-02-28", "NA"], "missing value"),
+        ([None, "NA"], "no row has a date"),
+        ([2051308800], "as seconds since 1970 it would be 2035-01-02"),
         ([20485], "days"),
         ([2026031409], "`format`"),
         ([1773480600, 1773480600, 0], '"0"'),
@@ -143,25 +145,127 @@ def test_a_date_must_fit_its_format(read):
 
 
 @pytest.mark.parametrize(
-    ("by", "last"), [("day", "2005-06-24"), ("week", "2038-04-25"), ("month", "2166-08-31")]
+    ("by", "first", "last"),
+    [
+        ("day", "2000-01-03", "2005-06-24"),
+        ("week", "1980-01-07", "2018-05-06"),
+        ("month", "1800-01-01", "1966-08-31"),
+    ],
 )
-def test_two_thousand_periods_are_the_most(read, by, last):
+def test_two_thousand_periods_are_the_most(read, by, first, last):
     beyond = str(date.fromisoformat(last) + timedelta(1))
-    first = "2000-01-03" if by == "day" else "2000-01-01"
 
     assert days(read, dated([first, last]), by=by) == [first, last]
     assert "limit of 2,000 periods" in refusal(read, [first, beyond], by=by)
 
 
-def test_a_baseline_before_the_data_is_refused(read):
-    assert "starts in 2026-03" in refusal(read, ["2026-03-14"], baseline="2026-02")
+@pytest.mark.parametrize(
+    ("written", "by"),
+    [("2026", "quarter"), ("2026Q1", "month"), ("Mar 2026", "week"), (202402, "week"), ("2026-W11", "day")],
+)
+def test_a_date_that_is_longer_than_a_period_is_refused(read, written, by):
+    assert f"stands for more than a {by}" in refusal(read, [written], by=by)
 
 
-def test_a_dropped_row_has_no_say_in_the_range(read):
+def test_a_format_that_is_longer_than_a_period_is_refused(read):
+    assert "gives only the month" in refusal(read, ["202603"], by="week", format="%Y%m")
+
+
+@pytest.mark.parametrize("weeks", [[202402, 202403], [202411, 202412, 202413], ["2024-02", "2024-30"]])
+def test_years_with_their_weeks_are_told_their_format(read, weeks):
+    assert "%V" in refusal(read, weeks, by="week")
+
+
+# 2025 starts on a Wednesday: ISO counts that week as the first, and %W and %U as week 0.
+@pytest.mark.parametrize(
+    ("form", "monday"), [("%G%V", "2025-01-06"), ("%Y%W", "2025-01-13"), ("%Y%U", "2025-01-13")]
+)
+def test_a_week_without_a_weekday_is_its_monday(read, form, monday):
+    assert days(read, dated([202502]), by="week", format=form) == [monday]
+
+
+def test_a_fiscal_quarter_is_its_own_days(read):
+    assert days(read, dated(["2024-04-01/2024-06-30"]), by="quarter") == ["2024-04-01"]
+    assert "more than a month" in refusal(read, ["2024-04-01/2024-06-30"])
+
+
+BERLIN_MIDNIGHTS = pd.to_datetime(["2025-01-01", "2025-07-01"]).tz_localize("Europe/Berlin")
+WAYS_TO_SAVE = {
+    "typed": lambda times: times,
+    "objects": lambda times: pd.Series(list(times.to_pydatetime()), dtype=object),
+    "iso": lambda times: [time.isoformat() for time in times],
+    "compact": lambda times: times.strftime("%Y%m%dT%H%M%S%z"),
+    "american": lambda times: times.strftime("%b %d, %Y %I:%M %p %z"),
+}
+
+
+@pytest.mark.parametrize("zone", [None, "America/Denver"])
+@pytest.mark.parametrize("saved", WAYS_TO_SAVE.values(), ids=WAYS_TO_SAVE)
+def test_midnights_are_dates_as_written(read, saved, zone):
+    assert days(read, dated(saved(BERLIN_MIDNIGHTS)), zone=zone) == ["2025-01-01", "2025-07-01"]
+
+
+@pytest.mark.parametrize("saved", WAYS_TO_SAVE.values(), ids=WAYS_TO_SAVE)
+def test_one_late_time_of_day_makes_times_of_all_the_midnights(read, small_chunks, saved):
+    times = BERLIN_MIDNIGHTS[[0] * 8].append(BERLIN_MIDNIGHTS[1:] + pd.Timedelta(hours=9))
+
+    assert days(read, dated(saved(times))) == ["2024-12-31"] * 8 + ["2025-07-01"]
+
+
+@pytest.mark.parametrize("saved", [*WAYS_TO_SAVE.values(), lambda times: [t.timestamp() for t in times]])
+def test_the_zone_gives_the_calendar_in_winter_and_summer(read, saved):
+    times = pd.to_datetime(["2025-01-31 22:30Z", "2025-01-31 23:30Z", "2025-07-31 22:30Z"])
+
+    assert days(read, dated(saved(times)), zone="Europe/Berlin") == ["2025-01-31", "2025-02-01", "2025-08-01"]
+
+
+@pytest.mark.parametrize(
+    ("written", "used"),
+    [("2025-01-31 23:30", None), ("2025-01-31 00:00+01:00", None), ("2025-01-31 12:00Z", "Asia/Tokyo")],
+)
+def test_the_calendar_is_told_only_if_it_was_used(read, written, used):
+    table = read.inputs(dated([written]), time={"column": "at", "zone": "Asia/Tokyo"}).tables["test"]
+
+    assert (table.zone, table.dates[0]) == (used, date(2025, 1, 31))
+
+
+def test_rows_over_a_day_after_the_as_of_date_are_left_out_unread(read):
+    data = dated(["2026-03-14", "2026-03-15", "2026-03-16", "9999-12-31", None])
+    data.loc[2, "y"] = "to be decided"
+    inputs = read.inputs(data, time={"column": "at"}, as_of="2026-03-14")
+    table = inputs.tables["test"]
+
+    assert (table.future, table.undated, len(table.chunks[0])) == (2, 1, 3)
+    assert table.dates == (date(2026, 3, 14), date(2026, 3, 15))
+    assert "2 rows were left out for being dated from 2026-03-16 to 9999-12-31" in inputs.warnings[0]
+
+
+def test_the_future_goes_by_the_order_that_all_dates_show(read, small_chunks):
+    data = dated(["01/12/2026"] * 8 + ["01/13/2026"])
+    table = read.inputs(data, time={"column": "at"}, as_of="2026-02-01").tables["test"]
+
+    assert (table.future, table.dates[0]) == (0, date(2026, 1, 12))
+
+
+def test_nothing_but_the_future_is_refused(read):
+    problem = read.problem(dated(["2026-05-01"] * 2), time={"column": "at"}, as_of="2026-03-14")
+
+    assert "all 2 rows are dated on 2026-05-01, after the as-of date, 2026-03-14" in problem
+
+
+@pytest.mark.parametrize("missing", [None, "refuse", "drop", "pending"])
+def test_labels_that_are_not_due_are_pending_whether_or_not_they_have_come(read, missing):
+    data = dated(["2026-03-04", "2026-03-05", "2026-03-14", None]).assign(y=["sick", "sick", None, "well"])
+    time = {"column": "at", "labels_after": 10}
+
+    assert read.columns(data, time=time, as_of="2026-03-14", missing=missing)["label"] == [1, -1, -1, 0]
+
+
+def test_a_dropped_row_has_no_say_in_the_range_and_an_undated_one_stays(read):
     data = dated(["2026-03-14", "1026-03-14", ""]).assign(p=[0.5, None, 0.5])
     table = read.inputs(data, time={"column": "at"}, missing="drop").tables["test"]
 
-    assert (table.dropped, len(table.chunks[0].day)) == (2, 1)
+    assert (table.dropped, table.undated, table.dates[0].year) == (1, 1, 2026)
 
 
 def test_only_the_headline_needs_dates(read):
@@ -191,4 +295,5 @@ def test_zones_agree_with_the_standard_library(drawn, form):
     expected = [(moment.astimezone(UTC).date() - EPOCH).days for moment in moments]
     texts = pa.array([moment.strftime(form) for moment in moments])
 
-    assert to_days(texts, None).tolist() == to_days(texts, form).tolist() == [expected]
+    for written_as in (None, form):
+        assert DayReader(written_as, zone="UTC").read(texts).tolist() == [expected]

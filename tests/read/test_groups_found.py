@@ -65,7 +65,7 @@ def test_a_band_holds_its_lower_edge(read, kind):
 
 
 def test_a_score_can_be_banded_too(read):
-    assert read.columns(frame(s=[1]), slices={"column": "p", "bands": 0.5})["p"] == ["0.5 and over"]
+    assert read.columns(frame(s=[1]), slices={"column": "p", "bands": [0.5]})["p"] == ["0.5 and over"]
 
 
 def test_the_reference_is_spelt_as_its_slice(read):

@@ -15,7 +15,7 @@ from reportgen.stats.arrays import BoolArray, HashArray, scramble
 
 _ASCII_SPACES = "".join(filter(str.isspace, map(chr, range(128))))
 # All the ASCII whose key may differ from it by more than letter case.
-_RESPELT = r"(?i)^([+-]?\d+\.0+|[+-]?\d(\.\d+)?e[+-]\d+|true|false)$"
+_RESPELT = r"(?i)^(\+\d+|[+-]?\d+\.0+|[+-]?\d(\.\d+)?e[+-]\d+|true|false)$"
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 
 

@@ -4,15 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from reportgen.columns.class_columns import NO_CLASS
+from reportgen.columns.chunk import ABSTAINED, PENDING
+from reportgen.columns.labels.role import NO_CLASS, ClassColumn, Label, Prediction, too_many_classes
 from reportgen.columns.reading import Reading
-from reportgen.columns.scan import Sighting, too_many_values
-from reportgen.columns.values import SeenValue, commonest_spellings, values_in
+from reportgen.columns.scores.role import WinningClass
+from reportgen.columns.sightings import SeenValue, commonest_spellings, values_in
 from reportgen.read.partitions import REPEATED_HEADER, Fault
 from reportgen.spec import limits
 from reportgen.spec.faults import SpecFault
 from reportgen.spec.models import Spec
-from reportgen.spec.names import did_you_mean, fold, listed, natural_order, quoted, value_key
+from reportgen.spec.names import BLANK, did_you_mean, fold, listed, natural_order, quoted, value_key
 
 _STRANGERS_TOLD = 5
 
@@ -27,16 +28,23 @@ class Classes:
 
 class _Column(NamedTuple):
     reading: Reading
-    name: str
-    is_label: bool
+    role: ClassColumn
     values: dict[str, SeenValue]
+
+    @property
+    def name(self) -> str:
+        return self.role.column
+
+    @property
+    def is_label(self) -> bool:
+        return isinstance(self.role, Label)
 
 
 class ClassResolver:
     """Faults in rows go to their dataset's reading, and faults in the spec to `faults`."""
 
     def __init__(self, spec: Spec, readings: Sequence[Reading]) -> None:
-        self._spec = spec
+        self._spec, self._readings = spec, readings
         self._is_whole = all(reading.is_whole for reading in readings)
         self.faults: list[SpecFault] = []
         self._columns = [column for reading in readings for column in _class_columns(reading)]
@@ -46,14 +54,35 @@ class ClassResolver:
         self._found |= commonest_spellings(column.values for column in self._labels)
 
     def resolve(self) -> Classes:
+        """The classes, whose codes are also given to every role that reads them."""
+        classes = self._find_classes()
+        for reading in self._readings:
+            for role in reading.roles:
+                if isinstance(role, ClassColumn | WinningClass):
+                    role.codes = classes.codes | {BLANK: PENDING if isinstance(role, Label) else ABSTAINED}
+        return classes
+
+    def _find_classes(self) -> Classes:
+        if self._spec.multi_label:
+            names = self._spec.classes
+            return Classes(names, [], {value_key(name): code for code, name in enumerate(names)})
         if len(self._found) > limits.CLASSES:
             column = max(self._columns, key=lambda column: len(column.values))
-            self.faults.append(
-                SpecFault(("datasets", column.reading.name), *too_many_values(column.name, True))
-            )
+            self.faults.append(SpecFault(("datasets", column.reading.name), *too_many_classes(column.name)))
+            return Classes([], [], {})
+        if lists := self._lists_of_labels():
+            message = f"the labels are lists, such as {quoted(lists[0])}"
+            mend = "If a case can have several labels, add `multi_label: true`. If not, list the `classes`."
+            self.faults.append(SpecFault(("label",), message, mend))
             return Classes([], [], {})
         self._refuse_repeated_headers()
         return self._multiclass() if self._spec.is_multiclass else self._binary()
+
+    def _lists_of_labels(self) -> list[str]:
+        """The labels, if every one is in brackets and the spec names none of them."""
+        names = [self._found[key] for key in self._in_order(self.label_keys)]
+        is_named = not self.label_keys.isdisjoint(map(value_key, self._spec.named_classes))
+        return names if not is_named and all(name[0] + name[-1] in ("[]", "{}") for name in names) else []
 
     def _binary(self) -> Classes:
         spec = self._spec
@@ -138,7 +167,10 @@ class ClassResolver:
                 name = self._found[key]
                 message = f"{quoted(name)} in column {quoted(column.name)} is none of the classes {expected}"
                 advice = did_you_mean(name, known.values()) + mend if position < _STRANGERS_TOLD else mend
-                if not column.is_label and len(strangers) == len(column.values):
+                is_prediction = isinstance(column.role, Prediction)
+                if not (column.is_label or is_prediction):
+                    advice = "Write decisions as the labels are written, or map them in `class_names`."
+                elif is_prediction and len(strangers) == len(column.values):
                     advice = (
                         "Write predictions as the labels are written, or map them in `class_names`."
                         " Numbers to cut are a model's `score`."
@@ -181,11 +213,7 @@ class ClassResolver:
 
 
 def _class_columns(reading: Reading) -> Iterator[_Column]:
-    def column(name: str, is_label: bool, sightings: Iterable[list[Sighting]]) -> _Column:
-        values = values_in(sightings)
+    for role in reading.of_kind(ClassColumn):
+        values = values_in(reading.seen(role))
         values.pop(NO_CLASS, None)
-        return _Column(reading, name, is_label, values)
-
-    yield column(reading.roles.label, True, (scan.labels for scan in reading.scans))
-    for model, name in reading.roles.predictions.items():
-        yield column(name, False, (scan.predictions[model] for scan in reading.scans))
+        yield _Column(reading, role, values)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from reportgen.columns.reading import Reading
+from reportgen.columns.reading import header_and_free_columns
 from reportgen.problems import InputError
 from reportgen.spec import limits
 from reportgen.spec.faults import SpecFault
@@ -20,15 +20,7 @@ def settle_patterns(loaded: LoadedSpec, workers: Workers) -> list[str]:
     patterns = {name: model.pattern for name, model in spec.models.items() if model.pattern}
     if not patterns:
         return []
-    with_rows = [name for name, dataset in spec.datasets.items() if not dataset.counts]
-    reading = Reading(
-        loaded, str(spec.headline.dataset) if spec.headline.dataset in with_rows else with_rows[0], workers
-    )
-    header = reading.header()
-    if reading.problems:
-        raise InputError(reading.problems)
-    taken = set(map(fold, [*reading.request.columns, *filter(None, [reading.request.key])]))
-    free = [column for column in header if fold(column) not in taken]
+    header, free = header_and_free_columns(loaded, workers)
     faults: list[SpecFault] = []
     guessed = [name for name in patterns if not (spec.models[name].order or spec.classes)]
     for name, pattern in patterns.items():
@@ -64,10 +56,12 @@ def _write_out(
     elif len(columns) > limits.CLASSES:
         message = f"{quoted(pattern)} matches more than the limit of {limits.CLASSES:,} classes"
         yield SpecFault(here, message, "Check the pattern.")
-    elif twins := [column for column, own in found.items() if fold(columns[value_key(own)]) != fold(column)]:
-        other = columns[value_key(found[twins[0]])]
+    elif doubles := [
+        column for column, own in found.items() if fold(columns[value_key(own)]) != fold(column)
+    ]:
+        other = columns[value_key(found[doubles[0]])]
         yield SpecFault(
-            here, f"{listed([twins[0], other])} are for the same class", "Write {class: column, ...}."
+            here, f"{listed([doubles[0], other])} are for the same class", "Write {class: column, ...}."
         )
     # A class without a column gets the name that it should have, for the message about absent columns.
     mapping = {

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from reportgen.columns.logits import OrderedLogistic
-from reportgen.columns.model_scores import ScoreScan
-from reportgen.columns.patterns import check_guessed_classes
+from reportgen.columns.block_rows import Slot
 from reportgen.columns.reading import Reading
-from reportgen.columns.recode import ScoreCoding
+from reportgen.columns.scores.logits import OrderedLogistic
+from reportgen.columns.scores.patterns import check_guessed_classes
+from reportgen.columns.scores.role import Scores, ScoreScan
 from reportgen.columns.spec_checks import check_cuts
 from reportgen.read.partitions import Fault
 from reportgen.spec.faults import SpecFault
@@ -25,10 +25,12 @@ class ScoreResolver:
 
     def __init__(self, spec: Spec, readings: Sequence[Reading]) -> None:
         self._spec, self._readings = spec, readings
-        self._models = {name: model for name, model in spec.models.items() if model.score_columns}
-        self._seen = {
-            name: [scan.scores[name] for r in readings for scan in r.scans] for name in self._models
+        self._models = {
+            name: model
+            for name, model in spec.models.items()
+            if model.score_columns and not model.recalibrate
         }
+        self._seen = {name: [seen for r in readings for seen in _seen_in(r, name)] for name in self._models}
         # By model, what in the data cannot be a probability.
         self._signs: dict[str, str] = {}
         for name, model in self._models.items():
@@ -39,7 +41,7 @@ class ScoreResolver:
             if model.direction == "higher"
             and model.probability is not False
             and (name not in self._signs or _must_be_probable(model))
-        )
+        ) | {name for name, model in spec.models.items() if model.recalibrate}
         self._logistics = {
             name: OrderedLogistic.for_extremes(part for seen in self._seen[name] for part in seen.extremes)
             for name, model in self._models.items()
@@ -61,7 +63,7 @@ class ScoreResolver:
                 and (strays := list(check_guessed_classes(name, model, labels)))
             ):
                 doubts += strays
-            elif len(model.scored_classes) > 1 and name in self._signs and model.probability is None:
+            elif self._may_be_logits(name) and model.probability is None:
                 # Each row's logits have their own offset, so one class's logits do not rank the rows.
                 message = f"these scores are not probabilities: {self._signs[name]}"
                 mend = (
@@ -72,25 +74,26 @@ class ScoreResolver:
             elif model.confidence:
                 doubts += _check_confidence(name, self._seen[name], negative_classes)
         # A cell that could not be read counts as 0, so its row's scores no longer add up.
-        if is_read or not any(len(self._models[name].scored_classes) > 1 for name in self._signs):
+        if is_read or not any(map(self._may_be_logits, self._signs)):
             yield from doubts or check_cuts(self._spec, self.probability_models, self._signs)
         else:
             yield from (doubt for doubt in doubts if doubt.location[1] in guessed)
 
-    def coding(self, reading: Reading, class_codes: dict[str, int]) -> dict[str, ScoreCoding]:
-        codings = {}
-        for name, model in self._models.items():
-            codes = [class_codes.get(value_key(own), 0) for own in model.scored_classes]
-            codings[name] = ScoreCoding(
-                is_double=any(scan.scores[name].is_double for scan in reading.scans),
-                is_clipped=name in self.probability_models
-                and any(scan.scores[name].barely_outside for scan in reading.scans),
-                logistic=self._logistics.get(name),
-                positions=sorted(range(len(codes)), key=codes.__getitem__)
-                if self._spec.is_multiclass
-                else None,
-            )
-        return codings
+    def settle(self, class_codes: dict[str, int]) -> None:
+        """Tell every role how its scores become a chunk's."""
+        for reading in self._readings:
+            for role in reading.of_kind(Scores):
+                name, seen = str(role.slot.key), reading.seen(role)
+                role.is_double = any(own.is_double for own in seen)
+                role.is_clipped = name in self.probability_models and any(own.barely_outside for own in seen)
+                role.logistic = self._logistics.get(name)
+                codes = [class_codes.get(value_key(own), 0) for own in role.model.scored_classes]
+                role.positions = sorted(range(len(codes)), key=codes.__getitem__)
+
+    def _may_be_logits(self, name: str) -> bool:
+        """Whether these are the scores of rival classes, and no probabilities."""
+        is_by_class = len(self._models[name].scored_classes) > 1 and not self._spec.multi_label
+        return is_by_class and name in self._signs
 
     def _find_signs(self, name: str, model: Model) -> None:
         seen = self._seen[name]
@@ -98,8 +101,7 @@ class ScoreResolver:
         is_strict = width < _NARROWEST_PROBABILITIES and not _must_be_probable(model)
         for reading in self._readings:
             signs: list[tuple[int, Fault]] = []
-            for number, scan in enumerate(reading.scans):
-                own = scan.scores[name]
+            for number, own in enumerate(_seen_in(reading, name)):
                 if sign := own.improbable or (own.barely_outside if is_strict else None):
                     signs.append((number, sign))
             if signs:
@@ -108,6 +110,10 @@ class ScoreResolver:
                 mend = f"Model {quoted(name)} says `probability: true`. Correct the scores, or delete that."
                 mend = "A `confidence` is a probability: write 90% or 0.9." if model.confidence else mend
                 reading.report([(signs[0][0], replace(signs[0][1], mend=mend))])
+
+
+def _seen_in(reading: Reading, model: str) -> list[ScoreScan]:
+    return [scan.seen[Slot("scores", model)] for scan in reading.scans]
 
 
 def _must_be_probable(model: Model) -> bool:

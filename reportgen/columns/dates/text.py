@@ -2,14 +2,19 @@
 
 import contextlib
 import re
-from datetime import UTC, date, datetime
+from datetime import date, datetime
+from typing import Any, NamedTuple
 
+from reportgen.columns.chunk import UNDATED
 from reportgen.spec.period_names import read_period
 
 MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
 
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = ORDERS = ("day first", "month first", "year first")
+
+UNREADABLE, TOO_COARSE = UNDATED + 1, UNDATED + 2
+"""In place of a day: the text is no date, or it stands for more than one period."""
 
 # By the kinds of a date's parts (Year of four digits, Month's name, number), what each is in either order.
 _FIELDS: dict[str, str | dict[str, str]] = {
@@ -34,17 +39,25 @@ def position_among(word: str, names: list[str]) -> int | None:
     return next((place for place, name in enumerate(names) if len(word) >= 3 and name.startswith(word)), None)
 
 
-def in_utc(moment: datetime) -> date:
-    return (moment.astimezone(UTC) if moment.tzinfo else moment).date()
+class Span(NamedTuple):
+    """The first day of what a date stands for, and about how many days that has."""
+
+    start: date
+    days: int = 1
 
 
-def read_date(text: str) -> dict[str, date]:
+def is_unread(days: Any) -> Any:
+    return (days == UNREADABLE) | (days == TOO_COARSE)
+
+
+def read_date(text: str) -> dict[str, Span]:
     """What the date is in each order that fits it."""
-    with contextlib.suppress(ValueError, OverflowError):
-        return dict.fromkeys(ORDERS, in_utc(datetime.fromisoformat(text)))
     # pandas writes a week as its first and last day.
-    if span := read_period(re.sub(r"/\d{4}-\d\d-\d\d$", "", text)):
-        return dict.fromkeys(ORDERS, span.start)
+    first, _, last = text.partition("/") if re.fullmatch(r"[\d-]{10}/[\d-]{10}", text) else (text, "", text)
+    if (start := read_period(first)) and (end := read_period(last)):
+        return dict.fromkeys(ORDERS, Span(start.start, (end.end - start.start).days + 1))
+    with contextlib.suppress(ValueError):
+        return dict.fromkeys(ORDERS, Span(datetime.fromisoformat(text).date()))
     kinds = ""
     parts: list[int] = []
     for word in re.findall(r"[0-9]+|[^\W0-9_]+", text[:100].lower()):
@@ -61,5 +74,6 @@ def read_date(text: str) -> dict[str, date]:
         # As strptime does, take 69 to 99 for the last century.
         century = 0 if "Y" in kinds else 1900 if named["y"] >= 69 else 2000
         with contextlib.suppress(ValueError):
-            dates[order] = date(century + named["y"], named["m"], named.get("d", 1))
+            day = date(century + named["y"], named["m"], named.get("d", 1))
+            dates[order] = Span(day, 1 if "d" in named else 31)
     return dates

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from reportgen.columns.date_text import MONTHS, ORDERS, WEEKDAYS, position_among, read_date
+from reportgen.columns.dates.text import MONTHS, ORDERS, WEEKDAYS, position_among, read_date
 from reportgen.spec.names import BLANK, fold, natural_order, value_key
 
 _SAMPLED = 12

@@ -1,1 +1,0 @@
-from reportgen.read.values.categories import *  # noqa: F403

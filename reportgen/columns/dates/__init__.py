@@ -1,0 +1,1 @@
+"""The column of dates or times."""

@@ -1,0 +1,1 @@
+"""Columns that sort rows into groups: slices, folds and features."""

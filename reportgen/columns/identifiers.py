@@ -1,1 +1,0 @@
-from reportgen.read.values.identifiers import *  # noqa: F403

@@ -1,0 +1,1 @@
+"""Columns of classes: labels, predictions and logged decisions."""

@@ -1,1 +1,0 @@
-from reportgen.read.memory import *  # noqa: F403

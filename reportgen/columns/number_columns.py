@@ -1,1 +1,0 @@
-from reportgen.read.values.numbers import *  # noqa: F403

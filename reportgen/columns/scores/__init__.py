@@ -1,0 +1,1 @@
+"""Columns of scores, in every layout that models write."""

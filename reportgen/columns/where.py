@@ -1,1 +1,0 @@
-from reportgen.read.values.where import *  # noqa: F403
