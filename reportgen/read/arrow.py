@@ -14,7 +14,7 @@ from reportgen.stats.arrays import BoolArray
 def to_numpy(values: pa.Array, null: float = 0) -> NDArray[Any]:
     """Numbers or booleans, with `null` for nulls. Numbers without nulls are a read-only view."""
     if pa.types.is_boolean(values.type):
-        return to_numpy(values.cast(pa.uint8()), null).view(bool)
+        return to_numpy(values.cast(pa.uint8()), null).astype(bool)
     if values.null_count:
         values = values.fill_null(from_numpy(np.array([null], np.from_dlpack(values[:0]).dtype))[0])
     return np.from_dlpack(values)

@@ -48,7 +48,7 @@ def dataset_origins(loaded: LoadedSpec, name: str, request: Request, workers: Wo
             request,
             given_header=tuple(entry.columns),
             rename=entry.rename,
-            rows=None,
+            rows=entry.rows,
             sheet=entry.sheet or request.sheet,
             encoding=entry.encoding or request.encoding,
         )

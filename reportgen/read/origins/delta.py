@@ -112,8 +112,8 @@ def _explained(name: str) -> Iterator[None]:
     # deltalake raises a plain Exception for some faults.
     except Exception as error:
         mend = "Check the table with the tools that wrote it, or export its rows as Parquet."
-        # It colours its causes, and puts each on a line.
-        reason = " ".join(re.sub(r"\x1b\[[\d;]*m|↳", "", str(error)).split())
+        # It colours its causes, puts each on a line, and may add a numbered backtrace.
+        reason = " ".join(re.sub(r"(?s)\x1b\[[\d;]*m|↳|\s0: .*", "", str(error)).split())
         raise InputError(
             Problem(f"cannot read the Delta table: {printable(reason, 300)}", mend, name)
         ) from None

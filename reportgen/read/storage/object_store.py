@@ -50,8 +50,16 @@ class ObjectStore:
         return info["type"] == "directory" or (not info["size"] and bool(self.glob(path, "*")))
 
     def glob(self, folder: Path, pattern: str) -> list[Path]:
-        with self._explained(folder / pattern):
-            return list(map(_path, self._system.glob(_key(folder / pattern))))
+        whole = folder / pattern
+        if _NO_NAME in whole.parts:
+            # fsspec's own glob finds nothing beyond two slashes.
+            from fsspec.utils import glob_translate
+
+            start = Path(*whole.parts[: whole.parts.index(_NO_NAME)])
+            matches = re.compile(glob_translate(whole.as_posix())).match
+            return [path for path in self.walk(start) if matches(path.as_posix())]
+        with self._explained(whole):
+            return list(map(_path, self._system.glob(_key(whole))))
 
     def walk(self, folder: Path) -> Iterator[Path]:
         with self._explained(folder):
