@@ -61,7 +61,10 @@ def table():
 
 
 def _title(question):
-    return QUESTIONS.get(question) or (question if " " in question else f"`{question}`")
+    if " " in question:
+        return question
+    id, _, severity = question.partition(":")
+    return QUESTIONS.get(id) or f"`{id}`" + (f" as a {severity}" if severity else "")
 
 
 def main(reports, words):

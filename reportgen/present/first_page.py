@@ -5,7 +5,6 @@ from itertools import accumulate
 
 from reportgen.present.results_view import ResultsView
 from reportgen.present.wording import Opening
-from reportgen.results import Results
 
 # In letters. More would push the findings off page 1, so it follows them.
 LONGEST_DESCRIPTION, LONGEST_ABOUT = 520, 600
@@ -43,7 +42,3 @@ def first_page(report: ResultsView, opening: Opening) -> FirstPage:
         shortened=[answer.id for answer in opening.statements[MOST_IN_FULL:] if not answer.is_concern],
         has_contents="contents" not in report.omitted,
     )
-
-
-def fit(results: Results, opening: Opening, sections: int, for_print: bool = True) -> FirstPage:
-    return first_page(ResultsView(results), opening)

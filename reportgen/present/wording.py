@@ -18,7 +18,6 @@ from reportgen.present.sections.views import VIEWS
 from reportgen.present.tables import Table
 from reportgen.present.text import sentence_of, tidy
 from reportgen.results import Results
-from reportgen.results.checks import Verdict
 from reportgen.results.conclusions import BIASED_LABELS, GRAVEST_FIRST, Finding
 
 if TYPE_CHECKING:
@@ -107,26 +106,11 @@ class Wording:
             models=page.model_table,
         )
 
-    def concerns(self) -> list[tuple[str, str, str]]:
-        """The statement, the text and the next step of each concern, as plain sentences."""
-        return [
-            (sentence_of(answer.statement), sentence_of(answer.text), sentence_of(answer.next_step))
-            for answer in self.answers
-            if answer.is_concern
-        ]
-
     def closing_lines(self) -> list[str]:
         """The line on what is fine and that on what cannot be told, as plain sentences."""
         words = self.run("answer_lines.html")
         lines = (tidy(words.fine(self.opening.fine)), tidy(words.untold(self.opening.untold)))
         return [sentence_of(line) for line in lines if line]
-
-    def unmet_checks(self, most: int = 3) -> list[tuple[Verdict, str]]:
-        """A sentence on each check that did not pass, failures first."""
-        unmet = [line for line in self.context["checks"].worst_first if line.worst.verdict != "pass"]
-        return [
-            (line.worst.verdict, sentence_of(self.run("checks.html").sentence(line))) for line in unmet[:most]
-        ]
 
     def _answer(self, finding: Finding) -> Answer | None:
         """None if no template words this finding, or if that has nothing to say."""
@@ -135,5 +119,6 @@ class Wording:
             self.jinja.get_template(name)
         except TemplateNotFound:
             return None
-        words = self.run(name, finding=finding, view=view_of(self.report, finding))
+        concerns = [each.id for each in self.results.findings if each.severity == "concern"]
+        words = self.run(name, finding=finding, view=view_of(self.report, finding), concerns=concerns)
         return Answer.of(finding, words, evidence_section(self.report, finding.id))

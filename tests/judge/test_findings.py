@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.metrics import roc_auc_score
 
 import reportgen
 from benchmarks.findings import __main__ as study
+from benchmarks.findings.risk_scenarios import Site, challenger, sites
 from benchmarks.findings.scenarios import with_false_alarms
 from benchmarks.findings.worlds import Group, calibrated_slices, many_classes, rivals, sliced
 from reportgen.stats.intervals import Interval, Likelihood, z_for
@@ -73,6 +75,81 @@ def test_many_classes_have_weak_slices_too():
 
 def test_only_the_better_rival_is_named():
     assert judged(rivals(3, 3000, gain=0.05)).finding("better_model").subjects == ["m1"]
+
+
+def concerns_of(results):
+    return {finding.id: finding.subjects for finding in results.findings if finding.severity == "concern"}
+
+
+def test_true_risks_are_not_blamed_for_a_riskier_or_a_harder_group():
+    results = judged(
+        sites(Site(3000), Site(3000), Site(3000, offset=1.2), Site(3000, offset=0.5, spread=0.5))
+    )
+    weak, uneven = results.finding("weak_slice"), results.finding("uneven_errors")
+
+    assert concerns_of(results) == {}
+    assert (weak.answer, weak.severity, weak.reason, weak.subjects) == ("yes", "note", "harder", ["g=3"])
+    assert (uneven.answer, uneven.severity, uneven.reason) == ("yes", "note", "rightly_stated")
+
+
+@pytest.mark.parametrize(
+    "audit",
+    [{"slices": [{"column": "g", "reference": 0}]}, {"checks": [{"metric": "fpr", "gap": "g", "max": 0.9}]}],
+)
+def test_uneven_errors_in_an_audited_column_are_a_concern_even_with_true_risks(audit):
+    assert concerns_of(judged(sites(Site(2000), Site(2000, offset=1.2)), **audit)) == {"uneven_errors": ["g"]}
+
+
+@pytest.mark.parametrize(("others", "error"), [(1, -0.9), (1, 0.9), (3, -1.5), (3, 1.5)])
+def test_only_the_misjudged_slice_is_named_though_it_is_in_the_others_rest(others, error):
+    finding = judged(sites(Site(4000, error=error), *[Site(4000)] * others)).finding("misjudged_slice")
+
+    assert (finding.subjects, finding.severity, finding.details["understated"]) == (
+        ["g=0"],
+        "concern",
+        error < 0,
+    )
+
+
+def test_useless_slices_do_not_mask_poor_ones():
+    world = sites(*[Site(3000, shuffled=1)] * 2, *[Site(3000, shuffled=0.25)] * 2, *[Site(3000)] * 3)
+
+    assert sorted(concerns_of(judged(world))["weak_slice"]) == ["g=0", "g=1", "g=2", "g=3"]
+
+
+def test_a_finding_cites_the_contrast_that_a_check_judges():
+    check = {"metric": "roc_auc", "slice": "g=0", "versus": "rest", "min": -0.05}
+    results = judged(sites(Site(1000, shuffled=1), Site(1000), Site(1000)), checks=[check])
+
+    assert results.finding("weak_slice").evidence["difference"] == results.checks[0].row
+
+
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+def test_the_promised_auc_is_that_of_outcomes_drawn_from_the_risks(direction):
+    frame, spec = sites(Site(20_000), Site(5000, spread=0.5))(np.random.default_rng(0))
+    risks = frame.p[frame.g == 1].to_numpy()
+    expected = roc_auc_score(
+        np.repeat([1, 0], len(risks)), np.tile(risks, 2), sample_weight=np.append(risks, 1 - risks)
+    )
+    scores = frame.assign(p=np.log(frame.p) * (1 if direction == "higher" else -1))
+    models = {"m": {"score": "p", "direction": direction}}
+    results = reportgen.evaluate(spec | {"models": models, "bootstrap": {"resamples": 200}}, {"test": scores})
+
+    assert results.slices[1].promised_auc == pytest.approx(expected, abs=0.015)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ((0.6, -1.5), (0.6, 0), ("yes", "note", "cost")),
+        ((1, 0), (0, -1.8), ("no", "concern", "cost")),
+        ((0, 0), (2, 0), ("no", "concern", "roc_auc")),
+    ],
+)
+def test_a_rival_is_weighed_on_ranking_and_on_costs(old, new, expected):
+    finding = judged(challenger(4000, old, new)).finding("better_model")
+
+    assert (finding.answer, finding.severity, finding.evidence["difference"].metric) == expected
 
 
 def test_a_question_that_does_not_apply_is_absent():

@@ -131,6 +131,6 @@ def test_a_weak_class_is_named_and_equal_ones_seldom_are():
 
 
 def test_results_stored_without_findings_get_them():
-    results = reportgen.load(Path(__file__).parents[1] / "site/format_1.json")
+    results = reportgen.load(Path(__file__).parents[1] / "publish/format_1.json")
     assert verdict(results, "beats_chance") == ("yes", None)
     assert verdict(results, "pays_costs") == ("not_established", None)

@@ -8,8 +8,6 @@ from reportgen.results.conclusions import Finding
 class View:
     def __init__(self, report: ResultsView, finding: Finding) -> None:
         self._finding = finding
-        by_slice = report.results.finding("misjudged_slice")
-        self.some_slice_is_off = by_slice is not None and by_slice.severity != "none"
 
     @property
     def largest_error(self) -> str:
