@@ -13,7 +13,7 @@ from reportgen.judge.findings.against_rest import (
     largest_first,
 )
 from reportgen.judge.findings.judging import headline_row, interval_of, needed_z, overall
-from reportgen.judge.findings.misjudged_slice import FACTOR, is_within_margin, observed_over_expected
+from reportgen.judge.findings.misjudged_slice import is_within_margin, observed_over_expected
 from reportgen.judge.findings.prevalence_effects import prevalence_effect
 from reportgen.results import Results
 from reportgen.results.conclusions import Finding
@@ -39,8 +39,8 @@ def uneven_errors(results: Results) -> Finding | None:
             continue
         finding.subjects = [column.name]
         finding.parts = [part for part in finding.parts if part.answer == "yes"] or finding.parts[:2]
-        prevalence = _prevalence(column)
-        if finding.answer == "yes" and _is_rightly_stated(column, finding.parts, prevalence is not None):
+        prevalence, worst = _prevalence(column), finding.evidence["own"].slice
+        if finding.answer == "yes" and _is_rightly_stated(column, worst, prevalence is not None):
             finding.reason = "rightly_stated"
             for part in (finding, *finding.parts):
                 part.severity = "concern" if finding.details["audited"] else "note"
@@ -65,26 +65,22 @@ def uneven_abstentions(results: Results) -> Finding | None:
     return finding
 
 
-def _is_rightly_stated(column: Column, uneven: list[Finding], prevalence_differs: bool) -> bool:
-    """Whether the groups that bear more errors have the risks that the model gives them.
+def _is_rightly_stated(column: Column, key: str | None, prevalence_differs: bool) -> bool:
+    """Whether the groups have the risks that the model gives them, above all the slice with that key.
 
-    It takes more than too few cases to tell: either observed over expected is estimated near the rest's, or
-    the groups are known to differ in risk. `weak_slice` and `misjudged_slice` must have been asked before.
+    It takes more than too few cases to tell: either its observed over expected is estimated near the rest's,
+    or the groups are known to differ in risk. The findings that this reads are asked before it.
     """
-    keys = [info.key for info in column.infos]
-    for finding in filter(None, map(column.results.finding, ("weak_slice", "misjudged_slice"))):
-        if any(part.severity == "concern" and part.subjects[0] in keys for part in finding.parts):
-            return False
-    if not TASKS[column.results.task].has_positive_class:
+    results = column.results
+    by_slice, calibration = results.finding("misjudged_slice"), results.finding("miscalibrated")
+    if by_slice is None or (calibration and calibration.reason in ("too_high", "too_low")):
         return False
-    test = observed_over_expected(column)
-    for index in (keys.index(part.subjects[0]) for part in uneven):
-        own, difference = test.own[index], test.difference[index]
-        is_off = (own.lower > 1 and own.value >= FACTOR) or (own.upper < 1 and own.value <= 1 / FACTOR)
-        may_be_chance = prevalence_differs and difference.lower <= 0 <= difference.upper
-        if is_off or not (is_within_margin(test, index) or may_be_chance):
+    for finding in filter(None, (by_slice, results.finding("weak_slice"))):
+        if any(part.severity == "concern" and part.subjects[0] in column.names for part in finding.parts):
             return False
-    return True
+    test, index = observed_over_expected(column), [info.key for info in column.infos].index(key or "")
+    may_be_chance = test.difference.lower[index] <= 0 <= test.difference.upper[index]
+    return is_within_margin(test, index) or bool(prevalence_differs and may_be_chance)
 
 
 def _prevalence(column: Column) -> Finding | None:
