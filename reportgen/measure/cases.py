@@ -1,14 +1,14 @@
 """A dataset made ready for passes: counted, and with its units dealt into buckets."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from reportgen.columns.chunk import CHUNK_ROWS, Chunk
-from reportgen.measure.reshape import in_standard_order, without_weightless
+from reportgen.measure.reshape import View, in_standard_order, without_weightless
 from reportgen.stats.arrays import (
     FloatArray,
     HashArray,
@@ -45,7 +45,6 @@ class Cases:
     units: Units
     # With repeated cross-validation, each case has this many rows, which share its weight.
     repeats: int
-    heaviest_row: float
     weightless: int
     is_weighted: bool
     clusters: int | None
@@ -63,10 +62,23 @@ class Cases:
         """Whether the classical tests' assumptions hold."""
         return not self.is_weighted and self.clusters is None
 
-    @property
-    def tie_weight(self) -> float:
-        """A score with more weight than this is repeated."""
-        return 1.5 * self.heaviest_row
+    def viewed(self, view: View, class_count: int = 2) -> "Cases":
+        """The same rows in the same buckets, so that their replicates are paired with these."""
+        chunks = self.workers.map(view, self.chunks)
+        return replace(self, chunks=chunks)._counted(class_count)
+
+    def _counted(self, class_count: int) -> "Cases":
+        rows, weights, squares, cubes = self.workers.total(
+            partial(_powers, class_count=class_count), add, self.chunks
+        )
+        # The repeats of a case are one row.
+        squares, cubes = squares * self.repeats, cubes * self.repeats**2
+        cluster_squares = squares
+        if self.clusters:
+            by_bucket = self.total(_signed_weights, bucket_count=self.bucket_count, class_count=class_count)
+            cluster_squares = np.maximum(squares, np.square(by_bucket).sum(axis=0))
+        units = Units(rows / self.repeats, weights, squares, cluster_squares, cubes)
+        return replace(self, class_rows=rows.round().astype(int), units=units)
 
     def total(self, function: Callable[..., T], *columns: list[Handle], **options: Any) -> T:
         """One pass: the sum of the arrays that `function(chunk, buckets, *columns, **options)` gives."""
@@ -84,13 +96,11 @@ def add(first: Any, second: Any) -> Any:
 
 
 def prepare(workers: Workers, chunks: list[Handle], class_count: int, seed: int, repeats: int = 1) -> Cases:
-    censuses = workers.collect(partial(_census, class_count=class_count), chunks)
-    class_rows, weights, squares, cubes = np.sum([census.by_class for census in censuses], axis=0)
-    squares, cubes = squares * repeats, cubes * repeats**2
+    censuses = workers.collect(_census, chunks)
     weightless = sum(census.weightless for census in censuses)
     if weightless:
         chunks = workers.map(without_weightless, chunks)
-    sizes = [int(census.by_class[0].sum()) for census in censuses]
+    sizes = [census.rows for census in censuses]
     chunks, sizes = (
         [chunk for chunk, size in zip(chunks, sizes, strict=True) if size],
         list(filter(None, sizes)),
@@ -109,49 +119,48 @@ def prepare(workers: Workers, chunks: list[Handle], class_count: int, seed: int,
     bucket_count = min(units, BUCKETS)
     dealer = _Dealer(bucket_count, seed, units <= bucket_count, hashes if units <= bucket_count else None)
     buckets = workers.map(dealer, chunks, np.cumsum([0, *sizes[:-1]]).tolist())
-    cluster_squares = squares
-    if clusters:
-        signed = partial(_signed_weights, bucket_count=bucket_count, class_count=class_count)
-        by_bucket = workers.total(signed, add, chunks, buckets)
-        cluster_squares = np.maximum(squares, np.square(by_bucket).sum(axis=0))
-    return Cases(
-        workers=workers,
-        chunks=chunks,
-        buckets=buckets,
-        bucket_count=bucket_count,
-        class_rows=class_rows.astype(int),
-        units=Units(class_rows / repeats, weights, squares, cluster_squares, cubes),
-        repeats=repeats,
-        heaviest_row=max(census.heaviest_row for census in censuses),
-        weightless=weightless,
-        is_weighted=censuses[0].is_weighted,
-        clusters=clusters,
+    uncounted = np.zeros(class_count, int), Units.plain(np.zeros(class_count))
+    cases = Cases(
+        workers,
+        chunks,
+        buckets,
+        bucket_count,
+        *uncounted,
+        repeats,
+        weightless,
+        censuses[0].is_weighted,
+        clusters,
     )
+    return cases._counted(class_count)
 
 
 class _Census(NamedTuple):
-    # (power of the weight from 0 to 3, class)
-    by_class: FloatArray
-    heaviest_row: float
+    rows: int
     weightless: int
     is_weighted: bool
     has_clusters: bool
 
 
-def _census(chunk: Chunk, class_count: int) -> _Census:
-    weight = chunk.weight
+def _census(chunk: Chunk) -> _Census:
+    rows = len(chunk) if chunk.weight is None else int(np.count_nonzero(chunk.weight))
+    return _Census(rows, len(chunk) - rows, chunk.weight is not None, chunk.cluster is not None)
+
+
+def _powers(chunk: Chunk, class_count: int) -> FloatArray:
+    """(power from 0 to 3, class): the sums of the cases' weights."""
     count = partial(np.bincount, chunk.label.astype(np.intp), minlength=class_count)
-    if weight is None:
-        sums = np.array([count()] * 4, float)
-    else:
-        squares = weight**2
-        sums = np.array(
-            [count(weight > 0), without_drift(count, weight), count(squares), count(squares * weight)], float
-        )
-    heaviest = 1 if weight is None else float(weight.max(initial=0))
-    return _Census(
-        sums, heaviest, len(chunk) - int(sums[0].sum()), weight is not None, chunk.cluster is not None
-    )
+    if chunk.weight is None:
+        return np.array([count()] * 4, float)
+    cases, squares, cubes = weight_powers(chunk.weight, chunk.count)
+    return np.array([count(cases), without_drift(count, chunk.weight), count(squares), count(cubes)], float)
+
+
+def weight_powers(
+    weight: FloatArray, count: FloatArray | None
+) -> tuple[FloatArray | None, FloatArray, FloatArray]:
+    """For each row, the sum over its cases of their weights to the powers 0, 2 and 3."""
+    each = weight if count is None else weight / count
+    return count, weight * each, weight * each * each
 
 
 def _lowest_clusters(chunk: Chunk) -> HashArray:

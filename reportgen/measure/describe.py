@@ -1,6 +1,7 @@
 """What was asked, of which models, and when."""
 
 import sys
+from typing import Any
 
 import numpy as np
 
@@ -8,14 +9,23 @@ from reportgen.clock import now
 from reportgen.measure.dataset_rows import DatasetRows
 from reportgen.measure.fields import Fields
 from reportgen.measure.plan import Plan
-from reportgen.results.context import DatasetInfo, Headline, ModelInfo, Settings, ThresholdInfo
+from reportgen.results.context import (
+    CostColumnInfo,
+    DatasetInfo,
+    Headline,
+    ModelInfo,
+    Settings,
+    ThresholdInfo,
+)
 from reportgen.spec.load import LoadedSpec
 from reportgen.spec.look import read_look
-from reportgen.spec.models import PublishedTable, Threshold
+from reportgen.spec.models import BaselineSpan, CostColumn, PublishedTable, Threshold
+from reportgen.stats.arrays import ratio
 from reportgen.version import VERSION
 
 
-def description_of(loaded: LoadedSpec, plan: Plan) -> Fields:
+def description_of(loaded: LoadedSpec, plan: Plan, headline: DatasetRows | None) -> Fields:
+    """`headline` is the headline's dataset, unless that is a published table."""
     spec, inputs = plan.spec, plan.inputs
     models = [
         ModelInfo(
@@ -28,16 +38,17 @@ def description_of(loaded: LoadedSpec, plan: Plan) -> Fields:
         )
         for name, model in spec.models.items()
     ]
+    baseline = spec.time.baseline if spec.time else None
     settings = Settings(
         at_threshold=spec.at_threshold,
-        false_positive_cost=plan.costs.get("fp_cost"),
-        false_negative_cost=plan.costs.get("fn_cost"),
+        **_costs(plan, headline),
         deployment_prevalence=spec.deployment_prevalence,
         min_slice_rows=spec.min_slice_rows,
         max_fpr=spec.max_fpr,
         top_k=spec.top_k,
         margins=spec.margins,
-        baseline=spec.time.baseline if spec.time else None,
+        baseline=baseline.last if isinstance(baseline, BaselineSpan) else baseline,
+        baseline_from=baseline.first if isinstance(baseline, BaselineSpan) else None,
         **spec.bootstrap.model_dump(),
     )
     return {
@@ -62,6 +73,20 @@ def description_of(loaded: LoadedSpec, plan: Plan) -> Fields:
     }
 
 
+def _costs(plan: Plan, headline: DatasetRows | None) -> dict[str, Any]:
+    """As keywords for `Settings`."""
+    found: dict[str, Any] = {"false_positive_cost": None, "false_negative_cost": None, "cost_columns": {}}
+    means = np.zeros(2)
+    if plan.has_cost_columns and headline and (cases := headline.labelled):
+        means = np.nan_to_num(ratio(cases.viewed(plan.priced).class_weights, cases.class_weights))
+    for error, mean in zip(("false_positive", "false_negative"), means.tolist(), strict=True):
+        cost = getattr(plan.spec.costs, error, None)
+        if isinstance(cost, CostColumn):
+            found["cost_columns"][error], cost = CostColumnInfo(column=cost.column, times=cost.times), mean
+        found[f"{error}_cost"] = cost
+    return found
+
+
 def dataset_info(rows: DatasetRows, plan: Plan) -> DatasetInfo:
     """With repeated cross-validation, it counts cases and not their repeats."""
     spec, dataset, table = plan.spec, plan.spec.datasets[rows.name], rows.table
@@ -83,6 +108,7 @@ def dataset_info(rows: DatasetRows, plan: Plan) -> DatasetInfo:
         class_rows=class_rows,
         class_weights=(cases.class_weights * bool(rows.labelled)).tolist(),
         weight=weight,
+        count=dataset.count or spec.count,
         cluster=(dataset.cluster or spec.cluster) if cases.clusters else None,
         clusters=cases.clusters,
         effective_rows=cases.units.effective_rows.tolist() if weight and rows.labelled else None,
@@ -108,7 +134,8 @@ def _threshold_info(threshold: Threshold, plan: Plan) -> ThresholdInfo:
         name=threshold.name,
         rule=threshold.rule,
         target=stated if isinstance(stated, int | float) else None,
-        objective=stated if isinstance(stated, str) else None,
+        objective=threshold.maximize or threshold.minimize,
+        column=threshold.flagged,
         chosen_on=threshold.chosen_on,
         confidence=threshold.confidence,
         at_deployment_prevalence=plan.prevalence_for(threshold) is not None,

@@ -66,20 +66,27 @@ class Measured:
         self.class_rows = self.labelled.class_rows * bool(rows.labelled) / rows.repeats
         self.class_weights = self.labelled.class_weights * bool(rows.labelled)
         self._labelled_rows = labelled_rows
-        self._latest: tuple[str, Sums] | None = None
+        self._latest: tuple[str, Sums, Figures] | None = None
 
     def sums(self, model: str) -> Sums:
         """The passes over the rows. Only the latest model's are kept, so ask for one model at a time."""
+        return self._of_model(model)[1]
+
+    def figures(self, model: str, pool: Pool = EACH) -> Figures:
+        """A model's estimates for each group, or for the groups that `pool` adds up."""
+        _, sums, each = self._of_model(model)
+        return each if pool is EACH else self._pooled(sums, pool)
+
+    def _of_model(self, model: str) -> tuple[str, Sums, Figures]:
         latest = self._latest
         if latest is None or latest[0] != model:
             everyone = self.everyone if self.rows.pending else None
             sums = self.evaluator.sums(self.rows.name, self.labelled, everyone, model, self.metrics)
-            self._latest = latest = model, sums
-        return latest[1]
+            self._latest = latest = model, sums, self._pooled(sums, EACH)
+        return latest
 
-    def figures(self, model: str, pool: Pool = EACH) -> Figures:
-        """A model's estimates for each group, or for the groups that `pool` adds up."""
-        figures = self.sums(model).figures(pool)
+    def _pooled(self, sums: Sums, pool: Pool) -> Figures:
+        figures = sums.figures(pool)
         labelled = self.class_rows.sum(axis=1)
         figures.lacks_labels = pool.add_up(labelled) == 0
         labelled = pool.add_up(labelled if self._labelled_rows is None else self._labelled_rows)

@@ -22,6 +22,7 @@ T = TypeVar("T")
 NOT_A_SIMPLE_SAMPLE = "it would ignore the weights or clusters"
 NO_SCORES = "the model gives no scores"
 NO_PROBABILITIES = "the scores are not probabilities"
+UNREACHABLE = "no cut meets the rule"
 NO_LABELS = "too few rows have a label yet"
 OF_THE_REFERENCE = "(for the reference model)"
 

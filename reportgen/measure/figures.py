@@ -1,7 +1,8 @@
 """What was measured of a model, on one set of cases or on each group, and the rows that report it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,9 +27,12 @@ from reportgen.stats.arrays import Values
 from reportgen.stats.classical import Inference
 from reportgen.stats.counts import ONE_CLASS, Counts
 from reportgen.stats.metrics import Metric, Wanted
+from reportgen.stats.probability import Forecasts
 
 Keys = list[str | None]
 """Each group's `slice`, or None for one that is not shown."""
+
+KEPT_CALLS = 4
 
 
 class Calls(NamedTuple):
@@ -59,6 +63,27 @@ class Calls(NamedTuple):
         return self._replace(counts=self.counts[index], everyone=self.everyone and self.everyone[index])
 
 
+class CallsByThreshold(Mapping[str | None, Calls]):
+    """Made when asked for. Only the latest few are kept, so that thresholds do not multiply memory."""
+
+    def __init__(self, names: Iterable[str | None], make: Callable[[str | None], Calls]) -> None:
+        self._names, self._kept = dict.fromkeys(names), lru_cache(KEPT_CALLS)(make)
+
+    def __getitem__(self, name: str | None) -> Calls:
+        if name not in self._names:
+            raise KeyError(name)
+        return self._kept(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str | None]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
 class ClassicalResult(NamedTuple):
     """A figure that has no replicates: a classical one, or a cut."""
 
@@ -79,7 +104,7 @@ class Part(NamedTuple):
 @dataclass
 class Figures:
     # By threshold; the one key is None for hard labels. Multi-class figures are all in `overall`.
-    calls: MutableMapping[str | None, Calls] = field(default_factory=dict)
+    calls: Mapping[str | None, Calls] = field(default_factory=dict)
     overall: list[Estimate] = field(default_factory=list)
     by_class: dict[str, list[Estimate]] = field(default_factory=dict)
     # How many rows there are, and how many have a label.
@@ -87,6 +112,8 @@ class Figures:
     references: list[ClassicalResult] = field(default_factory=list)
     # For a model that abstains: its figures were every abstention wrong.
     worst_case: list[Estimate] = field(default_factory=list)
+    # The sums behind the figures of probabilities, for two classes.
+    forecasts: Forecasts | None = None
     # Whether no labelled row stands behind the figures, which leaves most undefined.
     lacks_labels: Values = False
     # By metric: those of the labels alone, which are the same at every threshold.
@@ -130,25 +157,30 @@ class Figures:
             return [estimate.of_group(index) for estimate in estimates]
 
         return Figures(
-            {threshold: calls.of_group(index) for threshold, calls in self.calls.items()},
+            CallsByThreshold(self.calls, lambda name: self.calls[name].of_group(index)),
             each(self.overall),
             {name: each(estimates) for name, estimates in self.by_class.items()},
             each(self.volume),
-            self.references,
+            list(self.references),
             worst_case=each(self.worst_case),
+            forecasts=self.forecasts and self.forecasts[index],
             lacks_labels=np.any(self.lacks_labels) and self.lacks_labels[index],
         )
 
     def only(self, wanted: Wanted) -> "Figures":
+        if wanted.ids is None:
+            return self
+
+        def calls_at(threshold: str | None) -> Calls:
+            calls = self.calls[threshold]
+            return calls._replace(metrics=wanted.among(calls.metrics))
+
         def kept(estimates: list[Estimate]) -> list[Estimate]:
             return [estimate for estimate in estimates if estimate.metric.id in wanted]
 
         return replace(
             self,
-            calls={
-                name: calls._replace(metrics=wanted.among(calls.metrics))
-                for name, calls in self.calls.items()
-            },
+            calls=CallsByThreshold(self.calls, calls_at),
             overall=kept(self.overall),
             by_class={name: kept(estimates) for name, estimates in self.by_class.items()},
             references=[found for found in self.references if found.metric.id in wanted],
@@ -185,7 +217,16 @@ def model_differences(
     for part in filter(is_wanted, dict.fromkeys((*measure.parts(), *reference.parts()))):
         pairs = matched(measure.estimates(part), reference.estimates(part))
         found = [_paired(own, other) for own, other in pairs if own.metric.kind != "data"]
+        if not _have_one_risk(measure, reference, part.threshold):
+            # Each would weigh a false positive differently.
+            found = [difference for difference in found if difference.metric.id != "net_benefit"]
         yield part, without_rounding(found) if is_duplicate else found
+
+
+def _have_one_risk(first: Figures, second: Figures, threshold: str | None) -> bool:
+    if threshold not in first.calls or threshold not in second.calls:
+        return False
+    return bool(first.calls[threshold].counts.risk == second.calls[threshold].counts.risk)
 
 
 def _paired(own: Estimate, other: Estimate) -> Estimate:

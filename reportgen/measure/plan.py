@@ -1,19 +1,16 @@
 """What a spec asks of the statistics, in their terms."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
-
-import numpy as np
+from functools import cached_property, partial
 
 from reportgen.columns.chunk import Inputs
 from reportgen.measure.cases import Cases
 from reportgen.measure.estimates import RowMaker
+from reportgen.measure.reshape import View, priced
 from reportgen.measure.target import Target
-from reportgen.spec.models import Spec, Threshold
-from reportgen.stats.arrays import FloatArray
-from reportgen.stats.bootstrap import Resampler
+from reportgen.spec.models import CostColumn, Spec, Threshold
+from reportgen.stats.bootstrap import Resampler, shared
 from reportgen.stats.metrics import BINARY, Metric, Registry
-from reportgen.stats.smoothing import Smoother
 from reportgen.stats.tasks import TASKS, Task
 
 FLOORS = {"min_specificity": "specificity", "min_precision": "precision", "min_sensitivity": "sensitivity"}
@@ -28,16 +25,11 @@ class Plan:
     @cached_property
     def resampler(self) -> Resampler:
         bootstrap = self.spec.bootstrap
-        return Resampler(bootstrap.resamples, bootstrap.seed, smoothed=bootstrap.method == "smoothed")
+        return shared(Resampler(bootstrap.resamples, bootstrap.seed, bootstrap.method == "smoothed"))
 
     def resampler_for(self, cases: Cases) -> Resampler:
         # Clusters keep a case's repeats together, so then the buckets' weights need not allow for them.
-        repeats = 1 if cases.clusters else cases.repeats
-        return self._resamplers.setdefault(repeats, replace(self.resampler, repeats=repeats))
-
-    @cached_property
-    def _resamplers(self) -> dict[int, Resampler]:
-        return {1: self.resampler}
+        return shared(replace(self.resampler, repeats=1 if cases.clusters else cases.repeats))
 
     @property
     def task(self) -> Task:
@@ -67,15 +59,31 @@ class Plan:
         return self.spec.at_threshold == "positive"
 
     @cached_property
+    def logged(self) -> frozenset[str]:
+        """The thresholds that are a column of decisions, and have no cut."""
+        return frozenset(threshold.name for threshold in self.spec.thresholds if threshold.flagged)
+
+    @cached_property
     def costs(self) -> dict[str, float]:
-        """As keywords for `Counts`."""
+        """Those that are the same for every row, as keywords for `Counts`."""
         costs = self.spec.costs
-        return {"fp_cost": costs.false_positive, "fn_cost": costs.false_negative} if costs else {}
+        stated = {"fp_cost": costs.false_positive, "fn_cost": costs.false_negative} if costs else {}
+        return {name: cost for name, cost in stated.items() if not isinstance(cost, CostColumn)}
+
+    @property
+    def has_cost_columns(self) -> bool:
+        return self.spec.costs is not None and len(self.costs) < 2
+
+    @property
+    def priced(self) -> View:
+        """Weighs each row by what getting it wrong costs."""
+        return partial(priced, **self.costs)
 
     @cached_property
     def call_metrics(self) -> list[Metric]:
-        left_out = ("cutoff",) if self.costs else ("cutoff", "cost")
-        return [metric for metric in BINARY.of_kind("count", "threshold") if metric.id not in left_out]
+        """Those that any calls have. `net_benefit` takes a cut on probabilities."""
+        metrics = BINARY.given(costs=self.spec.costs).of_kind("count", "threshold")
+        return [metric for metric in metrics if metric.id not in ("cutoff", "net_benefit")]
 
     @cached_property
     def targets(self) -> dict[str, Target]:
@@ -85,16 +93,6 @@ class Plan:
             for name, model in self.spec.models.items()
             if model.score_columns
         }
-
-    def smoother(self, model: str, unit_sizes: FloatArray) -> Smoother:
-        return Smoother(self.resampler, (list(self.spec.models).index(model),), unit_sizes)
-
-    def smoother_for(self, cases: Cases, model: str, tally: FloatArray) -> Smoother:
-        """For a whole dataset. `tally` is (bucket, class, bin), and shows how alike a cluster's rows are."""
-        resampler, units = self.resampler_for(cases), cases.units
-        sizes = units.sizes(units.correlation(tally) if cases.clusters else 0)
-        widening = units.widening(self.confidence) if resampler.smoothed else np.ones_like(sizes)
-        return replace(self.smoother(model, sizes), resampler=resampler, widening=widening)
 
     def prevalence_for(self, threshold: Threshold) -> float | None:
         """The prevalence at which the cut is chosen, if not the sample's."""

@@ -1,13 +1,17 @@
-"""Selecting, ordering and joining the rows of chunks."""
+"""Selecting, ordering, joining and reweighting the rows of chunks."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from reportgen.columns.chunk import Chunk
-from reportgen.stats.arrays import IntArray, scramble
+from reportgen.stats.arrays import BoolArray, IntArray, scramble
+
+View = Callable[[Chunk], Chunk]
+"""Gives the same rows in the same order, with other labels, outputs or weights. It must pickle."""
 
 
 def _combine(chunks: Sequence[Chunk], function: Callable[[list[Any]], Any]) -> Chunk:
@@ -35,15 +39,31 @@ def without_weightless(chunk: Chunk) -> Chunk:
     return take(chunk, np.flatnonzero(chunk.weight))
 
 
+def priced(chunk: Chunk, fp_cost: float = np.nan, fn_cost: float = np.nan) -> Chunk:
+    """The rows weighted by what getting each wrong costs: its own amount, or else the one given."""
+    costs = chunk.costs
+    cost = np.where(
+        chunk.label == 1, costs.get("false_negative", fn_cost), costs.get("false_positive", fp_cost)
+    )
+    return replace(chunk, weight=cost.astype(float) if chunk.weight is None else cost * chunk.weight)
+
+
+def cases_among(chunk: Chunk, is_chosen: BoolArray) -> float:
+    """How many cases these rows stand for, whatever their weights."""
+    return float(np.count_nonzero(is_chosen) if chunk.count is None else chunk.count[is_chosen].sum())
+
+
 def in_standard_order(chunks: Sequence[Chunk]) -> Chunk:
     """All the rows in an order that their values fix."""
     chunk = join(chunks)
     # A few classes' scores are enough to tell rows apart.
     scores = [column for values in chunk.scores.values() for column in np.atleast_2d(values)[:3]]
     keys = [
-        chunk.label,
+        *np.atleast_2d(chunk.label),
         *scores,
-        *chunk.predictions.values(),
+        *(column for values in chunk.predictions.values() for column in np.atleast_2d(values)),
+        *chunk.flagged.values(),
+        *chunk.costs.values(),
         *([] if chunk.weight is None else [chunk.weight]),
     ]
     # Rows that are alike so far may still be in different groups. One hash orders them by all.

@@ -33,11 +33,12 @@ def evaluate_inputs(
 
 
 def _evaluate(loaded: LoadedSpec, plan: Plan, workers: Workers, report: Progress) -> Results:
-    spec, parts = plan.spec, [description_of(loaded, plan)]
+    spec = plan.spec
     report("Ordering the scores")
     datasets = {name: DatasetRows.of(name, plan, workers) for name in plan.inputs.tables}
     evaluator = EVALUATORS[plan.task.name](plan, datasets)
 
+    parts = [description_of(loaded, plan, datasets.get(str(spec.headline.dataset)))]
     figures, slices = {}, {}
     for name in spec.datasets:
         report(f"Measuring {name}")

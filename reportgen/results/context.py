@@ -37,6 +37,8 @@ class DatasetInfo(Record):
     class_weights: list[float]
     # Column names, and how many clusters there are (estimated to about 1% above 65,535).
     weight: str | None = None
+    # With `count`, every number of rows here and elsewhere is of the cases that they stand for.
+    count: str | None = None
     cluster: str | None = None
     clusters: int | None = None
     # With weights: how many unweighted cases would tell as much, by class.
@@ -60,6 +62,8 @@ class ThresholdInfo(Record):
     rule: str
     target: float | None = None
     objective: str | None = None
+    # For the rule `flagged`: the column of the decisions that were logged.
+    column: str | None = None
     chosen_on: str | None = None
     at_deployment_prevalence: bool = False
     # How sure the cut is to meet its target on new data, if the spec asks.
@@ -72,8 +76,8 @@ class CutInfo(Record):
     dataset: str
     model: str
     threshold: str
-    # "all" and "none" are rules that no cut expresses; they and "unreachable" have no `cutoff`.
-    flags: Literal["by_score", "all", "none", "unreachable"]
+    # Only "by_score" has a `cutoff`. "all" and "none" are rules that no cut expresses.
+    flags: Literal["by_score", "all", "none", "unreachable", "as_logged"]
     cutoff: float | None = None
     rows_on_cut: int = 0
     # The cut was chosen on these very rows.
@@ -96,10 +100,19 @@ class Headline(Record):
         return is_own and row.class_name is None and row.threshold in (None, self.threshold)
 
 
+class CostColumnInfo(Record):
+    """An error that costs a multiple of each row's value in a column."""
+
+    column: str
+    times: float
+
+
 class Settings(Record):
     at_threshold: Literal["negative", "positive"]
+    # For a cost that is a column: its mean over the headline dataset's cases of that class.
     false_positive_cost: float | None
     false_negative_cost: float | None
+    cost_columns: dict[Literal["false_positive", "false_negative"], CostColumnInfo] = {}
     deployment_prevalence: float | None
     min_slice_rows: int
     resamples: int
@@ -112,6 +125,8 @@ class Settings(Record):
     margins: dict[str, float] = {}
     # The dataset, or the last period, that `time` names as the baseline.
     baseline: str | None = None
+    # The first period of the baseline, if `time` names one.
+    baseline_from: str | None = None
 
 
 class Look(Record):

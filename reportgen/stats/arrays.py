@@ -75,3 +75,32 @@ def distinct(values: NDArray[Any]) -> NDArray[Any]:
     """Like `np.unique`, whose hashing is many times slower when most values differ."""
     ascending = np.sort(values)
     return ascending[last_of_runs(ascending)]
+
+
+def ascending_order(keys: FloatArray, groups: IntArray | None = None) -> IntArray:
+    """The order of finite keys within ascending groups, several times faster than `np.lexsort`.
+
+    Sorting numbers is faster than finding their order, so each row's group, the first bits of its key and its
+    place are packed into one. The few rows that those bits cannot tell apart are then put right.
+    """
+    bits = keys.astype(float).view(np.int64)
+    # As whole numbers, negative floats are in descending order. This also makes -0.0 equal to 0.0.
+    bits = np.where(bits < 0, np.iinfo(np.int64).min - bits, bits)
+    low, high = int(bits.min()), int(bits.max())
+    place_bits, group_bits = len(keys).bit_length(), 0 if groups is None else int(groups.max()).bit_length()
+    packed = np.subtract(bits, low, out=bits).view(np.uint64)
+    packed >>= np.uint64(max((high - low).bit_length() + place_bits + group_bits - 64, 0))
+    packed <<= np.uint64(place_bits)
+    packed |= np.arange(len(keys), dtype=np.uint64)
+    if groups is not None and group_bits:
+        packed |= groups.astype(np.uint64) << np.uint64(64 - group_bits)
+    packed.sort()
+    order = (packed & np.uint64((1 << place_bits) - 1)).view(np.int64)
+    packed >>= np.uint64(place_bits)
+    alike = np.flatnonzero(packed[1:] == packed[:-1])
+    if len(wrong := alike[keys[order[alike]] > keys[order[alike + 1]]]):
+        runs = np.unique(packed[wrong])
+        starts, ends = np.searchsorted(packed, runs), np.searchsorted(packed, runs, "right")
+        places = np.arange((ends - starts).sum()) + np.repeat(ends - (ends - starts).cumsum(), ends - starts)
+        order[places] = order[places][np.lexsort((keys[order[places]], packed[places]))]
+    return order

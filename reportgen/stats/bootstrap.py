@@ -5,7 +5,7 @@ for the errors that a sample happened not to show. The percentile method is Efro
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
@@ -26,6 +26,9 @@ class Resampler:
     repeats: int = 1
     _weights: dict[int, FloatArray] = field(default_factory=dict, init=False, compare=False, repr=False)
 
+    def with_at_most(self, resamples: int) -> "Resampler":
+        return shared(replace(self, resamples=min(resamples, self.resamples)))
+
     def map(self, tally: FloatArray, function: Callable[[FloatArray, slice], FloatArray]) -> FloatArray:
         """`function(sums, which)` over blocks of replicates, which take the place of the tally's first axis.
 
@@ -39,14 +42,9 @@ class Resampler:
             blocks.append(function(sums.reshape(-1, *tally.shape[1:]), which))
         return np.concatenate(blocks)
 
-    def sums(self, tally: FloatArray) -> FloatArray:
-        """Every replicate's sums, on the tally's own scale."""
-        scale = np.abs(tally).max() or 1.0
-        return self.map(tally / scale, lambda sums, _: sums.astype(float) * scale)
-
     def add_up_into(self, tally: FloatArray, out: FloatArray) -> None:
-        """The same sums with the axes the other way round: from (..., bucket) into (..., replicate)."""
-        scale = np.abs(tally).max() or 1.0
+        """Every replicate's sums, from (..., bucket) into (..., replicate)."""
+        scale = np.fmax.reduce(np.abs(tally), axis=None, initial=0) or 1.0
         flat = (tally / scale).astype(np.float32, order="C").reshape(-1, tally.shape[-1])
         for start in range(0, self.resamples, BLOCK):
             which = slice(start, min(start + BLOCK, self.resamples))
@@ -88,6 +86,12 @@ class Resampler:
         if which.start < 8 * BLOCK:
             self._weights[which.start] = weights
         return weights
+
+
+@lru_cache(maxsize=4)
+def shared(resampler: Resampler) -> Resampler:
+    """An equal one that may have drawn its weights already, which takes longer than a small evaluation."""
+    return resampler
 
 
 @lru_cache(maxsize=32)

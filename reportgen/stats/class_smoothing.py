@@ -13,7 +13,7 @@ from reportgen.stats.arrays import FloatArray, ratio
 from reportgen.stats.counts import Counts
 from reportgen.stats.group_resampling import GroupResampler, Stream
 from reportgen.stats.multiclass import one_against_rest
-from reportgen.stats.smoothing import CALL_MASS, RANKING_MASS
+from reportgen.stats.pseudo_rows import CALL_MASS, RANKING_MASS
 
 
 def class_counts(sums: FloatArray) -> Counts:

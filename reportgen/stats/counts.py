@@ -21,6 +21,20 @@ class Counts:
     tn: FloatArray
     fp_cost: float = np.nan
     fn_cost: float = np.nan
+    # Where costs differ from row to row: what getting all of each cell's cases wrong would cost.
+    amounts: "Counts | None" = None
+    # The probability at which the cases were cut, if they were.
+    risk: float | FloatArray = np.nan
+
+    @classmethod
+    def of(cls, cells: FloatArray, **more: Any) -> Self:
+        """From (class, flagged or cleared, ...)."""
+        (fp, tn), (tp, fn) = cells
+        return cls(tp, fp, fn, tn, **more)
+
+    def with_cells(self, cells: FloatArray) -> Self:
+        (fp, tn), (tp, fn) = cells
+        return replace(self, tp=tp, fp=fp, fn=fn, tn=tn)
 
     @cached_property
     def positives(self) -> FloatArray:
@@ -43,17 +57,33 @@ class Counts:
         return self.positives + self.negatives
 
     def __getitem__(self, index: Any) -> Self:
-        return replace(self, tp=self.tp[index], fp=self.fp[index], fn=self.fn[index], tn=self.tn[index])
+        cells = {name: getattr(self, name)[index] for name in ("tp", "fp", "fn", "tn")}
+        return replace(self, **cells, amounts=self.amounts and self.amounts[index])
 
     def at_prevalence(self, share: float | FloatArray) -> Self:
         """Shares of one case, with the same sensitivity and specificity at another prevalence."""
-        per_positive, per_negative = ratio(share, self.positives), ratio(1 - share, self.negatives)
+        return self._scaled(ratio(share, self.positives), ratio(1 - share, self.negatives))
+
+    def at_random(self, rate: float | FloatArray) -> Self:
+        """The same cases under a rule that ignores them, and flags this share."""
+        positives, negatives = self.positives, self.negatives
+        return replace(
+            self,
+            tp=positives * rate,
+            fp=negatives * rate,
+            fn=positives * (1 - rate),
+            tn=negatives * (1 - rate),
+            amounts=self.amounts and self.amounts.at_random(rate),
+        )
+
+    def _scaled(self, per_positive: FloatArray, per_negative: FloatArray) -> Self:
         return replace(
             self,
             tp=self.tp * per_positive,
             fn=self.fn * per_positive,
             fp=self.fp * per_negative,
             tn=self.tn * per_negative,
+            amounts=self.amounts and self.amounts._scaled(per_positive, per_negative),
         )
 
 
@@ -382,9 +412,20 @@ def no_information_rate(counts: Counts) -> FloatArray:
 )
 def cost(counts: Counts) -> FloatArray:
     """Mean cost of the errors, in the units of the spec's costs."""
+    if counts.amounts:
+        return ratio(counts.amounts.fp + counts.amounts.fn, counts.total)
     return ratio(counts.fp * counts.fp_cost + counts.fn * counts.fn_cost, counts.total)
 
 
-def net_benefit(counts: Counts, risk: FloatArray) -> FloatArray:
-    """True positives per case, less false ones at the odds of `risk` (Vickers and Elkin 2006)."""
-    return ratio(counts.tp - counts.fp * risk / (1 - risk), counts.total)
+@metric(
+    label="Net benefit",
+    formula="(TP − FP · t / (1 − t)) / n, at a cut t",
+    better="higher",
+    bounds=(-np.inf, 1),
+    undefined_when="the cut is not a probability below 1",
+)
+def net_benefit(counts: Counts) -> FloatArray:
+    """True positives per case, less the false ones weighed by the odds at the cut. Flagging none gets 0."""
+    # Vickers and Elkin (2006).
+    risk = np.where(np.greater_equal(counts.risk, 0) & np.less(counts.risk, 1), counts.risk, np.nan)
+    return ratio(counts.tp - counts.fp * (risk / (1 - risk)), counts.total)

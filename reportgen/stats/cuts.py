@@ -87,6 +87,9 @@ def cut_at(best: Points, precision: np.dtype[np.floating], inclusive: bool) -> f
     if not len(best.tp):
         return np.nan
     cut, last, following = float(best.midpoints[0]), float(best.last[0]), float(best.next[0])
+    # Halving leaves a residue such as 0.028272190500000002.
+    if last < (rounded := float(f"{cut:.15g}")) < following:
+        cut = rounded
     # Between neighbouring floats the midpoint rounds to one of them, which may be on the wrong side.
     if np.isfinite(cut) and precision.type(cut) in (last, following):
         return last if inclusive else following

@@ -1,8 +1,9 @@
 """Replicates of a ranking metric from a few sums for each group, where bins of scores would cost too much.
 
-The metric is the positives' mean credit. A replicate moves it directly, by reweighting the positives, and
-indirectly, because every case *pulls* at the credit of the positives below it. Pulls are taken to first
-order. The two moves multiply the metric's odds, which keeps it in range and gives it its skew.
+The metric is the positives' mean placement. A replicate moves it directly, by reweighting the positives, and
+indirectly, because every case has an influence on the placements of the positives below it. Influences are
+taken to first order, as in the infinitesimal jackknife (Jaeckel 1972; Efron 1982, chapter 6). The two moves
+multiply the metric's odds, which keeps it in range and gives it its skew. That last step is our own.
 """
 
 from dataclasses import dataclass
@@ -10,34 +11,34 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.stats.arrays import FloatArray, ratio
-from reportgen.stats.ranking import Credit, Steps
+from reportgen.stats.ranking import Placement, Steps
 
 
 @dataclass(frozen=True)
-class CreditSums:
-    credit: Credit
+class PlacementSums:
+    placement: Placement
     # (group): what the positives earn, which the estimate is made from.
     exact: FloatArray
     # (group, estimate then replicates)
     negatives: FloatArray
     positives: FloatArray
     earned: FloatArray
-    pull: FloatArray
-    # (group, class, top or bottom): the pull of one more case at that end of the scale.
-    end_pulls: FloatArray
+    influence: FloatArray
+    # (group, class, top or bottom): the influence of one more case at that end of the scale.
+    end_influences: FloatArray
     # (group, class): how much too narrow the replicates of so few units are.
     widening: FloatArray
 
     def smoothed(self, pseudo: FloatArray) -> FloatArray:
-        """The mean credit, given pseudo-rows by (group, class, top or bottom, replicate)."""
-        positives, pseudo = self.positives[:, :1], pseudo * self.credit.SMOOTHING
+        """The mean placement, given pseudo-rows by (group, class, top or bottom, replicate)."""
+        positives, pseudo = self.positives[:, :1], pseudo * self.placement.SMOOTHING
         nothing, negatives = np.zeros_like(positives), self.negatives[:, :1]
         # What the last place earns. It is undefined for a metric that needs negatives, where there are none.
-        least = self.credit.of(Steps(nothing, nothing, positives, negatives, positives, negatives))
+        least = self.placement.of(Steps(nothing, nothing, positives, negatives, positives, negatives))
         mean = np.clip(ratio(self.earned[:, :1], positives), 0, 1) + 0 * least
-        pulls = self.end_pulls * ratio(1, positives[..., None])
-        up = np.nan_to_num(ratio(np.maximum(pulls, 0), 1 - mean[..., None]))
-        down = np.nan_to_num(ratio(np.maximum(-pulls, 0), mean[..., None]))
+        influences = self.end_influences * ratio(1, positives[..., None])
+        up = np.nan_to_num(ratio(np.maximum(influences, 0), 1 - mean[..., None]))
+        down = np.nan_to_num(ratio(np.maximum(-influences, 0), mean[..., None]))
         raised, lowered = (np.einsum("gce,gcer->gr", rates, pseudo) for rates in (up, down))
         own = (self._resampled(mean) + raised) / (1 + raised + lowered)
 
@@ -48,8 +49,8 @@ class CreditSums:
 
     def _resampled(self, mean: FloatArray) -> FloatArray:
         direct = np.clip(ratio(self.earned[:, 1:], self.positives[:, 1:]), 0, 1)
-        shift = self.pull[:, 1:] * ratio(1, self.positives[:, :1])
-        if self.credit.IS_BY_SHARE:
+        shift = self.influence[:, 1:] * ratio(1, self.positives[:, :1])
+        if self.placement.IS_BY_SHARE:
             shift *= ratio(self.negatives[:, :1], self.negatives[:, 1:])
         indirect = np.clip(mean + shift, 1e-12, 1 - 1e-12)
         right, wrong = direct * indirect * (1 - mean), (1 - direct) * (1 - indirect) * mean

@@ -9,8 +9,6 @@ from reportgen.stats.arrays import BoolArray, FloatArray, ratio
 from reportgen.stats.registry import BINARY, NON_NEGATIVE, UNBOUNDED
 
 _LEAST = np.finfo(float).smallest_subnormal
-SHOCK = float(-np.log(np.array([_LEAST]))[0])
-"""Stands for an infinite surprise, which would spoil every sum that it entered."""
 
 
 @dataclass(frozen=True)
@@ -25,11 +23,14 @@ class Forecasts:
     slope: FloatArray
     intercept: FloatArray
     # Σ |observed − expected| over the tenths.
-    discrepancy: FloatArray | float = np.nan
+    discrepancy: FloatArray
+
+    def __getitem__(self, index: int) -> "Forecasts":
+        return Forecasts(*(values[index] for values in vars(self).values()))
 
 
 def row_losses(probability: FloatArray, positive: BoolArray) -> tuple[FloatArray, FloatArray]:
-    """Each row's squared error and surprise. A certain forecast that was wrong has the surprise `SHOCK`."""
+    """Each row's squared error and surprise. An infinite one, which would spoil any sum, is about 744."""
     # The chance given to the actual class: p or 1 - p.
     given = np.abs(probability - ~positive)
     np.log(np.maximum(given, _LEAST, out=given), out=given)

@@ -1,6 +1,7 @@
 """Metrics over all thresholds, as functions of the steps of the ROC curve.
 
-All but KS are a mean over the positive cases, of a credit that each earns by its place in the ranking.
+All but KS are a mean over the positive cases, of a placement value that each has by its place in the ranking. For
+AUC those are DeLong's (Hanley and McNeil 1982; DeLong et al. 1988). Partial AUC is McClish's (1989).
 """
 
 from dataclasses import dataclass, replace
@@ -23,7 +24,7 @@ class Steps:
     negative: FloatArray
     tp: FloatArray
     fp: FloatArray
-    # Each class's weight over the whole scale. A `Credit` takes them with the steps' axis, a metric without.
+    # Each class's weight over the whole scale. A `Placement` takes them with the steps' axis, a metric without.
     positives: FloatArray | float
     negatives: FloatArray | float
     # For bins of scores: which hold one repeated score. None if each step is one distinct score.
@@ -37,7 +38,7 @@ class Steps:
 
 
 class Gradient(NamedTuple):
-    """How a step's credit changes with one more negative above it, positive above it, or negative at all."""
+    """How a step's placement changes with one more negative above it, positive above it, or negative at all."""
 
     by_fp: FloatArray | float
     by_tp: FloatArray | float
@@ -47,7 +48,7 @@ class Gradient(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Credit:
+class Placement:
     """From 0 to 1, for a positive case in each step."""
 
     # Whether it goes by the share of the negatives that are above, and not by their number.
@@ -58,19 +59,19 @@ class Credit:
     def of(self, steps: Steps) -> FloatArray:
         raise NotImplementedError
 
-    def gradient(self, steps: Steps, credit: FloatArray) -> Gradient:
+    def gradient(self, steps: Steps, placement: FloatArray) -> Gradient:
         raise NotImplementedError
 
     def scale(self) -> tuple[float, float]:
-        """The metric's value when every credit is 0, and when every credit is 1."""
+        """The metric's value when every placement is 0, and when every placement is 1."""
         return 0, 1
 
     def scaled(self, mean: FloatArray) -> FloatArray:
         low, high = self.scale()
         return low + (high - low) * mean
 
-    def unscaled(self) -> "Credit":
-        """A credit that earns the same, perhaps on another scale."""
+    def unscaled(self) -> "Placement":
+        """The same placement, perhaps on another scale."""
         return self
 
     def mean(self, steps: Steps) -> FloatArray:
@@ -81,15 +82,15 @@ class Credit:
 
 
 @dataclass(frozen=True)
-class Outranked(Credit):
+class Outranked(Placement):
     """The share of negative cases that it outscores."""
 
     def of(self, steps: Steps) -> FloatArray:
         return 1 - (steps.fp - steps.negative / 2) * ratio(1, steps.negatives)
 
-    def gradient(self, steps: Steps, credit: FloatArray) -> Gradient:
+    def gradient(self, steps: Steps, placement: FloatArray) -> Gradient:
         each = ratio(1, steps.negatives)
-        return Gradient(-each, 0, (1 - credit) * each, tie_share=1 / 2)
+        return Gradient(-each, 0, (1 - placement) * each, tie_share=1 / 2)
 
 
 @dataclass(frozen=True)
@@ -99,12 +100,12 @@ class NetOutranked(Outranked):
     def scale(self) -> tuple[float, float]:
         return -1, 1
 
-    def unscaled(self) -> Credit:
+    def unscaled(self) -> Placement:
         return Outranked()
 
 
 @dataclass(frozen=True)
-class OutrankedAtTop(Credit):
+class OutrankedAtTop(Placement):
     """The share that it outscores of the highest `max_fpr` of negative cases."""
 
     # So few negatives count that with less, it is covered too seldom in small groups.
@@ -115,7 +116,7 @@ class OutrankedAtTop(Credit):
         start, end, share = self._span(steps)
         return share * (1 - (start + end) / 2)
 
-    def gradient(self, steps: Steps, credit: FloatArray) -> Gradient:
+    def gradient(self, steps: Steps, placement: FloatArray) -> Gradient:
         start, end, share = self._span(steps)
         each = share * ratio(1, steps.negatives)
         return Gradient(-each / self.max_fpr, 0, each * (start + end) / 2, tie_share=share / 2)
@@ -135,7 +136,7 @@ class OutrankedAtTop(Credit):
 
 
 @dataclass(frozen=True)
-class PrecisionThere(Credit):
+class PrecisionThere(Placement):
     """The precision of the cut that just flags it."""
 
     IS_BY_SHARE: ClassVar[bool] = False
@@ -153,9 +154,9 @@ class PrecisionThere(Credit):
         along = inside + (precision - inside) * -np.log1p(-growth) / growth
         return np.where(steps.tied, precision, along)
 
-    def gradient(self, steps: Steps, credit: FloatArray) -> Gradient:
+    def gradient(self, steps: Steps, placement: FloatArray) -> Gradient:
         each = ratio(1, steps.tp + steps.fp)
-        return Gradient(-credit * each, (1 - credit) * each, 0, tie_share=1)
+        return Gradient(-placement * each, (1 - placement) * each, 0, tie_share=1)
 
 
 metric = partial(BINARY.declare, "ranking", better="higher")
@@ -166,7 +167,7 @@ metric = partial(BINARY.declare, "ranking", better="higher")
     formula="P(positive outscores negative) + P(tie) / 2",
     undefined_when=ONE_CLASS,
     other_names=("area under the ROC curve", "c-statistic"),
-    credit=Outranked(),
+    placement=Outranked(),
     shown=("imbalance", "comparison", "datasets", "groups", "trend"),
 )
 def roc_auc(steps: Steps) -> FloatArray:
@@ -180,7 +181,7 @@ def roc_auc(steps: Steps) -> FloatArray:
     bounds=(-1, 1),
     undefined_when=ONE_CLASS,
     other_names=("accuracy ratio", "Somers' D"),
-    credit=NetOutranked(),
+    placement=NetOutranked(),
 )
 def gini(steps: Steps) -> FloatArray:
     """AUC on a scale where chance gets 0."""
@@ -192,7 +193,7 @@ def gini(steps: Steps) -> FloatArray:
     formula="area up to max_fpr, standardised as by McClish",
     undefined_when=ONE_CLASS,
     needs="max_fpr",
-    credit=OutrankedAtTop(),
+    placement=OutrankedAtTop(),
     shown=("comparison",),
 )
 def partial_auc(steps: Steps, max_fpr: float = 1) -> FloatArray:
@@ -205,7 +206,7 @@ def partial_auc(steps: Steps, max_fpr: float = 1) -> FloatArray:
     formula="Σ precision × gain in sensitivity",
     undefined_when=NO_POSITIVES,
     other_names=("area under the precision-recall curve",),
-    credit=PrecisionThere(),
+    placement=PrecisionThere(),
     shown=("imbalance", "comparison", "trend"),
 )
 def average_precision(steps: Steps) -> FloatArray:
@@ -220,14 +221,13 @@ def average_precision(steps: Steps) -> FloatArray:
     other_names=("Kolmogorov-Smirnov statistic",),
     # It is a maximum, and bootstrap intervals for a maximum cover far too seldom.
     has_interval=False,
-    combine=np.max,
 )
 def ks(steps: Steps) -> FloatArray:
     """Largest gap between the two classes' score distributions."""
     return separation(steps.with_totals_by_step()).max(axis=-1)
 
 
-def placements(steps: Steps) -> tuple[FloatArray, FloatArray]:
+def delong_placements(steps: Steps) -> tuple[FloatArray, FloatArray]:
     """DeLong's components: the share of its pairs that a (negative, positive) case has in order."""
     return (steps.tp - steps.positive / 2) * ratio(1, steps.positives), Outranked().of(steps)
 

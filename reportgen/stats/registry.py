@@ -48,10 +48,8 @@ class Metric:
     compute_resampled: Callable[..., Any] | None = None
     # The per-class metric that it averages (multi-class metrics).
     mean_of: str | None = None
-    # How the values from separate stretches of the score scale make the whole (ranking metrics).
-    combine: Callable[..., Any] = sum
     # What it is the mean of over the positive cases (ranking metrics).
-    credit: Any = None
+    placement: Any = None
 
     @property
     def is_averaged(self) -> bool:
@@ -95,8 +93,8 @@ class Registry(dict[str, Metric]):
             if not metric.needs or metric.needs not in inspect.signature(metric.compute).parameters:
                 return metric
             setting = {metric.needs: settings[metric.needs]}
-            credit = metric.credit and replace(metric.credit, **setting)
-            return replace(metric, compute=partial(metric.compute, **setting), credit=credit)
+            placement = metric.placement and replace(metric.placement, **setting)
+            return replace(metric, compute=partial(metric.compute, **setting), placement=placement)
 
         return Registry(
             (id, bound(metric))

@@ -21,7 +21,7 @@ from reportgen.stats.arrays import (
     without_drift,
 )
 from reportgen.stats.counts import Counts
-from reportgen.stats.ranking import Steps, placements
+from reportgen.stats.ranking import Steps, delong_placements
 
 
 class Sorted(NamedTuple):
@@ -225,7 +225,7 @@ class RocCounts:
 
     @cached_property
     def placements(self) -> tuple[FloatArray, FloatArray]:
-        return placements(self.steps)
+        return delong_placements(self.steps)
 
     def placements_of(self, piece: Piece) -> tuple[FloatArray, ...]:
         keys = self.positive_keys
@@ -234,10 +234,6 @@ class RocCounts:
             values[np.searchsorted(last_keys, part.keys)]
             for values, part in zip(self.placements, piece, strict=True)
         )
-
-    def placement_moments(self) -> FloatArray:
-        weights = (self.steps.negative, self.steps.positive)
-        return np.array([moments(*pair) for pair in zip(self.placements, weights, strict=True)])
 
 
 def moments(values: FloatArray, weight: FloatArray) -> tuple[float, float, float]:

@@ -1,15 +1,10 @@
 """Calibration: its error, fits and curve against direct calculation, and what is concluded from them."""
 
-import json
-from pathlib import Path
-
 import numpy as np
 import pytest
 import statsmodels.api as sm
 from scipy.special import expit, logit
 
-from reportgen.judge.findings.calibration import miscalibrated
-from reportgen.results import Results
 from tests.measure.samples import CLASS_SPEC, CLASSES, evaluate, find, patients, scored, specimens
 
 
@@ -109,9 +104,3 @@ def test_copies_in_a_cluster_establish_nothing():
 
     assert evaluate(copies).finding("miscalibrated").answer == "yes"
     assert evaluate(copies, cluster="person").finding("miscalibrated").answer == "not_established"
-
-
-def test_results_stored_in_format_1_get_an_answer():
-    stored = json.loads((Path(__file__).parents[1] / "site/format_1.json").read_text("utf-8"))
-
-    assert miscalibrated(Results.model_validate(stored)).answer in ("yes", "no", "not_established")

@@ -7,7 +7,7 @@ from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
 import reportgen
-from reportgen.measure import calls
+from reportgen.measure import figures
 from tests.measure.samples import BINARY_SPEC, assert_same_figures, evaluate, find, patients, scored
 
 
@@ -171,10 +171,9 @@ def test_scores_that_are_merely_small_or_cut_elsewhere_are_no_copy():
     assert find(moved, "sensitivity", "own", model="rival", versus="m").lower > 0
 
 
-def test_replicates_made_in_blocks_are_the_same(monkeypatch):
+def test_replicates_that_are_made_again_are_the_same(monkeypatch):
     spec = {"models": {"m": "p", "rival": "q"}, "thresholds": [0.2, 0.5, {"name": "few", "top": 50}, 0.7]}
     whole = evaluate(patients(), **spec)
-    monkeypatch.setattr(calls, "BLOCK_REPLICATES", 1)
-    monkeypatch.setattr(calls, "KEPT_REPLICATES", 1)
+    monkeypatch.setattr(figures, "KEPT_CALLS", 0)
 
     assert_same_figures(evaluate(patients(), **spec), whole, tolerance=1e-4)

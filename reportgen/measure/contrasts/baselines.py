@@ -1,6 +1,7 @@
 """Rules that ignore the case. Their figures follow exactly from the weights by (..., class)."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -26,22 +27,22 @@ def flag_rates(negatives: Values, positives: Values) -> dict[str, Values]:
     }
 
 
-def blind_counts(negatives: FloatArray, positives: FloatArray, rate: Values, plan: Plan) -> Counts:
-    return Counts(
-        positives * rate, negatives * rate, positives * (1 - rate), negatives * (1 - rate), **plan.costs
-    )
-
-
 def base_rate_squared_error(negatives: FloatArray, positives: FloatArray) -> FloatArray:
     return negatives * ratio(positives, negatives + positives)
 
 
-def of_two_classes(class_weights: FloatArray, plan: Plan) -> Baselines:
+def of_two_classes(
+    class_weights: FloatArray, plan: Plan, class_amounts: FloatArray | None = None
+) -> Baselines:
+    """With costs that are columns, `class_amounts` is what getting all of a class wrong costs."""
     negatives, positives = class_weights[..., :1], class_weights[..., 1:]
-    one_step = Steps(*(weight[..., None] for weight in (positives, negatives) * 2), positives, negatives)  # type: ignore[call-arg, arg-type]
+    tp, fp = positives[..., None], negatives[..., None]
+    one_step = Steps(tp, fp, tp, fp, positives, negatives)
     ranking = measured(plan.metrics.of_kind("ranking"), one_step)
+    amounts = None if class_amounts is None else _none_flagged(class_amounts)
+    counts = _none_flagged(class_weights, amounts=amounts, **plan.costs)
     for model, rate in flag_rates(negatives, positives).items():
-        estimates = measured(plan.call_metrics, blind_counts(negatives, positives, rate, plan))
+        estimates = measured(plan.call_metrics, counts.at_random(rate))
         yield model, [_without_residue(estimate) for estimate in estimates + ranking]
     forecasts = Forecasts(
         cases=negatives + positives,
@@ -54,6 +55,11 @@ def of_two_classes(class_weights: FloatArray, plan: Plan) -> Baselines:
         discrepancy=0 * positives,
     )
     yield "base_rate", ranking + measured(plan.metrics.of_kind("probability"), forecasts)
+
+
+def _none_flagged(by_class: FloatArray, **more: Any) -> Counts:
+    negatives, positives = by_class[..., :1], by_class[..., 1:]
+    return Counts(np.zeros_like(positives), np.zeros_like(negatives), positives, negatives, **more)
 
 
 def of_many_classes(class_weights: FloatArray, plan: Plan) -> Baselines:

@@ -5,28 +5,21 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from reportgen.columns.chunk import Chunk
-from reportgen.measure.calls import UNREACHABLE
 from reportgen.measure.cases import Cases
-from reportgen.measure.estimates import Estimate
+from reportgen.measure.cuts.caller import Caller
+from reportgen.measure.estimates import UNREACHABLE, Estimate
 from reportgen.measure.plan import Plan
-from reportgen.measure.target import Target
 from reportgen.results.rows import Row
 from reportgen.stats.arrays import BoolArray, FloatArray, IntArray
-from reportgen.stats.binning import stretch_of
 from reportgen.stats.metrics import BINARY
 
 METRICS = BINARY.of_kind("comparison")
-# A model's name, or its scores with a cut.
-Caller = str | tuple[Target, float]
 
 
 def disagreement_rows(
     dataset: str, cases: Cases, plan: Plan, cuts: Mapping[str, Mapping[str, float]]
 ) -> Iterator[Row]:
     """`cuts` are keys, by model and threshold. A model without any is judged by its predictions."""
-
-    def caller(model: str, threshold: str | None) -> Caller:
-        return (plan.targets[model], cuts[model][threshold]) if threshold and model in cuts else model
 
     rivals = [model for model in plan.spec.models if model != plan.reference]
     thresholds = [threshold.name for threshold in plan.spec.thresholds]
@@ -35,10 +28,10 @@ def disagreement_rows(
     for threshold, models in [*sets, (None, [model for model in rivals if model not in at_cuts])]:
         if not models:
             continue
-        reference, *others = (caller(model, threshold) for model in (plan.reference, *models))
-        counts = cases.total(_count, reference=reference, others=others, inclusive=plan.inclusive)
+        reference, *others = (Caller.of(plan, model, threshold, cuts) for model in (plan.reference, *models))
+        counts = cases.total(_count, reference=reference, others=others)
         for model, other, values in zip(models, others, counts, strict=True):
-            is_lost = any(isinstance(each, tuple) and np.isnan(each[1]) for each in (reference, other))
+            is_lost = reference.is_unreachable or other.is_unreachable
             estimates = [
                 Estimate(metric, np.nan, note=UNREACHABLE) if is_lost else Estimate(metric, value)
                 for metric, value in zip(METRICS, values, strict=True)
@@ -48,13 +41,11 @@ def disagreement_rows(
             )
 
 
-def _count(chunk: Chunk, _: IntArray, reference: Caller, others: list[Caller], inclusive: bool) -> FloatArray:
+def _count(chunk: Chunk, _: IntArray, reference: Caller, others: list[Caller]) -> FloatArray:
     """(model, metric)"""
 
     def is_right(caller: Caller) -> BoolArray:
-        if isinstance(caller, str):
-            return chunk.predictions[caller] == chunk.label
-        return stretch_of(caller[0].keys(chunk), np.array([caller[1]]), inclusive) != chunk.label
+        return caller(chunk) == chunk.label
 
     def weight_of(rows: BoolArray) -> float:
         return float(np.count_nonzero(rows) if chunk.weight is None else chunk.weight[rows].sum())

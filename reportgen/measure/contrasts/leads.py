@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from reportgen.measure.binary import ScoredMeasure
-from reportgen.measure.contrasts.baselines import base_rate_squared_error, blind_counts, flag_rates
+from reportgen.measure.contrasts.baselines import base_rate_squared_error, flag_rates
 from reportgen.measure.estimates import Estimate, contrast, measured
 from reportgen.measure.figures import Figures
 from reportgen.measure.plan import Plan
 from reportgen.stats.metrics import BINARY
+
+FLAG_ALL = "flag_all"
 
 
 class Lead(NamedTuple):
@@ -28,11 +29,22 @@ def leads_of_two_classes(measure: Figures, plan: Plan) -> Iterator[Lead]:
         counts, own = calls.counts, measured(metrics, calls.counts, calls.note)
         rates = flag_rates(counts.negatives[0], counts.positives[0])
         for baseline in ("charlatan", "contrarian"):
-            blind = blind_counts(counts.negatives, counts.positives, rates[baseline], plan)
+            blind = counts.at_random(rates[baseline])
             yield _lead(baseline, threshold, own, measured(metrics, blind))
-    if isinstance(measure, ScoredMeasure) and (sums := measure.forecasts):
+    yield from leads_over_flagging_all(measure)
+    if sums := measure.forecasts:
         flat = replace(sums, squared_error=base_rate_squared_error(sums.cases - sums.observed, sums.observed))
         yield _lead("base_rate", None, measured([BINARY["brier"]], sums), measured([BINARY["brier"]], flat))
+
+
+def leads_over_flagging_all(measure: Figures) -> Iterator[Lead]:
+    """In net benefit, at each cut on probabilities. The lead over flagging none is the net benefit itself."""
+    for threshold, calls in measure.calls.items():
+        if metrics := [metric for metric in calls.metrics if metric.id == "net_benefit"]:
+            own, blind = (
+                measured(metrics, each, calls.note) for each in (calls.counts, calls.counts.at_random(1))
+            )
+            yield _lead(FLAG_ALL, threshold, own, blind)
 
 
 def leads_of_many_classes(measure: Figures) -> Iterator[Lead]:

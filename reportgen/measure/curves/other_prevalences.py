@@ -6,7 +6,6 @@ from reportgen.measure.curves.sweep import CELLS, table_of
 from reportgen.measure.figures import Figures
 from reportgen.measure.plan import Plan
 from reportgen.results.curves import PrevalenceCurves
-from reportgen.stats.counts import Counts
 
 AT_OTHER_PREVALENCES = (
     *("prevalence", "accuracy", "balanced_accuracy", "precision", "npv", "f1", "no_information_rate"),
@@ -16,7 +15,7 @@ AT_OTHER_PREVALENCES = (
 
 def prevalence_curves(dataset: str, model: str, plan: Plan, measure: Figures) -> PrevalenceCurves | None:
     threshold = headline_threshold(measure, plan)
-    counts = Counts(*(getattr(measure.calls[threshold].counts, cell)[0] for cell in CELLS))
+    counts = measure.calls[threshold].counts[0]
     if not (counts.positives > 0 and counts.negatives > 0):
         return None
     observed, deployment = float(counts.positives / counts.total), plan.spec.deployment_prevalence

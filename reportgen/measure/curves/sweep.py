@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -14,8 +16,9 @@ from reportgen.stats.arrays import FloatArray, remainder
 from reportgen.stats.binning import edges_of_cuts
 from reportgen.stats.bootstrap import percentile_interval
 from reportgen.stats.counts import Counts
+from reportgen.stats.curve_resampling import CurveResampler, sensitivity_at
 from reportgen.stats.metrics import BINARY
-from reportgen.stats.roc_counts import Points
+from reportgen.stats.pseudo_rows import RANKING_MASS
 
 # False positive rates for the ROC band, closer together on the left, where the curve is steep.
 BAND_RATES = np.linspace(0, 1, 61) ** 2
@@ -44,8 +47,12 @@ def sweep_curves(
     scores: ScoreTally,
     cuts: Mapping[str, float],
     published: PublishedCuts,
+    amounts: FloatArray | None,
 ) -> Curves:
-    """Every knot and published cut. `cuts` are the spec's, as keys."""
+    """Every knot and published cut. `cuts` are the spec's, as keys.
+
+    With costs that are columns, `amounts` is the cost of the rows flagged, by (class, boundary).
+    """
     edges = edges_of_cuts(list(cuts.values()), scores.order.precision, plan.inclusive)
     stated = {
         name: (boundary, cut)
@@ -59,20 +66,26 @@ def sweep_curves(
         | {(boundary, published.keys.get(boundary, np.inf)) for boundary in others}
     )
     boundaries, keys = zip(*points, strict=True)
-    (fp, tp), totals = scores.flagged[:, boundaries], scores.flagged[:, -1]
-    counts = Counts(tp, fp, remainder(totals[1], tp), remainder(totals[0], fp), **plan.costs)
+
+    def counts_from(flagged: FloatArray) -> Counts:
+        above = flagged[:, boundaries]
+        return Counts.of(np.stack([above, remainder(flagged[:, -1:], above)], axis=1), **plan.costs)
+
+    counts = replace(counts_from(scores.flagged), amounts=None if amounts is None else counts_from(amounts))
     sign = plan.targets[model].sign
     cutoffs: Series = [key * sign + 0.0 if math.isfinite(key) else None for key in keys]
     return Curves(
         dataset=dataset,
         model=model,
-        sweep={"cutoff": cutoffs} | table_of(counts, (*SWEPT, "cost") if plan.costs else SWEPT),
+        sweep={"cutoff": cutoffs} | table_of(counts, (*SWEPT, "cost") if plan.spec.costs else SWEPT),
         cut_positions={name: points.index(point) for name, point in stated.items()},
     )
 
 
-def roc_band(replicates: FloatArray, knots: Points, confidence: float) -> Band:
-    """From the (replicate, rate) sensitivities at `BAND_RATES`."""
-    curve = np.interp(BAND_RATES, knots.fp / knots.fp[-1], knots.tp / knots.tp[-1])
+def roc_band(tally: FloatArray, resampling: CurveResampler, confidence: float) -> Band:
+    """From a tally by (bucket, class, stretch between knots)."""
+    replicates = resampling.map(tally, RANKING_MASS, partial(sensitivity_at, BAND_RATES))
+    fp, tp = np.pad(tally.sum(axis=0).cumsum(axis=-1), [(0, 0), (1, 0)])
+    curve = np.interp(BAND_RATES, fp / fp[-1], tp / tp[-1])
     lower, upper = np.clip(percentile_interval(curve, replicates.T, confidence), 0, 1).round(6).tolist()
     return Band(fpr=BAND_RATES.round(6).tolist(), lower=lower, upper=upper)

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from reportgen.columns.chunk import Chunk
-from reportgen.measure.cases import Cases, prepare
+from reportgen.measure.cases import Cases
 from reportgen.measure.curves.published_cuts import least_rows
 from reportgen.measure.curves.score_tally import ScoreTally
 from reportgen.measure.curves.tenths import Runs, discrepancy
@@ -17,15 +17,14 @@ from reportgen.results.curves import Curves
 
 def calibration_of_winner(cases: Cases, plan: Plan, dataset: str, model: str) -> tuple[float, Curves]:
     """The `ece` and the curves of a model that gives probabilities."""
-    chunks = cases.workers.map(partial(_right_or_wrong, model=model), cases.chunks)
-    cases = prepare(cases.workers, chunks, 2, plan.resampler.seed, cases.repeats)
+    cases = cases.viewed(partial(_right_or_wrong, model=model))
     target = Target(model)
-    order, _ = order_scores(cases, target, Questions([], {}, tenths=True))
+    order, _ = order_scores(cases, target, Questions(tenths=True))
     scores = ScoreTally.of(cases, target, order, [], is_probability=True)
-    assert scores.forecasts is not None
+    assert scores.expected is not None
     curves = Curves(dataset=dataset, model=model)
     Runs(cases, scores, least_rows(cases, plan), plan.confidence).add_to(curves, {})
-    return discrepancy(scores, scores.forecasts) / cases.class_weights.sum(), curves
+    return discrepancy(scores, scores.expected) / cases.class_weights.sum(), curves
 
 
 def _right_or_wrong(chunk: Chunk, model: str) -> Chunk:
@@ -33,5 +32,6 @@ def _right_or_wrong(chunk: Chunk, model: str) -> Chunk:
         label=(chunk.predictions[model] == chunk.label).astype(np.int8),
         scores={model: chunk.scores[model].max(axis=0).clip(0, 1)},
         weight=chunk.weight,
+        count=chunk.count,
         cluster=chunk.cluster,
     )

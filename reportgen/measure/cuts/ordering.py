@@ -1,4 +1,4 @@
-"""The pass that needs the scores in order: exact ranking metrics, chosen cuts and DeLong's variance.
+"""The pass that needs the scores in order: chosen cuts, the knots of curves, and DeLong's paired test.
 
 Each chunk is sorted and split into stretches of the score scale. A stretch collects its pieces from every
 chunk and becomes part of the ROC counts, of which only a summary returns. Few rows make one stretch.
@@ -6,7 +6,7 @@ chunk and becomes part of the ROC counts, of which only a summary returns. Few r
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
@@ -15,9 +15,8 @@ import numpy as np
 from reportgen.columns.chunk import CHUNK_ROWS, Chunk
 from reportgen.measure.cases import Cases, add
 from reportgen.measure.target import Target
-from reportgen.stats.arrays import BoolArray, FloatArray, IntArray
+from reportgen.stats.arrays import BoolArray, FloatArray, IntArray, ascending_order
 from reportgen.stats.cuts import Budget, Rule
-from reportgen.stats.metrics import Metric
 from reportgen.stats.roc_counts import Piece, Points, RocCounts, Sorted, delong_variance, moments
 from reportgen.workers import Handle
 
@@ -27,17 +26,13 @@ BUNDLE = 8
 
 @dataclass(frozen=True)
 class Order:
-    values: dict[str, float]
-    # The same by the replicates' formula, which for average precision is not the estimate's.
-    centres: dict[str, float]
-    # From flagging none to flagging all. The bootstrap's bins lie between them.
+    # From flagging none to flagging all. The bins of curves lie between them.
     knots: Points
     # By threshold: one point, or none if the rule cannot be met.
     best: dict[str, Points]
     # By threshold, the weight that a `Budget` may flag.
     budgets: dict[str, float]
     precision: np.dtype[np.floating]
-    auc_variance: float
 
     @property
     def holds_one_score(self) -> BoolArray:
@@ -55,11 +50,10 @@ class Order:
 class Questions:
     """What to ask of the ROC counts."""
 
-    metrics: list[Metric]
-    rules: Mapping[str, Rule]
+    metrics: object = None
+    rules: Mapping[str, Rule] = field(default_factory=dict)
     # About how many knots outline each class.
     knots: int = 64
-    variance: bool = False
     placements: bool = False
     tenths: bool = False
 
@@ -85,13 +79,7 @@ def order_scores(cases: Cases, target: Target, questions: Questions) -> tuple[Or
     stretches = workers.transpose(splits, count)
     splits.clear()
     before = np.cumsum([np.zeros(2), *weights[filled]], axis=0)
-    summarise = partial(
-        _summarise,
-        totals=before[-1],
-        rows=target.class_rows(cases),
-        tie_weight=cases.tie_weight,
-        questions=questions,
-    )
+    summarise = partial(_summarise, totals=before[-1], rows=target.class_rows(cases), questions=questions)
     answers = workers.map(summarise, [stretches[index] for index in filled], list(before[:-1]))
     stretches.clear()
     order = _merge(workers.gather(workers.pick(answers, 0)), before[-1], questions)
@@ -106,8 +94,11 @@ def order_scores(cases: Cases, target: Target, questions: Questions) -> tuple[Or
     )
 
 
-def paired_variance(cases: Cases, placements: list[Handle], reference: list[Handle]) -> float:
-    return delong_variance(cases.workers.total(_difference_moments, add, placements, reference))
+def auc_gain(cases: Cases, placements: list[Handle], reference: list[Handle]) -> tuple[float, float]:
+    """One model's AUC minus another's, and DeLong's variance of that."""
+    by_class = cases.total(_difference_moments, placements, reference)
+    gain = by_class[1, 1] / by_class[1, 0] if cases.class_rows.all() else np.nan
+    return float(gain), delong_variance(by_class)
 
 
 def _sort(chunk: Chunk, target: Target) -> Piece:
@@ -147,13 +138,10 @@ def _weights(by_stretch: list[list[Piece]]) -> FloatArray:
 
 
 class _Summary(NamedTuple):
-    # (metric, value or centre)
-    values: list[tuple[float, float]]
     knots: Points
     best: dict[str, Points]
     # The lowest and highest key.
     ends: FloatArray
-    moments: FloatArray
 
 
 def _summarise(
@@ -161,25 +149,17 @@ def _summarise(
     before: FloatArray,
     totals: FloatArray,
     rows: IntArray,
-    tie_weight: float,
     questions: Questions,
 ) -> tuple[_Summary, list[list[tuple[FloatArray, ...]]]]:
     roc = RocCounts.of([piece for bundle in bundles for piece in bundle], before, totals)
-    steps = roc.steps
-    as_bins = replace(steps, tied=steps.positive + steps.negative > tie_weight)
     budgets = [*questions.budgets.values(), *(_tenths_of(totals.sum()) if questions.tenths else [])]
     summary = _Summary(
-        values=[
-            (float(metric.compute(steps)), float(metric.compute(as_bins)) if metric.has_interval else np.nan)
-            for metric in questions.metrics
-        ],
         knots=roc.knots(rows, questions.knots, np.array(budgets)),
         best={
             name: rule.best(roc.points(rule.candidates(roc)), totals)
             for name, rule in questions.rules.items()
         },
         ends=roc.ends,
-        moments=roc.placement_moments() if questions.variance else np.full((2, 3), np.nan),
     )
     return summary, [list(map(roc.placements_of, bundle)) for bundle in bundles if questions.placements]
 
@@ -202,16 +182,7 @@ def _merge(summaries: list[_Summary], totals: FloatArray, questions: Questions) 
 
     ends = Points(*np.array([[lasts[0], lasts[-1]], [firsts[0], firsts[-1]], [0, totals[1]], [0, totals[0]]]))
     knots = Points.join([ends, join([summary.knots for summary in summaries])])
-    values, centres = (
-        {
-            metric.id: float(metric.combine(parts))
-            for metric, parts in zip(questions.metrics, kind, strict=True)
-        }
-        for kind in np.reshape([summary.values for summary in summaries], (len(summaries), -1, 2)).T
-    )
     return Order(
-        values=values,
-        centres=centres,
         knots=knots.take(np.unique(knots.last, return_index=True)[1]),
         best={
             name: rule.best(join([summary.best[name] for summary in summaries]), totals)
@@ -219,7 +190,6 @@ def _merge(summaries: list[_Summary], totals: FloatArray, questions: Questions) 
         },
         budgets=questions.budgets,
         precision=summaries[0].ends.dtype,
-        auc_variance=delong_variance(np.sum([summary.moments for summary in summaries], axis=0)),
     )
 
 
@@ -232,14 +202,26 @@ def _row_placements(
     result = []
     for rows, part, values in zip((~positive, positive), piece, zip(*by_stretch, strict=True), strict=True):
         ascending = np.concatenate(values)
-        if part.weight is not None:
-            ascending = np.repeat(ascending, part.weight.astype(int))
-        result.append(np.empty_like(ascending))
-        result[-1][np.argsort(keys[rows])] = ascending
+        own = keys[rows]
+        if len(part.keys) < len(own):
+            # Its ties were merged.
+            result.append(ascending[np.searchsorted(part.keys, own)])
+        else:
+            result.append(np.empty_like(ascending))
+            if len(own):
+                result[-1][ascending_order(own)] = ascending
     return result
 
 
-def _difference_moments(placements: list[FloatArray], reference: list[FloatArray]) -> FloatArray:
+def _difference_moments(
+    chunk: Chunk, _: IntArray, placements: list[FloatArray], reference: list[FloatArray]
+) -> FloatArray:
+    """(class, moment). In a simple sample, a row's weight is its number of cases."""
     return np.array(
-        [moments(own - other, np.ones(len(own))) for own, other in zip(placements, reference, strict=True)]
+        [
+            moments(
+                own - other, np.ones(len(own)) if chunk.weight is None else chunk.weight[chunk.label == label]
+            )
+            for label, (own, other) in enumerate(zip(placements, reference, strict=True))
+        ]
     )

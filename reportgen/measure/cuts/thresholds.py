@@ -5,14 +5,15 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.measure.binary import Ranked, ScoredMeasure
-from reportgen.measure.calls import UNREACHABLE
 from reportgen.measure.cases import Cases
-from reportgen.measure.figures import ClassicalResult
+from reportgen.measure.cuts.ranked_models import Ranked, rank_models
+from reportgen.measure.estimates import UNREACHABLE
+from reportgen.measure.figures import ClassicalResult, Figures
 from reportgen.measure.plan import FLOORS, Plan, metric_of
 from reportgen.problems import InputError, Problem
 from reportgen.results.context import CutInfo
 from reportgen.spec.models import Threshold
+from reportgen.stats.arrays import ratio
 from reportgen.stats.classical import Inference
 from reportgen.stats.cuts import (
     TOLERANCE,
@@ -27,6 +28,7 @@ from reportgen.stats.cuts import (
 from reportgen.stats.metrics import BINARY
 
 CUTOFF = BINARY["cutoff"]
+LOGGED = "the decisions are those that were logged, whatever the cut was at the time"
 
 
 def budgets_for(cases: Cases, plan: Plan) -> dict[str, Rule]:
@@ -41,10 +43,12 @@ def budgets_for(cases: Cases, plan: Plan) -> dict[str, Rule]:
 
 
 def rules_for(dataset: str, cases: Cases, plan: Plan) -> dict[str, Rule]:
-    """The rules that find their cut on this dataset."""
+    """The rules that find their cut on this dataset, but for those that weigh each row by its cost."""
     rules = budgets_for(cases, plan)
     for threshold in plan.spec.thresholds:
         if threshold.chosen_on != dataset or not (metric := metric_of(threshold)):
+            continue
+        if metric == "cost" and plan.has_cost_columns:
             continue
         floor = getattr(threshold, threshold.rule) if threshold.rule in FLOORS else None
         if floor and threshold.confidence is not None:
@@ -54,6 +58,22 @@ def rules_for(dataset: str, cases: Cases, plan: Plan) -> dict[str, Rule]:
         else:
             rules[threshold.name] = MetricRule(metric, floor, plan.prevalence_for(threshold), **plan.costs)
     return rules
+
+
+def rank_dataset(dataset: str, cases: Cases, plan: Plan) -> Ranked:
+    """The dataset's models in order, with the best place for every rule that finds its cut here."""
+    ranked = rank_models(cases, plan, rules_for(dataset, cases, plan))
+    cheapest = [t.name for t in plan.spec.thresholds if (t.chosen_on, t.minimize) == (dataset, "cost")]
+    if cheapest and plan.has_cost_columns:
+        # Once each row weighs what its error costs, the cheapest cut is the one with the fewest errors.
+        prevalence, factors = plan.spec.deployment_prevalence, np.ones(2)
+        if prevalence is not None:
+            factors = np.nan_to_num(ratio([1 - prevalence, prevalence], cases.class_weights))
+        rule = MetricRule("cost", fp_cost=factors[0], fn_cost=factors[1])
+        priced = rank_models(cases.viewed(plan.priced), plan, dict.fromkeys(cheapest, rule), compare=False)
+        for model, order in priced.orders.items():
+            ranked.orders[model].best.update(order.best)
+    return ranked
 
 
 def _floor_to_guarantee(threshold: Threshold, target: float, confidence: float, cases: Cases) -> float:
@@ -81,12 +101,14 @@ def _floor_to_guarantee(threshold: Threshold, target: float, confidence: float, 
 def cuts_for(
     dataset: str, plan: Plan, ranked: Mapping[str, Ranked], everyone: Ranked | None = None
 ) -> dict[str, dict[str, float]]:
-    """As keys, by model and threshold: -inf flags none, inf flags all, and NaN is unreachable.
+    """As keys, by model and threshold: -inf flags none, inf flags all, and NaN is unreachable or logged.
 
     If some labels have yet to arrive, budgets are spent on `everyone`.
     """
 
     def cut(model: str, threshold: Threshold) -> float:
+        if threshold.flagged:
+            return np.nan
         value = threshold.value
         if value is not None:
             return plan.targets[model].sign * (value[model] if isinstance(value, dict) else value)
@@ -106,11 +128,17 @@ def cuts_for(
 def cutoff_references(model: str, plan: Plan, cuts: Mapping[str, float]) -> Iterator[ClassicalResult]:
     for name, cut in cuts.items():
         found = Inference(CUTOFF.compute(cut * plan.targets[model].sign))
-        yield ClassicalResult(CUTOFF, found, name, UNREACHABLE if np.isnan(cut) else None)
+        note = LOGGED if name in plan.logged else UNREACHABLE if np.isnan(cut) else None
+        yield ClassicalResult(CUTOFF, found, name, note)
 
 
 def cut_infos(
-    dataset: str, model: str, plan: Plan, measure: ScoredMeasure, cuts: Mapping[str, float]
+    dataset: str,
+    model: str,
+    plan: Plan,
+    measure: Figures,
+    cuts: Mapping[str, float],
+    rows_on_cut: Mapping[str, int],
 ) -> Iterator[CutInfo]:
     for threshold in plan.spec.thresholds:
         cut = cuts[threshold.name]
@@ -118,9 +146,9 @@ def cut_infos(
             dataset=dataset,
             model=model,
             threshold=threshold.name,
-            flags=_what_is_flagged(cut),
+            flags="as_logged" if threshold.flagged else _what_is_flagged(cut),
             cutoff=cut * plan.targets[model].sign + 0.0 if np.isfinite(cut) else None,
-            rows_on_cut=measure.rows_on_cut[threshold.name],
+            rows_on_cut=0 if threshold.flagged else rows_on_cut[threshold.name],
             optimistic=metric_of(threshold) is not None
             and _are_same_rows(dataset, threshold.chosen_on, plan),
             target_held=_target_held(threshold, plan, measure),
@@ -140,7 +168,7 @@ def _what_is_flagged(cut: float) -> Literal["by_score", "all", "none", "unreacha
     return "by_score"
 
 
-def _target_held(threshold: Threshold, plan: Plan, measure: ScoredMeasure) -> bool | None:
+def _target_held(threshold: Threshold, plan: Plan, measure: Figures) -> bool | None:
     if threshold.rule not in FLOORS:
         return None
     calls = measure.calls[threshold.name]._replace(metrics=[BINARY[FLOORS[threshold.rule]]])

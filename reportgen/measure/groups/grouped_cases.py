@@ -8,9 +8,10 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from reportgen.columns.chunk import Chunk
-from reportgen.measure.cases import Cases, add
+from reportgen.measure.cases import Cases, add, weight_powers
 from reportgen.measure.groups.grouping import GroupOf
 from reportgen.measure.plan import Plan
+from reportgen.measure.reshape import View
 from reportgen.stats.arrays import FloatArray, IntArray, Values, scramble, tally
 from reportgen.stats.bootstrap import Resampler
 from reportgen.stats.group_resampling import EACH, GroupResampler, Pool, Together
@@ -48,7 +49,7 @@ class GroupedCases:
     signed_weights: FloatArray | None
 
     @classmethod
-    def of(cls, cases: Cases, plan: Plan, coder: GroupOf, count: int) -> Self:
+    def of(cls, cases: Cases, plan: Plan, group_of: GroupOf, count: int) -> Self:
         classes, resampler = len(cases.class_rows), plan.resampler_for(cases)
         folded = np.arange(cases.bucket_count)
         # Two classes make one set of figures, and many make one each.
@@ -60,21 +61,38 @@ class GroupedCases:
         if sets > 1:
             resampler = _for_many(resampler, sets * len(plan.spec.models) * max(len(plan.spec.thresholds), 1))
         buckets = int(folded.max()) + 1
-        cells = cases.workers.map(partial(_cells, coder=coder, folded=folded), cases.chunks, cases.buckets)
-        census = partial(_census, shape=(count, buckets, classes))
-        by_class, weights, *signed = cases.workers.total(census, add, cases.chunks, cells)
+        cells = cases.workers.map(
+            partial(_cells, group_of=group_of, folded=folded), cases.chunks, cases.buckets
+        )
+        return cls._counted(cases, (count, buckets), cells, resampler, plan.confidence)
+
+    def viewed(self, view: View, class_count: int = 2) -> Self:
+        """The same rows in the same cells, so that their replicates are paired with these."""
+        cases = self.cases.viewed(view, class_count)
+        return self._counted(cases, self.shape, self.cells, self.resampler, self.confidence)
+
+    @classmethod
+    def _counted(
+        cls,
+        cases: Cases,
+        shape: tuple[int, int],
+        cells: list[Handle],
+        resampler: Resampler,
+        confidence: float,
+    ) -> Self:
+        census = partial(_census, shape=(*shape, len(cases.class_rows)))
+        (rows, squares, cubes), weights, *signed = cases.workers.total(census, add, cases.chunks, cells)
         return cls(
             cases,
-            count,
-            buckets,
+            *shape,
             cells,
             resampler,
-            plan.confidence,
-            by_class[0],
-            by_class[1],
-            by_class[2],
+            confidence,
+            rows,
+            squares,
+            cubes,
             weights,
-            next(iter(signed), None),
+            signed[0] if signed else None,
         )
 
     @property
@@ -96,6 +114,13 @@ class GroupedCases:
         return self.cases.workers.total(work, add, self.cases.chunks, self.cells, *columns)
 
     def resampling(self, pool: Pool = EACH) -> GroupResampler:
+        return self._each if pool is EACH else self._resampling(pool)
+
+    @cached_property
+    def _each(self) -> GroupResampler:
+        return self._resampling(EACH)
+
+    def _resampling(self, pool: Pool) -> GroupResampler:
         return GroupResampler(self.resampler, self._units(pool), self.confidence, (pool.stream,))
 
     def correlation(self, tally: FloatArray) -> Values:
@@ -134,10 +159,9 @@ class GroupedCases:
 
 
 def _for_many(resampler: Resampler, sets: int) -> Resampler:
-    """One with fewer replicates, or else the same, which keeps the weights that it has drawn."""
+    """One with as many replicates as so many sets of figures can afford."""
     affordable = max(int(resampler.resamples * max(FULLY_RESAMPLED / sets, 1 / 4)), 500)
-    resamples = min(affordable, max(MOST_REPLICATES // sets, FEWEST_RESAMPLES), resampler.resamples)
-    return resampler if resamples == resampler.resamples else replace(resampler, resamples=resamples)
+    return resampler.with_at_most(min(affordable, max(MOST_REPLICATES // sets, FEWEST_RESAMPLES)))
 
 
 def by_cell(
@@ -147,8 +171,8 @@ def by_cell(
     return tally(cells, shape[0] * shape[1], bins, count, weight).reshape(*shape, count)
 
 
-def _cells(chunk: Chunk, buckets: IntArray, coder: GroupOf, folded: IntArray) -> IntArray:
-    cells = np.multiply(coder(chunk), int(folded.max()) + 1, dtype=np.int32)
+def _cells(chunk: Chunk, buckets: IntArray, group_of: GroupOf, folded: IntArray) -> IntArray:
+    cells = np.multiply(group_of(chunk), int(folded.max()) + 1, dtype=np.int32)
     cells += folded.astype(np.int32).take(buckets)
     return cells
 
@@ -160,7 +184,7 @@ def _census(chunk: Chunk, cells: IntArray, shape: tuple[int, int, int]) -> tuple
     by_class = np.array([weights.sum(axis=1)] * 3)
     if chunk.weight is not None:
         by_class = np.array(
-            [count(powers).sum(axis=1) for powers in (None, chunk.weight**2, chunk.weight**3)]
+            [count(powers).sum(axis=1) for powers in weight_powers(chunk.weight, chunk.count)]
         )
     if chunk.cluster is None:
         return by_class, weights

@@ -60,11 +60,14 @@ def measure_slices(evaluator: Evaluator, rows: DatasetRows, slices: Slices) -> F
         for info, counts, weights in zip(slices.infos, *sizes, strict=True)
     ]
     shown = [key if info.rows else None for key, info in zip(keys, infos, strict=True)]
-    charlatan, blind = next(evaluator.baselines(measured.class_weights))
+    charlatan, blind = next(evaluator.baselines(measured.class_weights, measured.labelled))
     baselines = evaluator.plan.row_maker.rows(blind, shown, dataset=rows.name, model=charlatan)
     parts: list[Fields] = [{"slices": infos, "baselines": baselines}]
     for model, own_rows, estimates in measured.by_model(keys):
         parts += [{"rows": own_rows}, *slice_contrasts(measured, infos, model, estimates)]
+        for baseline, threshold, found in evaluator.leads_in_groups(measured.figures(model)):
+            where = {"dataset": rows.name, "model": model, "versus": baseline, "threshold": threshold}
+            parts.append({"leads": evaluator.plan.row_maker.rows(found, shown, **where)})
     return joined([*parts, {"rows": evaluator.paired_tests(rows, pooling.grouping, infos)}])
 
 
@@ -91,7 +94,7 @@ def _crossed(
 ) -> Slices:
     """A column that is also shown alone is crossed as shown, or its totals would give away what it hides."""
     columns = plan.spec.slicings[name]
-    coders = [
+    lookups = [
         single[c].pooling.grouping.of_everyone if c in single else partial(_codes, column=c) for c in columns
     ]
     values = [
@@ -99,7 +102,7 @@ def _crossed(
     ]
     shape = tuple(map(len, values))
     cases = rows.everyone
-    cells = cases.workers.total(partial(_cells_in, cross=_Cross(coders, shape)), np.union1d, cases.chunks)
+    cells = cases.workers.total(partial(_cells_in, cross=_Cross(lookups, shape)), np.union1d, cases.chunks)
     places = np.array(np.unravel_index(cells, shape))
     elsewhere = [set(other) & set(columns) for key, other in plan.spec.slicings.items() if key != name]
     margins = [
@@ -108,7 +111,7 @@ def _crossed(
         if shared and len(shared) < len(columns)
     ]
     pooling = pool_small(
-        rows, _Cross(coders, shape, cells), len(cells), beside=tuple(beside), margins=margins
+        rows, _Cross(lookups, shape, cells), len(cells), beside=tuple(beside), margins=margins
     )
     references = [plan.spec.slice_columns[column].reference for column in columns]
 
@@ -146,13 +149,13 @@ def _codes(chunk: Chunk, column: str) -> IntArray:
 
 @dataclass(frozen=True)
 class _Cross:
-    coders: list[GroupOf]
+    lookups: list[GroupOf]
     shape: tuple[int, ...]
     # Once they are known: the cells that occur, ascending, by whose places rows are then numbered.
     cells: IntArray | None = None
 
     def __call__(self, chunk: Chunk) -> IntArray:
-        codes = np.ravel_multi_index([coder(chunk) for coder in self.coders], self.shape)
+        codes = np.ravel_multi_index([group_of(chunk) for group_of in self.lookups], self.shape)
         return codes if self.cells is None else np.searchsorted(self.cells, codes)
 
 

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.measure.binary import measure_table
 from reportgen.measure.dataset_rows import DatasetRows
 from reportgen.measure.describe import dataset_info, published_info
 from reportgen.measure.engine import measure, volume
 from reportgen.measure.fields import Fields, joined
 from reportgen.measure.figures import Figures, model_differences, rows_of
+from reportgen.measure.groups.grouped_cases import GroupedCases
 from reportgen.measure.groups.grouping import WHOLE
+from reportgen.measure.sums.published_table import figures_of_table
 from reportgen.measure.tasks.evaluator import Evaluator
 from reportgen.results.context import DatasetInfo
 
@@ -28,21 +29,24 @@ def measure_whole(evaluator: Evaluator, name: str, rows: DatasetRows | None) -> 
     plan = evaluator.plan
     if rows:
         info = dataset_info(rows, plan)
-        figures, charts = evaluator.whole(measure(evaluator, rows, WHOLE))
+        measured = measure(evaluator, rows, WHOLE)
+        (figures, charts), labelled = evaluator.whole(measured), measured.labelled
     else:
         table = plan.spec.datasets[name].counts
         assert table
-        info, charts = published_info(name, table, plan), {}
-        figures = {model: measure_table(table, plan, model) for model in plan.spec.models}
+        info, charts, labelled = published_info(name, table, plan), {}, None
+        figures = {model: figures_of_table(table, plan, model) for model in plan.spec.models}
     for own in figures.values():
         # Only the dataset as a whole knows of the rows that were dropped.
         own.volume = volume(*np.array([info.rows, info.pending, info.dropped], float))
     own_rows = list(rows_of(figures, plan.row_maker, dataset=name))
-    contrasts = _contrasts(evaluator, info, figures) if info.rows else ()
+    contrasts = _contrasts(evaluator, info, figures, labelled) if info.rows else ()
     return Whole(info, figures, joined([{"datasets": [info], "rows": own_rows}, *contrasts, charts]))
 
 
-def _contrasts(evaluator: Evaluator, info: DatasetInfo, figures: Mapping[str, Figures]) -> Iterator[Fields]:
+def _contrasts(
+    evaluator: Evaluator, info: DatasetInfo, figures: Mapping[str, Figures], labelled: GroupedCases | None
+) -> Iterator[Fields]:
     reference, maker = evaluator.plan.reference, evaluator.plan.row_maker
     for model, own in figures.items():
         where = {"dataset": info.name, "model": model}
@@ -53,6 +57,6 @@ def _contrasts(evaluator: Evaluator, info: DatasetInfo, figures: Mapping[str, Fi
         for baseline, threshold, found in evaluator.leads(own):
             yield {"leads": maker.rows(found, versus=baseline, threshold=threshold, **where)}
         yield {"worst_cases": maker.rows(own.worst_case, **where)}
-    for baseline, found in evaluator.baselines(np.array(info.class_weights)):
+    for baseline, found in evaluator.baselines(np.array(info.class_weights), labelled):
         yield {"baselines": maker.rows(found, dataset=info.name, model=baseline)}
     yield evaluator.at_other_prevalences(info.name, figures)

@@ -1,5 +1,6 @@
 """The pass over each group's probabilities: their losses, and whether they can be fitted."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -7,14 +8,14 @@ import numpy as np
 
 from reportgen.columns.chunk import Chunk
 from reportgen.measure.estimates import Estimate, measured, note_where
-from reportgen.measure.groups.grouped_cases import GroupedCases, by_cell
+from reportgen.measure.groups.grouped_cases import GroupedCases
 from reportgen.measure.sums.calibration import fit_groups
 from reportgen.stats.arrays import FloatArray, IntArray
 from reportgen.stats.counts import ONE_CLASS
-from reportgen.stats.group_resampling import GroupResampler, Pool, Stream
-from reportgen.stats.metrics import Metric
+from reportgen.stats.group_resampling import Pool, Stream
+from reportgen.stats.metrics import BINARY
 from reportgen.stats.probability import WITHOUT_CERTAIN, Forecasts, row_losses
-from reportgen.stats.smoothing import FORECAST_MASS
+from reportgen.stats.pseudo_rows import FORECAST_MASS
 
 
 @dataclass(frozen=True)
@@ -32,19 +33,11 @@ class GroupForecasts:
     stream: Stream
 
     @classmethod
-    def of(
-        cls,
-        grouped: GroupedCases,
-        model: str,
-        resampling: GroupResampler,
-        sizes: FloatArray,
-        stream: Stream,
-    ) -> Self:
+    def of(cls, grouped: GroupedCases, model: str, sizes: FloatArray, stream: Stream) -> Self:
+        """`sizes` are a pseudo-row's, by (group, class)."""
         tally, certain, ranges = grouped.total(_tally, model=model)
-        lowest, highest = np.min(ranges, axis=0)[0], np.max(ranges, axis=0)[1]
+        lowest, highest = extremes = np.array([np.min(ranges, axis=0)[0], np.max(ranges, axis=0)[1]])
         blunders = certain[:, 1, 0] + certain[:, 0, 1]
-        can_fit = (lowest <= highest).all(axis=1)
-        overlap = (lowest < highest[:, ::-1]).all(axis=1)
         # At the most extreme forecasts made, but no further out than this many rows could test.
         is_certain, limit = certain.sum(axis=1) > 0, 1 / (grouped.class_rows.sum(axis=1) + 2)
         prevalence = grouped.class_weights[:, 1] / np.maximum(grouped.class_weights.sum(axis=1), 1e-300)
@@ -54,7 +47,7 @@ class GroupForecasts:
         )
         centre = prevalence.clip(lowest.min(axis=1), highest.max(axis=1)).clip(1e-12, 1 - 1e-12)
         ends = np.clip([high, low], np.minimum(limit, centre), np.maximum(1 - limit, centre)).T
-        fits = fit_groups(grouped, model, resampling, sizes, can_fit, overlap, (*stream, 0))
+        fits = fit_groups(grouped, model, extremes, sizes, (*stream, 0))
         return cls(
             grouped,
             np.concatenate([grouped.weights[..., None], tally], axis=-1),
@@ -64,16 +57,9 @@ class GroupForecasts:
             (*stream, 1),
         )
 
-    def estimates(
-        self,
-        metrics: list[Metric],
-        pool: Pool,
-        resampling: GroupResampler,
-        sizes: FloatArray,
-        discrepancy: FloatArray,
-    ) -> list[Estimate]:
+    def sums(self, pool: Pool, sizes: FloatArray, discrepancy: FloatArray) -> Forecasts:
         """`discrepancy` is each group's Σ |observed − expected| over its own tenths."""
-        weights = self.grouped.class_weights
+        weights, resampling = self.grouped.class_weights, self.grouped.resampling(pool)
         sums = resampling.sums_by_class(pool.add_up(self.tally))
         ends = np.nan_to_num(pool.mean(self.ends, weights.sum(axis=1)), nan=0.5)
         # (group, class, end, loss)
@@ -84,24 +70,18 @@ class GroupForecasts:
         pseudo = resampling.pseudo_rows(FORECAST_MASS, self.stream)
         sums[..., 1:] += np.swapaxes(at_ends * sizes[..., None, None], -1, -2) @ pseudo
         cases, expected, squared_error, surprise = np.moveaxis(sums.sum(axis=1), 1, 0)
-        has_blunders = pool.add_up(self.blunders) > 0
-        surprise[has_blunders] = np.nan
+        surprise[pool.add_up(self.blunders) > 0] = np.nan
         slope, intercept = (pool.mean(fit, weights[:, 1]) for fit in (self.slope, self.intercept))
-        estimates = measured(
-            metrics,
-            Forecasts(
-                cases,
-                sums[:, 1, 0],
-                expected,
-                squared_error,
-                surprise,
-                slope,
-                intercept,
-                pool.add_up(discrepancy)[:, None],
-            ),
+        discrepancy = pool.add_up(discrepancy)[:, None]
+        return Forecasts(
+            cases, sums[:, 1, 0], expected, squared_error, surprise, slope, intercept, discrepancy
         )
-        if_undefined = note_where((sums[:, :, 0, 0] == 0).any(axis=1), ONE_CLASS)
-        if_defined = note_where(has_blunders, WITHOUT_CERTAIN)
+
+    def estimates(self, sums: Forecasts, pool: Pool) -> list[Estimate]:
+        """The fits have several ways to be undefined, and their notes name the one that applies."""
+        estimates = measured(BINARY.of_kind("probability"), sums)
+        if_undefined = note_where((pool.add_up(self.grouped.class_rows) == 0).any(axis=1), ONE_CLASS)
+        if_defined = note_where(pool.add_up(self.blunders) > 0, WITHOUT_CERTAIN)
         return [
             e._replace(note=note_where(np.isnan(e.value), if_undefined, if_defined))
             if e.metric.id.startswith("calibration")
@@ -115,8 +95,9 @@ def _tally(
 ) -> tuple[FloatArray, FloatArray, list[FloatArray]]:
     """The losses, the certain forecasts by (group, class, 0 or 1), and in a list, the others' range."""
     probability = chunk.scores[model].astype(float, copy=False)
+    places = np.multiply(cells, 2, dtype=np.intp) + chunk.label
     sums = [
-        by_cell(cells, shape, chunk.label, 2, values if chunk.weight is None else values * chunk.weight)
+        np.bincount(places, values if chunk.weight is None else values * chunk.weight, 2 * math.prod(shape))
         for values in (probability, *row_losses(probability, chunk.label == 1))
     ]
     places = (cells // shape[1] * 2 + chunk.label).astype(np.intp)
@@ -127,4 +108,8 @@ def _tally(
     extremes = np.array([np.ones(2 * shape[0]), np.zeros(2 * shape[0])])
     np.minimum.at(extremes[0], places, probability)
     np.maximum.at(extremes[1], places, probability)
-    return np.stack(sums, axis=-1), certain.reshape(-1, 2, 2).astype(float), [extremes.reshape(2, -1, 2)]
+    return (
+        np.stack(sums, axis=-1).reshape(*shape, 2, 3),
+        certain.reshape(-1, 2, 2).astype(float),
+        [extremes.reshape(2, -1, 2)],
+    )

@@ -28,8 +28,8 @@ from reportgen.stats.classical import Inference
 from reportgen.stats.group_resampling import EACH, Pool
 from reportgen.stats.metrics import PER_CLASS, Metric, Wanted
 from reportgen.stats.multiclass import ClassLosses, ClassRanks
+from reportgen.stats.pseudo_rows import CALL_MASS, FORECAST_MASS
 from reportgen.stats.ranking import Outranked
-from reportgen.stats.smoothing import CALL_MASS, FORECAST_MASS
 from reportgen.workers import Workers
 
 RIGHT, MISSED, WRONGLY_GIVEN, UNANSWERED = range(4)
@@ -104,10 +104,13 @@ class ManyClassSums:
         grouped, plan = self._grouped, self._plan
         smoother, equalising = self._smoother(EACH), np.nan_to_num(ratio(1, grouped.class_weights))
         sizes, equalised = (smoother.two_class_sizes(factors)[..., None, None] for factors in (1, equalising))
-        resampling, credits = smoother.resampling, [metric.credit for metric in PER_CLASS.of_kind("ranking")]
+        resampling, placements = (
+            smoother.resampling,
+            [metric.placement for metric in PER_CLASS.of_kind("ranking")],
+        )
         # With every class given the same weight, the AUC against the rest is the mean AUC against each.
         requests = [
-            RankingRequest(credits, with_curve=grouped.count == 1),
+            RankingRequest(placements, with_curve=grouped.count == 1),
             RankingRequest([Outranked()], equalising),
         ]
 
@@ -117,10 +120,10 @@ class ManyClassSums:
                 [np.median(resampling.widening, axis=1), resampling.widening[:, index]]
             )
             own, light = smoother.ranking_pseudo_rows(index)
-            sums = plain.resampled(credits, resampling, widening)
+            sums = plain.resampled(placements, resampling, widening)
             return _ClassRanking(
                 [each.smoothed(own * sizes[:, index]) for each in sums],
-                sums[credits.index(Outranked())].smoothed(light * sizes[:, index]),
+                sums[placements.index(Outranked())].smoothed(light * sizes[:, index]),
                 pairs.resampled([Outranked()], resampling, widening)[0].smoothed(light * equalised[:, index]),
                 plain.corners,
             )

@@ -1,4 +1,4 @@
-"""One stretch of the score scale in order, for every group: its part of the ranking metrics and pulls."""
+"""One stretch of the score scale in order, for every group: its part of the ranking metrics and influences."""
 
 import math
 from collections.abc import Sequence
@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.measure.groups.grouped_cases import by_cell
-from reportgen.stats.arrays import FloatArray, IntArray, ratio, without_drift
+from reportgen.stats.arrays import FloatArray, IntArray, ascending_order, ratio, without_drift
 from reportgen.stats.cuts import TOLERANCE
 from reportgen.stats.group_resampling import GroupResampler
-from reportgen.stats.influence import CreditSums
-from reportgen.stats.ranking import Credit, Steps, placements, separation
+from reportgen.stats.influence import PlacementSums
+from reportgen.stats.ranking import Placement, Steps, delong_placements, separation
 from reportgen.stats.roc_counts import delong_variance
 
 CURVE_POINTS = 24
@@ -30,7 +30,7 @@ class KeyedRows(NamedTuple):
 
 @dataclass(frozen=True)
 class RankingRequest:
-    credits: Sequence[Credit]
+    placements: Sequence[Placement]
     # (group, class): multiplies the weight of each class's rows, and holds the classes' weights fixed.
     factors: FloatArray | None = None
     # KS and DeLong's variance.
@@ -47,18 +47,18 @@ class Ranking:
 
     # (group, bucket, negative or positive)
     weights: FloatArray
-    # (credit, group): what the positives earn.
+    # (placement, group): what the positives earn.
     exact: FloatArray
-    # (credit, group, bucket). Here they earn by the formula for bins, which is less biased.
+    # (placement, group, bucket). Here they earn by the formula for bins, which is less biased.
     earned: FloatArray
-    pulls: FloatArray
-    # (credit, group, negative or positive): the pull of a case above them all, and (credit, group) the
-    # part of a negative's pull that does not depend on its place.
-    pulls_from_above: FloatArray
-    pulls_anywhere: FloatArray
-    # With factors: (group, class) weights, and (credit, group, class) pulls.
+    influences: FloatArray
+    # (placement, group, negative or positive): the influence of a case above them all, and (placement, group) the
+    # part of a negative's influence that does not depend on its place.
+    influences_from_above: FloatArray
+    influences_anywhere: FloatArray
+    # With factors: (group, class) weights, and (placement, group, class) influences.
     class_weights: FloatArray
-    class_pulls: FloatArray
+    class_influences: FloatArray
     # (group), and (group, negative or positive, moment) of DeLong's placements.
     ks: FloatArray
     moments: FloatArray
@@ -68,16 +68,18 @@ class Ranking:
     excess: FloatArray
 
     def __add__(self, later: "Ranking") -> "Ranking":
-        more = later.pulls_from_above
+        more = later.influences_from_above
         return Ranking(
             weights=self.weights + later.weights,
             exact=self.exact + later.exact,
             earned=self.earned + later.earned,
-            pulls=self.pulls + later.pulls + np.einsum("gbc,kgc->kgb", self.weights, more),
-            pulls_from_above=self.pulls_from_above + more,
-            pulls_anywhere=self.pulls_anywhere + later.pulls_anywhere,
+            influences=self.influences + later.influences + np.einsum("gbc,kgc->kgb", self.weights, more),
+            influences_from_above=self.influences_from_above + more,
+            influences_anywhere=self.influences_anywhere + later.influences_anywhere,
             class_weights=self.class_weights + later.class_weights,
-            class_pulls=self.class_pulls + later.class_pulls + self.class_weights * more[..., :1],
+            class_influences=self.class_influences
+            + later.class_influences
+            + self.class_weights * more[..., :1],
             ks=np.maximum(self.ks, later.ks),
             moments=self.moments + later.moments,
             corners=np.vstack([self.corners, later.corners]),
@@ -89,27 +91,29 @@ class Ranking:
         return delong_variance(self.moments)
 
     def resampled(
-        self, credits: Sequence[Credit], resampling: GroupResampler, widening: FloatArray
-    ) -> list[CreditSums]:
+        self, placements: Sequence[Placement], resampling: GroupResampler, widening: FloatArray
+    ) -> list[PlacementSums]:
         """`widening` is by (group, negative or positive)."""
-        pulls = self.pulls + self.weights[..., 0] * self.pulls_anywhere[..., None]
-        tallies = np.concatenate([self.weights, np.moveaxis(np.vstack([self.earned, pulls]), 0, -1)], axis=-1)
+        influences = self.influences + self.weights[..., 0] * self.influences_anywhere[..., None]
+        tallies = np.concatenate(
+            [self.weights, np.moveaxis(np.vstack([self.earned, influences]), 0, -1)], axis=-1
+        )
         negatives, positives, *sums = np.moveaxis(resampling.sums(tallies), 1, 0)
-        # (credit, group, class, top or bottom)
-        ends = np.stack([self.pulls_from_above, np.zeros_like(self.pulls_from_above)], axis=-1)
-        ends[:, :, 0] += self.pulls_anywhere[..., None]
+        # (placement, group, class, top or bottom)
+        ends = np.stack([self.influences_from_above, np.zeros_like(self.influences_from_above)], axis=-1)
+        ends[:, :, 0] += self.influences_anywhere[..., None]
         return [
-            CreditSums(
-                credit,
+            PlacementSums(
+                placement,
                 self.exact[index],
                 negatives,
                 positives,
                 sums[index],
-                sums[len(credits) + index],
+                sums[len(placements) + index],
                 ends[index],
                 widening,
             )
-            for index, credit in enumerate(credits)
+            for index, placement in enumerate(placements)
         ]
 
 
@@ -118,13 +122,9 @@ class RankedStretch:
 
     def __init__(self, rows: KeyedRows, positive: int, shape: tuple[int, int]) -> None:
         self.positive, self.shape = positive, shape
-        order, sizes = np.argsort(rows.keys), np.array([len(rows.keys)])
-        if shape[0] > 1:
-            groups = (rows.cells // shape[1]).astype(np.uint16)
-            order, sizes = (
-                order.take(np.argsort(groups.take(order), kind="stable")),
-                np.bincount(groups, minlength=shape[0]),
-            )
+        groups = rows.cells // shape[1] if shape[0] > 1 else None
+        order = ascending_order(rows.keys, groups)
+        sizes = np.array([len(order)]) if groups is None else np.bincount(groups, minlength=shape[0])
         self.keys, cells, self.label, self.weight = rows.take(order)
         self.cells, self.group_sizes = cells.astype(np.intp), sizes
         self.hits = np.flatnonzero(self.label == positive)
@@ -157,27 +157,27 @@ class RankedStretch:
         steps = self._steps(weight, hit_weight, self._two_classes(before), self._two_classes(totals))
 
         as_bins = replace(steps, tied=self.sizes > 1)
-        exact, earned, pulls, from_above, anywhere, class_pulls = [], [], [], [], [], []
-        for credit in request.credits:
-            each = np.nan_to_num(credit.of(steps))
-            *rates, tie_share = credit.gradient(steps, each)
+        exact, earned, influences, from_above, anywhere, class_influences = [], [], [], [], [], []
+        for placement in request.placements:
+            each = np.nan_to_num(placement.of(steps))
+            *rates, tie_share = placement.gradient(steps, each)
             by_fp, by_tp, by_negatives = (np.nan_to_num(steps.positive * rate) for rate in rates)
-            pull = np.repeat(self._from_here_on(by_fp, tie_share), self.sizes)
-            pull[self.hits] = self._from_here_on(by_tp, tie_share)[self.step_of_hits]
+            influence = np.repeat(self._from_here_on(by_fp, tie_share), self.sizes)
+            influence[self.hits] = self._from_here_on(by_tp, tie_share)[self.step_of_hits]
             if weight is not None:
-                pull *= weight
+                influence *= weight
             exact.append(self._by_group(each * steps.positive))
-            each = each if credit.IS_BY_SHARE else np.nan_to_num(credit.of(as_bins))
+            each = each if placement.IS_BY_SHARE else np.nan_to_num(placement.of(as_bins))
             earned.append(self._by_cell(self.cells[self.hits], each[self.step_of_hits] * hit_weight))
-            pulls.append(self._by_cell(self.cells, pull))
+            influences.append(self._by_cell(self.cells, influence))
             from_above.append(np.column_stack([self._by_group(by_fp), self._by_group(by_tp)]))
             anywhere.append(self._by_group(by_negatives))
-            class_pulls.append(self._by_class(class_cells, pull, classes))
+            class_influences.append(self._by_class(class_cells, influence, classes))
         return Ranking(
             by_cell(self.cells, self.shape, self.label == self.positive, 2, weight),
-            *map(np.array, (exact, earned, pulls, from_above, anywhere)),  # type: ignore[call-arg]
+            *map(np.array, (exact, earned, influences, from_above, anywhere)),  # type: ignore[call-arg]
             self._by_class(class_cells, weight, classes),
-            np.array(class_pulls),
+            np.array(class_influences),
             *(self._classical(steps) if request.with_classical else (np.empty(0), np.empty(0))),
             _corners(steps) if request.with_curve else np.empty((0, 2)),
             self._excess(before.sum(axis=1), totals.sum(axis=1))
@@ -222,7 +222,7 @@ class RankedStretch:
         np.maximum.at(ks, self.groups, np.nan_to_num(separation(steps)))
         moments = [
             [self._by_group(weight * values**power) for power in range(3)]
-            for values, weight in zip(placements(steps), (steps.negative, steps.positive), strict=True)
+            for values, weight in zip(delong_placements(steps), (steps.negative, steps.positive), strict=True)
         ]
         return ks, np.transpose(moments, (2, 0, 1))
 

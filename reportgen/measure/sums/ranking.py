@@ -1,7 +1,7 @@
 """The pass that puts each group's scores in order: exact ranking metrics, and sums for their replicates.
 
-Rows are split into stretches of the score scale, so that no group need fit on one worker. A case pulls at the
-credit of every positive below it, so a stretch's pulls are completed as the later stretches are added to it.
+Rows are split into stretches of the score scale, so that no group need fit on one worker. A case has an
+influence on every positive below it, so a stretch's influences are completed as later ones are added to it.
 """
 
 import math
@@ -40,12 +40,15 @@ def rank_groups(grouped: GroupedCases, target: Target, requests: Sequence[Rankin
 def _with_classes_held(
     ranking: Ranking, grouped: GroupedCases, factors: FloatArray, positive: int
 ) -> Ranking:
-    """Take out of the pulls what comes only from a replicate giving one class more weight than another."""
+    """Take out of the influences what comes only from a replicate giving one class more weight than another."""
     means = (
-        np.nan_to_num(ratio(ranking.class_pulls, ranking.class_weights)) + ranking.pulls_anywhere[..., None]
+        np.nan_to_num(ratio(ranking.class_influences, ranking.class_weights))
+        + ranking.influences_anywhere[..., None]
     )
     means[..., positive] = 0
-    return replace(ranking, pulls=ranking.pulls - np.einsum("gbc,kgc->kgb", grouped.weights, means * factors))
+    return replace(
+        ranking, influences=ranking.influences - np.einsum("gbc,kgc->kgb", grouped.weights, means * factors)
+    )
 
 
 def _stretches(grouped: GroupedCases, target: Target) -> tuple[list[list[Handle]], FloatArray]:

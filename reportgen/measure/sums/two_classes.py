@@ -1,26 +1,25 @@
 """Every figure of a two-class model, for each group or pool of groups."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 import numpy as np
 
-from reportgen.measure.binary import DELONG, NO_VARIANCE
-from reportgen.measure.calls import UNREACHABLE
+from reportgen.measure.contrasts.delong import DELONG, delong_result
 from reportgen.measure.estimates import (
     NO_PROBABILITIES,
     NO_SCORES,
     NOT_A_SIMPLE_SAMPLE,
+    UNREACHABLE,
     Estimate,
     estimate_of,
     measured,
-    note_where,
     side_by_side,
     undefined,
 )
-from reportgen.measure.figures import Calls, ClassicalResult, Figures
+from reportgen.measure.figures import Calls, CallsByThreshold, ClassicalResult, Figures
 from reportgen.measure.groups.grouped_cases import GroupedCases
 from reportgen.measure.plan import Plan
 from reportgen.measure.sums.abstentions import answered_shares
@@ -30,10 +29,10 @@ from reportgen.measure.sums.ranked_stretch import RankingRequest
 from reportgen.measure.sums.ranking import rank_groups
 from reportgen.stats.arrays import FloatArray
 from reportgen.stats.classical import Inference
+from reportgen.stats.counts import Counts
 from reportgen.stats.group_resampling import EACH, Pool
-from reportgen.stats.metrics import Wanted
-from reportgen.stats.ranking import Credit
-from reportgen.stats.smoothing import EVERY_MODEL, RANKING_MASS
+from reportgen.stats.metrics import BINARY, Wanted
+from reportgen.stats.pseudo_rows import EVERY_MODEL, RANKING_MASS
 
 
 class TwoClassSums:
@@ -45,114 +44,127 @@ class TwoClassSums:
         model: str,
         cuts: Mapping[str, float],
         wanted: Wanted,
+        knots: FloatArray | None = None,
     ) -> None:
         """`everyone` is the same groups with the rows whose label has yet to arrive, if there are any."""
-        self._grouped, self._plan, self._model = grouped, plan, model
-        self._calls = GroupCalls.of(grouped, plan, model, cuts)
-        self._everyone = everyone and GroupCalls.of(everyone, plan, model, cuts)
+        self._grouped, self._plan, self._model, self._cuts, self._wanted = grouped, plan, model, cuts, wanted
         self._number = list(plan.spec.models).index(model)
-        self._resampling = grouped.resampling()
-        self._sizes = self._calls.pseudo_row_sizes(self._resampling)
+        self.calls = GroupCalls.of(grouped, plan, model, cuts, knots)
+        self._everyone = everyone and GroupCalls.of(everyone, plan, model, cuts)
+        self._amounts = None
+        if plan.has_cost_columns and "cost" in wanted:
+            self._amounts = GroupCalls.of(grouped.viewed(plan.priced), plan, model, cuts, knots)
         # By metric: (group, estimate then any replicates).
         self._ranked: dict[str, FloatArray] = {}
-        self._auc_variance = np.full(grouped.count, np.nan)
+        self._auc_variance = self._discrepancy = np.full(grouped.count, np.nan)
         self._forecasts: GroupForecasts | None = None
-        self._wanted, self._discrepancy, passes = wanted, np.full(grouped.count, np.nan), []
-        if model in plan.targets and wanted.among(
-            [*plan.metrics.of_kind("ranking"), DELONG, plan.metrics["ece"]]
-        ):
+        passes = []
+        if model in plan.targets and wanted.among([*plan.metrics.of_kind("ranking"), DELONG, BINARY["ece"]]):
             passes.append(self._rank)
         if model in plan.inputs.probability_models and wanted.among(plan.metrics.of_kind("probability")):
             passes.append(self._forecast)
-        side_by_side(operator.call, passes, grouped.replicates)
+        side_by_side(operator.call, passes, max(grouped.replicates, grouped.cases.rows))
 
     def figures(self, pool: Pool = EACH) -> Figures:
-        plan, grouped = self._plan, self._grouped
-        jobs: list[Callable[[], Any]] = [
-            lambda: self._calls.counts(pool),
-            lambda: self._ranking(pool) + self._probability(pool),
-        ]
-        (counts, answers), overall = side_by_side(operator.call, jobs, grouped.replicates)
-        everyone = self._everyone.counts(pool)[0] if self._everyone else {}
-        measure = Figures(overall=overall)
-        for threshold, found in counts.items():
-            note = UNREACHABLE if self._calls.places[threshold] is None else None
-            measure.calls[threshold] = Calls(found, plan.call_metrics, note, everyone.get(threshold))
-        if answers is not None:
-            answered, measure.by_class = answered_shares(answers, plan.inputs.classes)
-            measure.overall.append(answered)
-            own, (more_fp, more_fn) = counts[None], np.moveaxis(answers[:, :, 1], 1, 0)
-            measure.worst_case = measured(
-                plan.call_metrics, replace(own, fp=own.fp + more_fp, fn=own.fn + more_fn)
+        figures = Figures(
+            CallsByThreshold(self.calls.tallies, partial(self._calls_at, pool)), self._ranking(pool)
+        )
+        groups = len(pool.add_up(self._grouped.class_rows))
+        if self._forecasts:
+            figures.forecasts = self._forecasts.sums(
+                pool, self.calls.pseudo_row_sizes(pool), self._discrepancy
             )
+            figures.overall += self._forecasts.estimates(figures.forecasts, pool)
+        else:
+            note = NO_PROBABILITIES if self._model in self._plan.targets else NO_SCORES
+            figures.overall += undefined(BINARY.of_kind("probability"), note, groups)
+        if self._plan.spec.models[self._model].abstain:
+            self._add_abstentions(figures, pool)
         if pool is EACH:
-            measure.references = self._classical(measure, grouped.cases.is_simple_sample)
-        return measure.only(self._wanted)
+            figures.references = list(self._classical())
+        return figures.only(self._wanted)
+
+    def _calls_at(self, pool: Pool, threshold: str | None) -> Calls:
+        plan = self._plan
+        counts = Counts.of(self.calls.resampled(threshold, pool), **plan.costs)
+        if self._amounts:
+            counts = replace(counts, amounts=Counts.of(self._amounts.resampled(threshold, pool)))
+        metrics = plan.call_metrics
+        if threshold and self._model in plan.inputs.probability_models and threshold not in plan.logged:
+            # A key is minus the probability.
+            counts, metrics = replace(counts, risk=-self._cuts[threshold]), [*metrics, BINARY["net_benefit"]]
+        everyone = self._everyone and Counts.of(self._everyone.resampled(threshold, pool))
+        return Calls(counts, metrics, self._note_at(threshold), everyone)
+
+    def _note_at(self, threshold: str | None) -> str | None:
+        return UNREACHABLE if np.isnan(self.calls.tallies[threshold].flat[0]) else None
+
+    def _add_abstentions(self, figures: Figures, pool: Pool) -> None:
+        answers, own = self.calls.answers(pool), figures.calls[None].counts
+        answered, figures.by_class = answered_shares(answers, self._plan.inputs.classes)
+        figures.overall.append(answered)
+        worst = _with_errors(own, answers)
+        if self._amounts and own.amounts:
+            worst = replace(worst, amounts=_with_errors(own.amounts, self._amounts.answers(pool)))
+        figures.worst_case = measured(self._plan.call_metrics, worst)
 
     def _forecast(self) -> None:
-        self._forecasts = GroupForecasts.of(
-            self._grouped, self._model, self._resampling, self._sizes, (self._number, 2)
-        )
+        sizes = self.calls.pseudo_row_sizes(EACH)
+        self._forecasts = GroupForecasts.of(self._grouped, self._model, sizes, (self._number, 2))
 
     def _rank(self) -> None:
-        metrics = self._plan.metrics.of_kind("ranking")
-        # A metric that only rescales another's credit needs no sums of its own.
-        credits: list[Credit] = list(dict.fromkeys(m.credit.unscaled() for m in metrics if m.credit))
+        plan, wanted, resampling = self._plan, self._wanted, self._grouped.resampling()
+        metrics = [m for m in plan.metrics.of_kind("ranking") if m.id in wanted or m.id == "roc_auc"]
+        # A metric that only rescales another's placements needs no sums of its own.
+        placements = list(dict.fromkeys(m.placement.unscaled() for m in metrics if m.placement))
         request = RankingRequest(
-            credits, with_classical=True, with_tenths=self._model in self._plan.inputs.probability_models
+            placements,
+            with_classical="ks" in wanted or DELONG.id in wanted,
+            with_tenths="ece" in wanted and self._model in plan.inputs.probability_models,
         )
-        (ranking,) = rank_groups(self._grouped, self._plan.targets[self._model], [request])
-        shared, own = (
-            self._resampling.pseudo_rows(RANKING_MASS / 2, (stream, 1))
-            for stream in (EVERY_MODEL, self._number)
-        )
-        pseudo = (shared + own) * self._sizes[..., None, None]
-        sums = ranking.resampled(credits, self._resampling, self._resampling.widening)
-        means = {each.credit: each.smoothed(pseudo) for each in sums}
-        has_both = self._grouped.class_weights.all(axis=1, keepdims=True)
+        (ranking,) = rank_groups(self._grouped, plan.targets[self._model], [request])
+        # Half of each pseudo-row is shared between models. Sharing none loses power to tell
+        # two models apart; sharing more makes the interval on their difference too narrow.
+        shared, own = (resampling.pseudo_rows(RANKING_MASS / 2, (n, 1)) for n in (EVERY_MODEL, self._number))
+        pseudo = (shared + own) * self.calls.pseudo_row_sizes(EACH)[..., None, None]
+        sums = ranking.resampled(placements, resampling, resampling.widening)
+        means = {each.placement: each.smoothed(pseudo) for each in sums}
         for metric in metrics:
-            self._ranked[metric.id] = (
-                metric.credit.scaled(means[metric.credit.unscaled()])
-                if metric.credit
-                else np.where(has_both, ranking.ks[:, None], np.nan)
-            )
-        self._auc_variance, self._discrepancy = ranking.auc_variance, np.abs(ranking.excess).sum(axis=1)
+            if metric.placement:
+                self._ranked[metric.id] = metric.placement.scaled(means[metric.placement.unscaled()])
+        if request.with_classical:
+            self._ranked["ks"] = np.where(self._grouped.class_weights.all(axis=1), ranking.ks, np.nan)[
+                :, None
+            ]
+            self._auc_variance = ranking.auc_variance
+        self._discrepancy = np.abs(ranking.excess).sum(axis=1)
 
     def _ranking(self, pool: Pool) -> list[Estimate]:
-        metrics, positives = self._plan.metrics.of_kind("ranking"), self._grouped.class_weights[:, 1]
+        metrics = self._wanted.among(self._plan.metrics.of_kind("ranking"))
+        positives = self._grouped.class_weights[:, 1]
         if not self._ranked:
             return undefined(metrics, NO_SCORES, len(pool.add_up(positives)))
         return [estimate_of(metric, pool.mean(self._ranked[metric.id], positives)) for metric in metrics]
 
-    def _probability(self, pool: Pool) -> list[Estimate]:
-        metrics, resampling = self._plan.metrics.of_kind("probability"), self._grouped.resampling(pool)
-        if self._forecasts is None:
-            return undefined(
-                metrics,
-                NO_PROBABILITIES if self._model in self._plan.targets else NO_SCORES,
-                len(resampling.units.rows),
-            )
-        return self._forecasts.estimates(
-            metrics, pool, resampling, self._calls.pseudo_row_sizes(resampling), self._discrepancy
-        )
-
-    def _classical(self, measure: Figures, is_simple_sample: bool) -> list[ClassicalResult]:
-        found, confidence = [], self._plan.confidence
-        unfit = None if is_simple_sample else NOT_A_SIMPLE_SAMPLE
-        for threshold, calls in measure.calls.items():
-            note = calls.note or unfit
-            found += [
-                ClassicalResult(
-                    metric,
-                    Inference() if note else metric.compute(calls.counts[:, 0], confidence),
-                    threshold,
-                    note,
+    def _classical(self) -> Iterator[ClassicalResult]:
+        confidence = self._plan.confidence
+        unfit = None if self._grouped.cases.is_simple_sample else NOT_A_SIMPLE_SAMPLE
+        metrics = [
+            metric for metric in self._wanted.among(BINARY.of_kind("classical")) if metric is not DELONG
+        ]
+        for threshold in self.calls.tallies if metrics else ():
+            note, counts = self._note_at(threshold) or unfit, Counts.of(self.calls.observed(threshold))
+            for metric in metrics:
+                yield ClassicalResult(
+                    metric, Inference() if note else metric.compute(counts, confidence), threshold, note
                 )
-                for metric in self._plan.metrics.of_kind("classical")
-                if metric is not DELONG
-            ]
         if note := (unfit if self._ranked else NO_SCORES):
-            return [*found, ClassicalResult(DELONG, Inference(), note=note)]
-        delong = DELONG.compute(self._ranked["roc_auc"][:, 0], self._auc_variance, confidence)
-        lacks_interval = np.isfinite(delong.value) & np.isnan(delong.lower)
-        return [*found, ClassicalResult(DELONG, delong, note=note_where(lacks_interval, NO_VARIANCE))]
+            yield ClassicalResult(DELONG, Inference(), note=note)
+        else:
+            yield delong_result(DELONG.compute(self._ranked["roc_auc"][:, 0], self._auc_variance, confidence))
+
+
+def _with_errors(counts: Counts, answers: FloatArray) -> Counts:
+    """The counts, were every abstention wrong."""
+    negatives, positives = np.moveaxis(answers[:, :, 1], 1, 0)
+    return replace(counts, fp=counts.fp + negatives, fn=counts.fn + positives)

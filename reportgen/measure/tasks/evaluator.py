@@ -1,6 +1,6 @@
 """What a task must provide for its rows to be measured."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from reportgen.measure.contrasts.baselines import Baselines
@@ -46,13 +46,20 @@ class Evaluator:
         """Each model's figures on a dataset that is one group, and what its charts are drawn from."""
         raise NotImplementedError
 
-    def baselines(self, class_weights: FloatArray) -> Baselines:
-        """The figures of the rules that ignore the case, from weights by (..., class)."""
+    def baselines(self, class_weights: FloatArray, labelled: GroupedCases | None = None) -> Baselines:
+        """The figures of the rules that ignore the case, from weights by (class) or (group, class).
+
+        `labelled` are the rows behind those weights, unless the dataset is a published table.
+        """
         raise NotImplementedError
 
     def leads(self, figures: Figures) -> Iterator[Lead]:
         """How far a model is ahead of those rules."""
         raise NotImplementedError
+
+    def leads_in_groups(self, figures: Figures) -> Iterable[Lead]:
+        """Those that are also given for each slice."""
+        return ()
 
     def at_other_prevalences(self, dataset: str, figures: Mapping[str, Figures]) -> Fields:
         """Nothing, unless the task has a prevalence."""

@@ -50,7 +50,9 @@ class ManyClasses(Evaluator):
         error, curves = calibration_of_winner(cases, plan, dataset, model)
         return Estimate(metric, error), [curves]
 
-    def baselines(self, class_weights: FloatArray) -> baselines.Baselines:
+    def baselines(
+        self, class_weights: FloatArray, labelled: GroupedCases | None = None
+    ) -> baselines.Baselines:
         return baselines.of_many_classes(class_weights, self.plan)
 
     def leads(self, figures: Figures) -> Iterator[Lead]:

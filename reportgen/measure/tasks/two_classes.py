@@ -1,31 +1,50 @@
 """Measuring two classes, of which one is positive."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from reportgen.judge.checks import names_slice
-from reportgen.measure.binary import Ranked, measure_models, paired_test, rank_models
+from reportgen.measure.cases import Cases
 from reportgen.measure.contrasts import baselines
+from reportgen.measure.contrasts.delong import paired_test
 from reportgen.measure.contrasts.disagreements import disagreement_rows
-from reportgen.measure.contrasts.leads import Lead, leads_of_two_classes
-from reportgen.measure.curves.chart_points import cuts_and_curves
-from reportgen.measure.curves.other_prevalences import prevalence_curves
-from reportgen.measure.cuts.thresholds import budgets_for, cuts_for, rules_for
+from reportgen.measure.contrasts.leads import Lead, leads_of_two_classes, leads_over_flagging_all
+from reportgen.measure.curves.model_curves import ModelCurves
+from reportgen.measure.curves.net_benefit import Benefit, benefit_of_calls, decision_curves, risks_around
+from reportgen.measure.curves.other_prevalences import headline_threshold, prevalence_curves
+from reportgen.measure.cuts.budgets import Budgets
+from reportgen.measure.cuts.ranked_models import Ranked, rank_models
+from reportgen.measure.cuts.thresholds import (
+    budgets_for,
+    cut_infos,
+    cutoff_references,
+    cuts_for,
+    rank_dataset,
+)
 from reportgen.measure.dataset_rows import DatasetRows, subset
 from reportgen.measure.engine import Measured
-from reportgen.measure.fields import Fields
-from reportgen.measure.figures import Figures
+from reportgen.measure.fields import Fields, joined
+from reportgen.measure.figures import Calls, CallsByThreshold, Figures
 from reportgen.measure.groups.grouped_cases import GroupedCases
 from reportgen.measure.groups.grouping import Grouping, Recoded
 from reportgen.measure.plan import Plan
-from reportgen.measure.sums.calls import GroupCalls
 from reportgen.measure.sums.two_classes import TwoClassSums
 from reportgen.measure.tasks.evaluator import Evaluator, Sums
 from reportgen.results.groups import SliceInfo
 from reportgen.results.rows import Row
 from reportgen.stats.arrays import FloatArray
 from reportgen.stats.metrics import Wanted
+
+KNOTS_FOR_CLUSTERS = 12
+
+
+class _WholeModel(NamedTuple):
+    figures: Figures
+    charts: Fields
+    benefit: Benefit | None
 
 
 class TwoClasses(Evaluator):
@@ -36,8 +55,7 @@ class TwoClasses(Evaluator):
         everyone = {}
         for name, rows in datasets.items():
             if rows.labelled:
-                rules = rules_for(name, rows.labelled, plan)
-                self._ranked[name] = rank_models(rows.labelled, plan, rules, self.duplicates[name])
+                self._ranked[name] = rank_dataset(name, rows.labelled, plan)
             if rows.pending and (budgets := budgets_for(rows.everyone, plan)):
                 everyone[name] = rank_models(rows.everyone, plan, budgets, compare=False)
         self.cuts = {name: cuts_for(name, plan, self._ranked, everyone.get(name)) for name in datasets}
@@ -45,26 +63,55 @@ class TwoClasses(Evaluator):
     def sums(
         self, dataset: str, labelled: GroupedCases, everyone: GroupedCases | None, model: str, metrics: Wanted
     ) -> Sums:
-        return TwoClassSums(labelled, everyone, self.plan, model, self.cuts[dataset].get(model, {}), metrics)
+        order = self._ranked[dataset].orders.get(model) if dataset in self._ranked else None
+        knots = order and order.knots.last[:: max(len(order.knots.last) // KNOTS_FOR_CLUSTERS, 1)]
+        cuts = self.cuts[dataset].get(model, {})
+        return TwoClassSums(labelled, everyone, self.plan, model, cuts, metrics, knots)
 
     def whole(self, measured: Measured) -> tuple[dict[str, Figures], Fields]:
-        rows = measured.rows
-        plan, ranked, cuts = self.plan, self._ranked.get(rows.name, Ranked()), self.cuts[rows.name]
-        figures = measure_models(rows.name, rows.labelled, plan, ranked, cuts) if rows.labelled else {}
-        for model, own in figures.items() if rows.pending else ():
-            calls = GroupCalls.of(measured.everyone, plan, model, cuts[model])
-            for threshold, counts in calls.counts()[0].items():
-                own.calls[threshold] = own.calls[threshold]._replace(everyone=counts[0])
-        figures = {m: figures.get(m) or measured.figures(m).of_group(0) for m in plan.spec.models}
-        if not rows.labelled:
-            return figures, {}
-        for model in figures.keys() - {plan.reference}:
-            figures[model].references.append(paired_test(plan, ranked, model))
-        charts = cuts_and_curves(rows.name, rows.labelled, plan, figures, cuts)
-        return figures, charts | {"rows": list(disagreement_rows(rows.name, rows.labelled, plan, cuts))}
+        plan, name, cases = self.plan, measured.rows.name, measured.rows.labelled
+        models = list(plan.spec.models)
+        if cases is None:
+            return {model: measured.figures(model).of_group(0) for model in models}, {}
+        found = dict(
+            zip(models, cases.side_by_side(partial(self._of_model, measured, cases), models), strict=True)
+        )
+        parts = [own.charts for own in found.values()]
+        parts.append({"rows": list(disagreement_rows(name, cases, plan, self.cuts[name]))})
+        if cases.class_rows.all():
+            benefits = {model: own.benefit for model, own in found.items() if own.benefit}
+            parts.append({"decisions": [decision_curves(name, cases.class_weights, benefits)]})
+        return {model: own.figures for model, own in found.items()}, joined(parts)
 
-    def baselines(self, class_weights: FloatArray) -> baselines.Baselines:
-        return baselines.of_two_classes(class_weights, self.plan)
+    def _of_model(self, measured: Measured, cases: Cases, model: str) -> _WholeModel:
+        plan, name = self.plan, measured.rows.name
+        figures, ranked = measured.figures(model).of_group(0), self._ranked[name]
+        charts, benefit = Fields(), None
+        if model != plan.reference:
+            figures.references.append(paired_test(plan, ranked.auc_gains, model, self.duplicates[name]))
+        if model in plan.targets:
+            cuts = self.cuts[name][model]
+            curves = ModelCurves(cases, plan, model, ranked.orders[model], cuts)
+            if budgets := Budgets.of(curves.scores, cuts, plan.inclusive, curves.resampling):
+                figures.calls = CallsByThreshold(figures.calls, partial(_respent, figures.calls, budgets))
+            figures.references.extend(cutoff_references(model, plan, cuts))
+            infos = list(cut_infos(name, model, plan, figures, cuts, curves.rows_on_cut))
+            charts, benefit = {"cuts": infos, "curves": [curves.curves(name)]}, curves.benefit()
+        if benefit is None and cases.class_rows.all():
+            counts = figures.calls[headline_threshold(figures, plan)].counts
+            benefit = benefit_of_calls(counts, risks_around(cases.class_weights), plan.confidence)
+        return _WholeModel(figures, charts, benefit)
+
+    def baselines(
+        self, class_weights: FloatArray, labelled: GroupedCases | None = None
+    ) -> baselines.Baselines:
+        amounts = None
+        if labelled and self.plan.has_cost_columns:
+            amounts = labelled.viewed(self.plan.priced).class_weights.reshape(class_weights.shape)
+        return baselines.of_two_classes(class_weights, self.plan, amounts)
+
+    def leads_in_groups(self, figures: Figures) -> Iterator[Lead]:
+        return leads_over_flagging_all(figures)
 
     def leads(self, figures: Figures) -> Iterator[Lead]:
         return leads_of_two_classes(figures, self.plan)
@@ -76,7 +123,11 @@ class TwoClasses(Evaluator):
                 for threshold, calls in own.calls.items():
                     where = {"dataset": dataset, "model": model, "threshold": threshold}
                     deployment += maker.rows(calls.estimates(prevalence), **where)
-            for model, estimates in self.baselines(np.array([1 - prevalence, prevalence])):
+            shares, amounts = np.array([1 - prevalence, prevalence]), None
+            counts = next(iter(figures[plan.reference].calls.values())).counts[0].at_prevalence(prevalence)
+            if counts.amounts:
+                amounts = np.array([counts.amounts.negatives, counts.amounts.positives])
+            for model, estimates in baselines.of_two_classes(shares, plan, amounts):
                 deployment += maker.rows(estimates, dataset=dataset, model=model)
         curves = (prevalence_curves(dataset, model, plan, own) for model, own in figures.items())
         return {"prevalence_curves": list(filter(None, curves)), "deployment": deployment}
@@ -90,10 +141,15 @@ class TwoClasses(Evaluator):
         for index, info in enumerate(infos):
             if rows.labelled and info.rows and any(names_slice(check.slice, info) for check in checks):
                 is_inside = Recoded(grouping.of_labelled, np.arange(len(infos)) == index)
-                ranked = rank_models(
-                    subset(rows.labelled, plan, is_inside), plan, {}, self.duplicates[rows.name]
-                )
+                ranked = rank_models(subset(rows.labelled, plan, is_inside), plan, {})
                 for model in dict.fromkeys(str(check.model) for check in checks):
-                    test = Figures(references=[paired_test(plan, ranked, model)])
+                    test = Figures(
+                        references=[paired_test(plan, ranked.auc_gains, model, self.duplicates[rows.name])]
+                    )
                     found += test.classical_rows(dataset=rows.name, model=model, slice=info.key)
         return found
+
+
+def _respent(by_threshold: Mapping[str | None, Calls], budgets: Budgets, threshold: str | None) -> Calls:
+    calls = by_threshold[threshold]
+    return calls._replace(counts=budgets.respent(threshold, calls.counts))

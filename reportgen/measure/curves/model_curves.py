@@ -1,0 +1,74 @@
+"""What the charts of one scored two-class model are drawn from, on a whole dataset."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from reportgen.measure.cases import Cases
+from reportgen.measure.curves.histogram import HistogramGrid
+from reportgen.measure.curves.net_benefit import Benefit, benefit_of_probabilities, risks_around
+from reportgen.measure.curves.published_cuts import choose_cuts, least_rows
+from reportgen.measure.curves.score_tally import ScoreTally
+from reportgen.measure.curves.sweep import roc_band, sweep_curves
+from reportgen.measure.curves.tenths import Runs
+from reportgen.measure.cuts.ordering import Order
+from reportgen.measure.plan import Plan
+from reportgen.results.curves import Curves
+from reportgen.stats.binning import edges_of_cuts
+from reportgen.stats.curve_resampling import CurveResampler
+
+BAND_RESAMPLES = 500
+"""Enough for a band to be smooth to the eye."""
+
+
+class ModelCurves:
+    def __init__(self, cases: Cases, plan: Plan, model: str, order: Order, cuts: Mapping[str, float]) -> None:
+        """`cuts` are keys, by threshold."""
+        self._cases, self._plan, self._model, self._cuts = cases, plan, model, cuts
+        target, is_probability = plan.targets[model], model in plan.inputs.probability_models
+        self._risks = (
+            risks_around(cases.class_weights) if is_probability and cases.class_rows.all() else np.empty(0)
+        )
+        self._histogram = HistogramGrid.spanning(order.knots, target.sign, is_probability)
+        grid = np.append(-self._risks, self._histogram.keys)
+        # The rows on a cut lie between the edges that it has with and without them.
+        keys = np.nan_to_num(list(cuts.values()), nan=np.inf, posinf=np.inf, neginf=-np.inf)
+        around_cuts = np.array([edges_of_cuts(keys, order.precision, side) for side in (False, True)])
+        edges = np.append(around_cuts, edges_of_cuts(grid, order.precision, plan.inclusive))
+        scores = self.scores = ScoreTally.of(cases, target, order, edges, is_probability)
+        below, above = scores.rows_flagged[scores.boundaries(around_cuts)]
+        self.rows_on_cut: dict[str, int] = dict(zip(cuts, (above - below).tolist(), strict=True))
+        self._published = choose_cuts(scores, cuts.values(), grid, least_rows(cases, plan), plan.inclusive)
+
+        self._by_knot = scores.between(scores.knots)
+        resampler, units = plan.resampler_for(cases), cases.units
+        self.resampling = CurveResampler(
+            resampler,
+            list(plan.spec.models).index(model),
+            units.sizes(units.correlation(self._by_knot) if cases.clusters else 0),
+            units.widening(plan.confidence) if resampler.smoothed else np.ones(2),
+        )
+        self._for_bands = replace(self.resampling, resampler=resampler.with_at_most(BAND_RESAMPLES))
+
+    def curves(self, dataset: str) -> Curves:
+        cases, plan, scores, published = self._cases, self._plan, self.scores, self._published
+        target = plan.targets[self._model]
+        amounts = scores.flagged_in(cases.viewed(plan.priced), target) if plan.has_cost_columns else None
+        curves = sweep_curves(dataset, self._model, plan, scores, self._cuts, published, amounts)
+        curves.histogram = self._histogram.histogram(scores, published)
+        if cases.class_rows.all():
+            curves.band = roc_band(self._by_knot, self._for_bands, plan.confidence)
+        cutoffs = {
+            boundary: key * target.sign + 0.0 for key, boundary in reversed(published.boundaries.items())
+        }
+        Runs(cases, scores, least_rows(cases, plan), plan.confidence).add_to(curves, cutoffs)
+        return curves
+
+    def benefit(self) -> Benefit | None:
+        """The decision curve, if the scores are probabilities."""
+        if not len(self._risks):
+            return None
+        return benefit_of_probabilities(
+            self.scores, self._published, self._for_bands, self._risks, self._plan.confidence
+        )
