@@ -46,6 +46,11 @@ class DatasetRows:
         everyone = ready(workers.map(_without_labels, chunks))
         return cls(name, table, ready(workers.map(_labelled, chunks)) if labelled else None, everyone, fewest)
 
+    def with_chunks(self, chunks: list[Handle], plan: Plan) -> Self:
+        """The same dataset, made ready anew from altered chunks of its table."""
+        inputs = replace(plan.inputs, tables={self.name: replace(self.table, chunks=chunks)})
+        return self.of(self.name, replace(plan, inputs=inputs), self.everyone.workers)
+
     @property
     def pending(self) -> int:
         return self.everyone.rows - (self.labelled.rows if self.labelled else 0)

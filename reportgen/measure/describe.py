@@ -34,6 +34,7 @@ def description_of(loaded: LoadedSpec, plan: Plan, headline: DatasetRows | None)
             is_probability=name in inputs.probability_models,
             direction=model.direction,
             may_abstain=bool(model.abstain),
+            fitted_on=model.fitted_on,
             columns=[model.prediction] if model.prediction else list(model.score_columns),
         )
         for name, model in spec.models.items()

@@ -9,7 +9,10 @@ from reportgen.measure.groups.folds import measure_folds
 from reportgen.measure.groups.grouping import Grouping
 from reportgen.measure.groups.slices import measure_slices, slices_of
 from reportgen.measure.groups.whole import measure_whole
+from reportgen.measure.overlap import measure_overlap
 from reportgen.measure.plan import Plan
+from reportgen.measure.promises import with_promises
+from reportgen.measure.selective_labels import settle_labels
 from reportgen.measure.tasks.evaluator import Evaluator
 from reportgen.measure.tasks.many_classes import ManyClasses
 from reportgen.measure.tasks.two_classes import TwoClasses
@@ -37,8 +40,14 @@ def _evaluate(loaded: LoadedSpec, plan: Plan, workers: Workers, report: Progress
     report("Ordering the scores")
     datasets = {name: DatasetRows.of(name, plan, workers) for name in plan.inputs.tables}
     evaluator = EVALUATORS[plan.task.name](plan, datasets)
+    datasets, selective = settle_labels(datasets, plan, evaluator.cuts)
+    if any(each.set_aside for each in selective):
+        evaluator = EVALUATORS[plan.task.name](plan, datasets)
 
-    parts = [description_of(loaded, plan, datasets.get(str(spec.headline.dataset)))]
+    parts = [
+        description_of(loaded, plan, datasets.get(str(spec.headline.dataset))),
+        {"selective_labels": selective},
+    ]
     figures, slices = {}, {}
     for name in spec.datasets:
         report(f"Measuring {name}")
@@ -53,6 +62,9 @@ def _evaluate(loaded: LoadedSpec, plan: Plan, workers: Workers, report: Progress
         if rows.table.folds and rows.labelled:
             folds, settled = measure_folds(evaluator, rows, whole)
             parts.append(folds)
+        rows, shown, overlap = measure_overlap(evaluator, rows, datasets, settled)
+        datasets[name], settled = rows, [*settled, *shown]
+        parts.append(overlap)
         slices[name] = slices_of(rows, plan, settled)
         for slicing, each in slices[name].items():
             report(f"Measuring {name} by {slicing}")
@@ -62,6 +74,8 @@ def _evaluate(loaded: LoadedSpec, plan: Plan, workers: Workers, report: Progress
 
     headline = results.headline
     if rows := datasets.get(headline.dataset):
+        if plan.task.has_positive_class:
+            results.slices = with_promises(results, rows, slices[rows.name].values())
         if spec.time and spec.time.column:
             report(f"Measuring {rows.name} by {spec.time.by}")
             add_periods(results, evaluator, datasets, figures, slices[rows.name])

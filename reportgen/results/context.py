@@ -53,6 +53,8 @@ class ModelInfo(Record):
     direction: Literal["higher", "lower"] = "higher"
     columns: list[str] = []
     may_abstain: bool = False
+    # For a recalibrated model, the dataset that fitted it.
+    fitted_on: str | None = None
 
 
 class ThresholdInfo(Record):

@@ -1,7 +1,8 @@
 """The weights of the pseudo-rows, which stand for the errors that a sample happened not to show.
 
 Each is by (class, end of the scale): the negative class first, and the likeliest positive end first. The
-first gives a proportion its Jeffreys interval (Brown, Cai and DasGupta 2001). The coverage study set the rest.
+first gives a proportion its Jeffreys interval (Brown, Cai and DasGupta 2001). The coverage study set the
+others.
 """
 
 import numpy as np

@@ -1,6 +1,6 @@
 """Metrics over all thresholds, as functions of the steps of the ROC curve.
 
-All but KS are a mean over the positive cases, of a placement value that each has by its place in the ranking. For
+All but KS are a mean over the positive cases, of a placement that each has by its rank. For
 AUC those are DeLong's (Hanley and McNeil 1982; DeLong et al. 1988). Partial AUC is McClish's (1989).
 """
 
@@ -24,7 +24,7 @@ class Steps:
     negative: FloatArray
     tp: FloatArray
     fp: FloatArray
-    # Each class's weight over the whole scale. A `Placement` takes them with the steps' axis, a metric without.
+    # Each class's weight over the whole scale. A `Placement` takes it with the steps' axis, a metric not.
     positives: FloatArray | float
     negatives: FloatArray | float
     # For bins of scores: which hold one repeated score. None if each step is one distinct score.
@@ -38,7 +38,7 @@ class Steps:
 
 
 class Gradient(NamedTuple):
-    """How a step's placement changes with one more negative above it, positive above it, or negative at all."""
+    """How a step's placement changes with one more negative above, positive above, or negative at all."""
 
     by_fp: FloatArray | float
     by_tp: FloatArray | float

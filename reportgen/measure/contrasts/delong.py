@@ -18,7 +18,7 @@ NO_VARIANCE = "its interval needs at least two cases of each class"
 def paired_test(
     plan: Plan, gains: Mapping[str, tuple[float, float]], model: str, duplicates: Collection[str]
 ) -> ClassicalResult:
-    """`gains` are each model's AUC minus the reference's, with its variance, if the sample is a simple one."""
+    """`gains` are each model's AUC minus the reference's, with its variance, in a simple sample."""
     if model not in plan.targets:
         note = NO_SCORES
     elif plan.reference not in plan.targets:

@@ -18,8 +18,8 @@ from reportgen.results.curves import Curves
 from reportgen.stats.binning import edges_of_cuts
 from reportgen.stats.curve_resampling import CurveResampler
 
-BAND_RESAMPLES = 500
-"""Enough for a band to be smooth to the eye."""
+FEWEST_FOR_BANDS = 500
+"""A band takes a quarter of the replicates, but at least this many, which makes it smooth to the eye."""
 
 
 class ModelCurves:
@@ -49,7 +49,9 @@ class ModelCurves:
             units.sizes(units.correlation(self._by_knot) if cases.clusters else 0),
             units.widening(plan.confidence) if resampler.smoothed else np.ones(2),
         )
-        self._for_bands = replace(self.resampling, resampler=resampler.with_at_most(BAND_RESAMPLES))
+        self._for_bands = replace(
+            self.resampling, resampler=resampler.with_at_most(max(resampler.resamples // 4, FEWEST_FOR_BANDS))
+        )
 
     def curves(self, dataset: str) -> Curves:
         cases, plan, scores, published = self._cases, self._plan, self.scores, self._published

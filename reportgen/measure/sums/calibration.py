@@ -1,4 +1,4 @@
-"""Each group's calibration slope and intercept (Cox 1958): exact fits, with replicates from one Newton step."""
+"""Each group's calibration slope and intercept (Cox 1958): exact fits, and one-step replicates."""
 
 import math
 from collections.abc import Iterator
@@ -115,7 +115,7 @@ class _Fit:
 
     def solve(self, start: FloatArray, exists: BoolArray) -> _Line:
         self._at, self._terms = np.where(exists[:, None], np.inf, start), np.zeros((len(start), 6))
-        fitted = np.where(exists[:, None], self.model.fit(self._terms_at, start, TOLERANCE), np.nan)
+        fitted = np.where(exists[:, None], self.model.fit(self._terms_at, start, TOLERANCE / 10), np.nan)
         aa, ab, bb = self._terms[:, 3:].T * self.weight
         if self.model.slope_is_free:
             return _Line(
@@ -166,7 +166,7 @@ def _points(grouped: GroupedCases, logits: list[Handle], ends: FloatArray) -> tu
 def _blocks(
     chunk: Chunk, cells: IntArray, logits: FloatArray, shape: tuple[int, int]
 ) -> Iterator[tuple[IntArray, IntArray, FloatArray, IntArray, FloatArray | None]]:
-    """The cells, groups, logits, labels and weights of the rows that have a logit. One group is given once."""
+    """The cells, groups, logits, labels and weights of rows that have a logit. A sole group is one 0."""
     for block in cache_sized(len(chunk), max(BLOCK_ROWS, 4 * math.prod(shape))):
         rows: slice | IntArray = block
         if not (is_finite := np.isfinite(logits[block])).all():

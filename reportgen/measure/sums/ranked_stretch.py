@@ -1,4 +1,4 @@
-"""One stretch of the score scale in order, for every group: its part of the ranking metrics and influences."""
+"""One stretch of the score scale in order, for every group: its part of the metrics and influences."""
 
 import math
 from collections.abc import Sequence
@@ -52,8 +52,8 @@ class Ranking:
     # (placement, group, bucket). Here they earn by the formula for bins, which is less biased.
     earned: FloatArray
     influences: FloatArray
-    # (placement, group, negative or positive): the influence of a case above them all, and (placement, group) the
-    # part of a negative's influence that does not depend on its place.
+    # (placement, group, negative or positive): the influence of a case above them all, and by
+    # (placement, group) the part of a negative's influence that does not depend on its place.
     influences_from_above: FloatArray
     influences_anywhere: FloatArray
     # With factors: (group, class) weights, and (placement, group, class) influences.

@@ -40,7 +40,7 @@ def rank_groups(grouped: GroupedCases, target: Target, requests: Sequence[Rankin
 def _with_classes_held(
     ranking: Ranking, grouped: GroupedCases, factors: FloatArray, positive: int
 ) -> Ranking:
-    """Take out of the influences what comes only from a replicate giving one class more weight than another."""
+    """Take out of the influences what comes only from a replicate changing the classes' weights."""
     means = (
         np.nan_to_num(ratio(ranking.class_influences, ranking.class_weights))
         + ranking.influences_anywhere[..., None]
