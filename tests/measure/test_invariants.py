@@ -120,7 +120,15 @@ TRANSFORMED = {
     "lr_negative": lambda rows: 1 / rows["lr_positive"],
     "calibration_intercept": lambda rows: -rows["calibration_intercept"],
 }
-ABOUT_ONE_CLASS = ("f1", "average_precision", "observed_expected", "partial_auc", "ece", *IN_CONTEXT)
+ABOUT_ONE_CLASS = (
+    "f1",
+    "average_precision",
+    "observed_expected",
+    "partial_auc",
+    "ece",
+    "net_benefit",
+    *IN_CONTEXT,
+)
 
 
 @pytest.fixture(scope="module")

@@ -65,6 +65,7 @@ EXPECTED = {
     "labelled_share": 1,
     "no_information_rate": np.average(~y, weights=w),
     "cost": np.average(2 * (called & ~y) + 7 * (y & ~called), weights=w),
+    "net_benefit": np.average(np.where(y, 1, -1) * called, weights=w),
     "roc_auc": sk.roc_auc_score(y, p, **by_weight),
     "average_precision": sk.average_precision_score(y, p, **by_weight),
     "ks": np.abs(np.subtract(*sk.roc_curve(y, p, **by_weight)[:2])).max(),
