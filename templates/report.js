@@ -27,8 +27,8 @@ function moveTo(marker, place) {
   Object.assign(marker.style, { left: `${place[0]}%`, top: place.length > 1 ? `${place[1]}%` : "" });
 }
 
-// The tip for a point in pixels: a dot's if one is near, or else the nearest on the nearest line.
-function nearestTip(series, point, box) {
+// The tip for a point in pixels: a dot's if one is within reach, or else the nearest on the nearest line.
+function nearestTip(series, point, box, reach) {
   const pixels = ([x, y]) => [(x * box.width) / 100, (y * box.height) / 100];
   let best = { distance: Infinity };
   for (const tips of series) {
@@ -38,9 +38,11 @@ function nearestTip(series, point, box) {
       const along = ((point[0] - x0) * (x1 - x0) + (point[1] - y0) * (y1 - y0)) / ((x1 - x0) ** 2 + (y1 - y0) ** 2);
       const share = Math.min(Math.max(along || 0, 0), 1);
       let distance = Math.hypot(x0 + share * (x1 - x0) - point[0], y0 + share * (y1 - y0) - point[1]);
-      if (tips.length === 1 && distance < 6) distance -= 6;
+      // A guide says the same all along, so it gives way to the data, and its marker can follow the pointer.
+      const isGuide = tips.length > 1 && tips[0][2] === tips.at(-1)[2];
+      if (isGuide) distance += reach / 2;
+      if (tips.length === 1 && distance < reach) distance -= reach;
       if (distance >= best.distance) return;
-      // A guide says the same all along, so its marker can follow the pointer.
       const between = [0, 1].map((axis) => start[axis] + share * (end[axis] - start[axis]));
       best = { distance, tip: start[2] === end[2] ? [...between, end[2]] : share < 0.5 ? start : end };
     });
@@ -61,7 +63,8 @@ function addTips(picture, series) {
   };
   const point = (event) => {
     const box = picture.getBoundingClientRect();
-    show(nearestTip(series, [event.clientX - box.left, event.clientY - box.top], box));
+    const reach = event.pointerType === "touch" ? 20 : 6;
+    show(nearestTip(series, [event.clientX - box.left, event.clientY - box.top], box, reach));
   };
   picture.addEventListener("pointermove", point);
   picture.addEventListener("pointerdown", point);
@@ -138,6 +141,14 @@ for (const slider of everywhere(".slider")) {
       show();
     });
   }
+  // On a phone the slider stays at the foot of the screen, where a browser may bring what has the focus.
+  slider.parentNode.addEventListener("focusin", ({ target }) => {
+    if (slider.contains(target) || !target.matches(":focus-visible")) return;
+    requestAnimationFrame(() => {
+      const covered = target.getBoundingClientRect().bottom - slider.getBoundingClientRect().top;
+      if (covered > 0) scrollBy(0, covered + 4);
+    });
+  });
   show();
   slider.hidden = false;
 }
@@ -154,7 +165,12 @@ function choose(kind, value) {
   }
 }
 for (const choices of document.querySelectorAll(".choices")) {
-  choices.addEventListener("change", ({ target }) => choose(target.dataset.choice, target.value));
+  choices.addEventListener("change", ({ target }) => {
+    // The sections above may grow or shrink, and the choice should stay under the pointer.
+    const { top } = target.getBoundingClientRect();
+    choose(target.dataset.choice, target.value);
+    scrollBy(0, target.getBoundingClientRect().top - top);
+  });
   choices.hidden = false;
 }
 

@@ -145,8 +145,11 @@ class ResultsView:
 
     @cached_property
     def is_monitoring(self) -> bool:
-        """Whether the report watches a model in use, rather than being written to approve one."""
-        return len(self.results.history) > 1 or any(check.judge == "alarm" for check in self.results.checks)
+        """Whether the report watches a model in use: it has earlier runs, or an alarm over time."""
+        alarms = (check for check in self.results.checks if check.judge == "alarm")
+        return len(self.results.history) > 1 or any(
+            check.period or check.table == "changes" for check in alarms
+        )
 
     @cached_property
     def omitted(self) -> set[str]:

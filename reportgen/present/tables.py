@@ -19,7 +19,9 @@ ZERO_WIDTH_SPACE = "\u200b"
 # In the width of a digit: the page, a cell's padding, and the longest word that is kept whole.
 LETTERS_ACROSS, PADDING, LONGEST_WORD = 116, 1.9, 21
 # The widest that a title or a cell makes its column. Anything longer wraps.
-WIDEST_TITLE, WIDEST_CELL = 13, 44
+WIDEST_TITLE, WIDEST_CELL = 10, 44
+# The least that a forest's strips need for their scale to be read.
+NARROWEST_BARS = 17
 # A title is bold, and a short one is mostly wide letters.
 BOLD = 1.15
 BREAKS = re.compile(f"<[^>]*>|[ \n{ZERO_WIDTH_SPACE}]")
@@ -103,7 +105,7 @@ class Table:
             text, detail, counts = (
                 len(sentence_of(part)) for part in (cell.text, cell.detail, cell.fraction)
             )
-            figure = max(text, 0.8 * detail) if is_stacked else text + 0.8 * detail
+            figure = max(text, 0.8 * detail) if is_stacked else text + 0.9 * detail
             widest = max(widest, figure if is_tall else figure + 0.8 * counts)
         return min(widest, WIDEST_CELL) + PADDING
 
@@ -134,6 +136,9 @@ class Table:
         """In percent. They are fixed on paper, so a column takes others' room rather than break a word."""
         page = LETTERS_ACROSS * (1.07 if "small" in self.style else 1)
         least = [(BOLD * _unbroken(column.title, "") + PADDING) / page for column in self.columns]
+        for place, column in enumerate(self.columns):
+            if column.style == "bars":
+                least[place] = NARROWEST_BARS / page
         for line in self.lines:
             for place, cell in enumerate(line.cells if len(line.cells) > 1 else ()):
                 detail = "" if "glossed" in cell.style else cell.detail

@@ -3,22 +3,11 @@
 import math
 from functools import cached_property
 from itertools import groupby
-from typing import NamedTuple
 
 from reportgen.present import numbers
 from reportgen.present.section_view import SectionView
 from reportgen.results.conclusions import Finding
 from reportgen.results.curves import DecisionCurves
-
-
-class Gains(NamedTuple):
-    """Where the model's net benefit is above both that of flagging all and that of flagging none."""
-
-    # Of the risks whose cut is published, at how many it is.
-    wins: int
-    shown: int
-    # Each run of such risks, the longest first. Empty if some risk is not published, and so not known.
-    stretches: list[list[float]]
 
 
 class DecisionsView(SectionView):
@@ -42,17 +31,28 @@ class DecisionsView(SectionView):
         ]
 
     @cached_property
-    def gains(self) -> Gains:
+    def risks(self) -> dict[float, bool]:
+        """At each risk whose cut is published, whether the model beats both flagging all and none."""
         assert self.curves is not None
-        benefits = self.curves.models[self.report.model.name]
-        points = [
-            (risk, benefit > max(flag_all, 0) + numbers.RESIDUE)
-            for risk, benefit, flag_all in zip(self.curves.risk, benefits, self.curves.flag_all, strict=True)
+        points = zip(
+            self.curves.risk, self.curves.models[self.report.model.name], self.curves.flag_all, strict=True
+        )
+        return {
+            risk: benefit > max(flag_all, 0) + numbers.RESIDUE
+            for risk, benefit, flag_all in points
             if benefit is not None
-        ]
-        runs = [[risk for risk, _ in run] for wins, run in groupby(points, lambda point: point[1]) if wins]
-        stretches = sorted(runs, key=len, reverse=True) if None not in benefits else []
-        return Gains(sum(map(len, runs)), len(points), stretches)
+        }
+
+    @property
+    def has_gaps(self) -> bool:
+        """Whether some risk is not published, so that nothing is known of it."""
+        return self.curves is not None and len(self.risks) < len(self.curves.risk)
+
+    @property
+    def useful_risks(self) -> list[list[float]]:
+        """Each run of those risks at which it does, the longest first."""
+        runs = (list(run) for wins, run in groupby(self.risks, self.risks.get) if wins)
+        return sorted(runs, key=len, reverse=True)
 
     @property
     def observed_costs(self) -> Finding | None:

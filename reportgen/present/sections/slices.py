@@ -23,7 +23,6 @@ MOST_CHARTED_COLUMNS = 3
 MOST_GAP_METRICS = 6
 MOST_RIVALS = 3
 MOST_BY_CLASS = 10
-MOST_CHECKED = 12
 SPREADS = ("slice_gaps", "slice_ratios")
 # Each is one minus the other, so a table needs only one.
 COMPLEMENTS = {"fnr": "sensitivity", "fpr": "specificity", "detection_prevalence": "cleared_share"}
@@ -177,24 +176,6 @@ class SlicesView(SectionView):
     @property
     def one_class(self) -> list[SliceInfo]:
         return [info for info in self.infos.values() if sum(map(bool, info.class_rows)) == 1]
-
-    def checked_lines(self, measure: Callable[[Row], str], rows: Callable[[int], str]) -> Iterator[Line]:
-        """For each check on a gap or a ratio: the two slices that it falls on, with their rates."""
-        checked = {check.row.key: check.row for check in self.results.checks if check.table in SPREADS}
-        for spread in list(checked.values())[:MOST_CHECKED]:
-            rates = [
-                (rate.value, rate, info)
-                for info in self.results.slices
-                if (info.dataset, info.column) == (spread.dataset, spread.slice) and not _is_left_out(info)
-                if (rate := self.results.by_key.get(spread.key._replace(slice=info.key)))
-                and rate.value is not None
-            ]
-            if len(rates) > 1:
-                ends = (choose(rates, key=lambda found: found[0]) for choose in (min, max))
-                cells = [
-                    (Cell(slice_name(info), rows(info.rows), style="glossed"), rate) for _, rate, info in ends
-                ]
-                yield line(measure(spread), cells)
 
     @cached_property
     def compared_metrics(self) -> list[str]:

@@ -46,24 +46,17 @@ class ValidationView(SectionView):
 
     @cached_property
     def datasets(self) -> list[str]:
-        """Training rows validate nothing."""
+        """The headline's, and any other but those that trained the model or only chose its cut."""
         report = self.report
-        names = [
-            name
-            for name in report.datasets_with(["observed_expected"])
-            if report.datasets[name].role != "train" or name == report.dataset.name
-        ]
+        spent = {threshold.chosen_on for threshold in self.results.thresholds} - report.cross_validated
+        spent |= {info.name for info in self.results.datasets if info.role == "train"}
+        names = report.datasets_with(["observed_expected"])
+        names = [name for name in names if name not in spent or name == report.dataset.name]
         return at_most(MOST_DATASETS, names, [report.dataset.name])
 
     @cached_property
     def sites(self) -> list[SliceInfo]:
-        """The slices of those datasets, but for the rows that only chose a cut."""
-        tuning = {threshold.chosen_on for threshold in self.results.thresholds} - {self.report.dataset.name}
-        return [
-            info
-            for info in self.results.slices
-            if info.dataset in self.datasets and info.dataset not in tuning
-        ]
+        return [info for info in self.results.slices if info.dataset in self.datasets]
 
     @cached_property
     def places(self) -> list[Place]:
