@@ -323,6 +323,8 @@ def main() -> None:
     """Run the command, and end the process."""
     # Imports make many objects and little garbage; collecting every 700 of them wastes a tenth of a build.
     gc.set_threshold(200_000)
+    # Evaluation holds BLAS to one thread anyway, and the others would spin for a while on starting.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if sys.argv[1:2] in (["build"], ["render"]):
         from reportgen.present.renderer import start_chart_engine
 
