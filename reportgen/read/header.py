@@ -48,6 +48,13 @@ class Selection:
         """The places to read, in order, each with a column that is there."""
         return dict(sorted((place, name) for name, places in self.places.items() for place in places))
 
+    @property
+    def keeps_empty_rows(self) -> bool:
+        """Where a source has further columns, such as an id, a row without anything is no case."""
+        return self.request.keeps_empty_rows and len(self.used) >= sum(map(bool, self.header)) - len(
+            self.constants
+        )
+
     def pick(self, rows: int, read: Callable[[int], Any]) -> dict[str, pa.Array]:
         """The columns, given a function from a place to its values in any form that `to_column` takes."""
         columns = {}

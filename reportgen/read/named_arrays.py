@@ -48,6 +48,8 @@ def read_arrays(selection: Selection, array_at: Callable[[int], Any]) -> Iterato
 
 def cells_in(column: Any) -> Iterable[Any]:
     """The cells of a column that is given in Python, if they may be nested."""
+    if type(column).__module__.startswith("polars") and not hasattr(column, "columns"):
+        column = pa.chunked_array(column)
     if isinstance(column, pa.Array | pa.ChunkedArray):
         return examples_of(column.type, lambda: [column], is_asked_into=True)
     is_flat = getattr(getattr(column, "dtype", None), "kind", "O") in "fiubmM" and np.ndim(column) == 1

@@ -51,6 +51,8 @@ class Request:
     by_position: bool = False
     # Without a join: the column in which no two rows may agree.
     unique: str | None = None
+    # A blank is a class, so a row of nothing but blanks may be a case.
+    keeps_empty_rows: bool = False
     # As keys. Where rows can be split into columns in two ways, the label's column is the one with these.
     classes: frozenset[str] = frozenset()
     # Otherwise a marker such as NA is kept as it was typed, for the message that refuses it.

@@ -8,6 +8,7 @@ import uuid
 from contextlib import closing
 from pathlib import Path
 
+import duckdb
 import pytest
 import sqlalchemy
 
@@ -220,6 +221,15 @@ def test_duckdbs_float_is_not_widened(read):
     (chunk,) = read.inputs(dataset, models={"m": "p", "n": "nested.q[0]"}).tables["test"].chunks
 
     assert [list(map(str, chunk.scores[model])) for model in "mn"] == [["0.3", "0.1"]] * 2
+
+
+def test_a_duckdb_file_is_never_written(read):
+    with duckdb.connect("d.duckdb") as connection:
+        connection.execute("create table t as select 'sick' as y, 0.5 as p")
+    dataset = {"database": "duckdb:///d.duckdb", "query": "drop table t; commit"}
+
+    assert "the query failed" in read.problem(dataset)
+    assert read.columns(dataset | {"query": "from t"})["m"] == [0.5]
 
 
 @needs_mysql

@@ -237,3 +237,17 @@ def test_a_cell_is_open_just_where_the_csv_module_would_read_on(text):
     *_, last_row = csv.reader(io.StringIO(text + "\nend"))
 
     assert (Quoting(",").open_cell(f"{text}\n".encode()) is None) == (last_row == ["end"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "y,m\nsick,sick\n,\n\n,sick\n,\n",
+        "y, m\nsick,  sick,\n,\n,sick\n,\n",
+        "id,y,m\n1,sick,sick\n2,,\n,,\n3,,sick\n4,,\n,,\n",
+    ],
+)
+def test_a_row_of_blanks_is_a_case_if_a_blank_is_a_class(read, text):
+    keys = {"models": {"m": {"prediction": "m"}}, "class_names": {"(blank)": "well"}}
+
+    assert read.columns(read.file(text), **keys) == {"label": [1, 0, 0, 0], "m": [1, 0, 1, 0]}

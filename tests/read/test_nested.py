@@ -51,6 +51,7 @@ SOURCES = {
     "polars": lambda read: pl.DataFrame(RECORDS),
     "duckdb": lambda read: duckdb.from_arrow(TABLE),
     "stream": lambda read: TABLE.to_reader(1),
+    "series": lambda read: pl.DataFrame(RECORDS).to_dict(),
     "lists": lambda read: TABLE.to_pydict(),
 }
 
@@ -140,6 +141,15 @@ def test_two_logs_of_one_shape_are_joined_by_renaming_a_path(read):
     dataset = {"path": "a.jsonl", "key": "id", "join": {"path": "b.jsonl", "rename": {"out.p": "rival"}}}
 
     assert read.columns(dataset, models={"m": "out.p", "n": "rival"}) == {**CLEAN, "n": [0.6, 0.1]}
+
+
+def test_rows_by_their_ids_and_files_of_one_row(read):
+    read.file(json.dumps(dict(zip("ab", RECORDS, strict=True))), "by_id.json")
+    for number, record in enumerate(RECORDS):
+        read.file(json.dumps(record), f"{number}.jsonl")
+
+    for path in ("by_id.json", "*.jsonl"):
+        assert read.columns(path, label="case.y", models={"m": "reply.probs.sick"}) == CLEAN
 
 
 LOG = {"version": 2, "results": {"samples": [{"y": "sick", "p": 0.9}, {"y": "well", "p": 0.25}]}}

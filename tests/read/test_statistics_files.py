@@ -34,6 +34,39 @@ def test_numbers_text_and_dates(read, name):
     }
 
 
+@pytest.mark.parametrize(
+    ("name", "format", "stored", "shown"),
+    [
+        (
+            "d.sav",
+            "MOYR8",
+            (datetime.date(2026, 3, 1) - datetime.date(1582, 10, 14)).days * 86400,
+            "2026-03-01",
+        ),
+        ("d.sas7bdat", "MONYY7.", 24166, "2026-03-01"),
+        ("d.sas7bdat", "WORDDATE18.", 24166, "2026-03-01"),
+        ("d.sas7bdat", "DATEAMPM22.", 24166 * 86400, "2026-03-01"),
+        ("d.sas7bdat", "DOLLAR8.", 24166, "24166"),
+        ("d.dta", "%tdnn/dd/YY", 24166, "2026-03-01"),
+        ("d.dta", "%tcDDmonCCYY_HH:MM:SS", 24166 * 86400_000, "2026-03-01"),
+    ],
+)
+def test_dates_in_less_common_formats(read, name, format, stored, shown):
+    WRITERS[name](FRAME.assign(day=float(stored)), name, variable_format={"day": format})
+
+    assert read.columns(name, positive_class=1, slices="day")["day"] == [shown] * 2
+
+
+def test_statas_periods(read):
+    units = {"week": "tw", "month": "tm", "quarter": "tq", "half": "th"}
+    days = pd.to_datetime(["2026-07-02", None])
+    FRAME[["y", "p"]].assign(**dict.fromkeys(units, days)).to_stata("d.dta", convert_dates=units)
+    columns = read.columns("d.dta", positive_class=1, slices=list(units))
+
+    assert [columns[name][0] for name in units] == ["2026-07-02", "2026-07", "2026Q3", "2026-07"]
+    assert {columns[name][1] for name in units} == {"(blank)"}
+
+
 def test_codes_are_the_values_and_a_declared_missing_code_is_missing(read):
     frame = pd.DataFrame({"y": [1, 2, 9], "p": [0.9, 0.25, 0.5]})
     labels = {"y": {1: "ill", 2: "healthy", 9: "not asked"}}

@@ -1,5 +1,6 @@
 """The files of SPSS, Stata and SAS, through pyreadstat. Values are their codes, and never their labels."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,11 @@ _KINDS = {
     ".sas7bdat": ("SAS", "read_sas7bdat"),
     ".xpt": ("SAS", "read_xport"),
 }
+# The formats that mark a number as a day or a time. pyreadstat knows only the commonest of each.
+_TIME_FORMAT = re.compile(r"%-?t[cC]|DATETIME|DATEAMPM|DT(?!IME)|[BE]8601(D[TZNX]|LX)|NLDATM|MDYAMPM")
+_DAY_FORMAT = re.compile(
+    r"%-?t?d|MOYR|QYR|WKYR|DATE\d|DDMMYY|MMDDYY|MMYY|YY|MONYY|WORDDAT|WEEKDAT|WEEK[UVW]|JULIAN|NLDATE"
+)
 _XPORT_RECORD_BYTES = 80
 
 
@@ -29,10 +35,21 @@ def open_statistics_file(file: DataFile, request: Request) -> HeldFile:
     names = about.column_names
     selection = select_columns(names, request, file.name, constants=file.constants)
     # Even if every column is a folder's, the rows must be counted.
-    cells, about = _read(file, request, usecols=[names[place] for place in selection.used or [0]])
+    formats = {
+        names[place]: about.original_variable_types[names[place]] or "" for place in selection.used or [0]
+    }
+    cells, about = _read(
+        file,
+        request,
+        usecols=list(formats),
+        extra_datetime_formats=list(filter(_TIME_FORMAT.match, formats.values())),
+        extra_date_formats=list(filter(_DAY_FORMAT.match, formats.values())),
+    )
 
     def column_at(place: int) -> Any:
         name = names[place]
+        if period := re.match("%-?t([wmqh])", formats[name]):
+            return [None if count is None else _stata_period(int(count), period[1]) for count in cells[name]]
         # pyreadstat widens Stata's float, which would put 0.3 above a cut of 0.3.
         if about.readstat_variable_types[name] == "float" and _are_numbers(cells[name]):
             return np.array(cells[name], np.float32)
@@ -40,6 +57,15 @@ def open_statistics_file(file: DataFile, request: Request) -> HeldFile:
 
     rows = len(next(iter(cells.values())))
     return HeldFile(file, selection.header, selection.pick(rows, column_at), rows)
+
+
+def _stata_period(count: int, unit: str) -> str:
+    """Stata counts weeks, months, quarters and half-years from 1960, and starts each year's weeks anew."""
+    years, number = divmod(count, {"w": 52, "m": 12, "q": 4, "h": 2}[unit])
+    year = 1960 + years
+    if unit == "w":
+        return str(np.datetime64(f"{year:04}-01-01") + 7 * number)
+    return f"{year}Q{number + 1}" if unit == "q" else f"{year}-{1 + number * (6 if unit == 'h' else 1):02}"
 
 
 def _are_numbers(cells: Any) -> bool:

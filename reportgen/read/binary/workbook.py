@@ -137,7 +137,7 @@ def open_sheet(file: DataFile, request: Request) -> HeldFile:
         dates_from_1904 = dates if dates and _counts_from_1904(file) else set()
     lines: list[int] = []
     cells: dict[int, list[Any]] = {place: [] for place in selection.used}
-    for number, row in _rows_under(header, keeps_gaps=request.by_position):
+    for number, row in _rows_under(header, keeps_gaps=request.by_position or selection.keeps_empty_rows):
         lines.append(number)
         for place, column in cells.items():
             column.append(row[place])

@@ -197,6 +197,9 @@ class QueryOrigin(StreamOrigin):
         sqlalchemy, url = self._sqlalchemy, self._url
         patience = _POSTGRES_PATIENCE if "+psycopg" in url.drivername else {}
         options = {name: seconds for name, seconds in patience.items() if name not in url.query}
+        if url.get_backend_name() == "duckdb" and Path(url.database or "").is_absolute():
+            # A query could end in a COMMIT of its own.
+            options["read_only"] = True
         try:
             return sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool, connect_args=options)
         except (ImportError, sqlalchemy.exc.NoSuchModuleError) as error:

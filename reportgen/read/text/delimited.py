@@ -75,6 +75,8 @@ class DelimitedPartition:
         if dialect.is_padded or not dialect.named_width <= dialect.width <= dialect.heading_width + 1:
             return None
         table = self._parse(text, typed=True)
+        if dialect.selection.keeps_empty_rows:
+            return table
         # An empty row would show as a null in every column of numbers.
         if table and any(column.type == pa.float64() and not column.null_count for column in table.columns):
             return table
@@ -136,8 +138,9 @@ class DelimitedPartition:
         rows = split_rows(io.TextIOWrapper(io.BytesIO(text), "utf-8", newline=""), self.dialect.separator)
         line = first_line
         gap: list[tuple[int, list[str]]] = []
+        keeps_empty_rows = self.dialect.selection.keeps_empty_rows
         for cells in rows:
-            if not is_empty(cells):
+            if not is_empty(cells) or (keeps_empty_rows and len(cells) >= self.dialect.named_width):
                 yield from gap
                 yield line, cells
                 gap = []

@@ -5,14 +5,14 @@ from typing import Any
 
 from reportgen.problems import InputError, Problem
 from reportgen.read.header import count_named
-from reportgen.read.nested import follow, splits, steps_to
+from reportgen.read.nested import follow, steps_to
 from reportgen.read.partitions import HeldFile, Opened, Request
 from reportgen.read.storage.data_file import DataFile
 from reportgen.read.text.json_lines import JsonLinesFile, parse_line
 from reportgen.read.text.json_records import LINES_MEND, Record, keys_in, parse_json, pick_keys, select_keys
 from reportgen.read.text.text_file import TextFile
 from reportgen.spec import limits
-from reportgen.spec.names import listed, printable, quoted
+from reportgen.spec.names import fold, listed, printable, quoted
 
 
 def open_json(file: DataFile, request: Request) -> Opened:
@@ -21,17 +21,23 @@ def open_json(file: DataFile, request: Request) -> Opened:
         return _open_document(text, request)
     head = text.head()
     first, *others = filter(str.strip, head.lines)
-    record = parse_line(first)
-    if record is None:
+    if (record := parse_line(first)) is None:
         is_document = first.strip().startswith("{") and first.strip().endswith(("{", "[", ","))
     else:
-        is_columns = bool(record) and all(isinstance(value, list | dict) for value in record.values())
-        is_document = not others and (is_columns or _has_rows_within(record, request))
+        is_document = not others and not _is_one_row(record, request)
     return _open_document(text, request) if is_document else JsonLinesFile(text, head, request)
 
 
+def _is_one_row(record: Record, request: Request) -> bool:
+    """Whether a file's only line is a row, and not a whole table."""
+    if any(len(steps_to(record, f".{column}") or ()) > 1 for column in request.columns):
+        return True
+    is_table = bool(record) and all(isinstance(value, list | dict) for value in record.values())
+    return not is_table and not _has_rows_within(record, request)
+
+
 def _open_document(text: TextFile, request: Request) -> HeldFile:
-    records = _records_in(_parse(text), request, text.name)
+    records = _records_in(_parse(text, request), request, text.name)
     if not records:
         raise text.file.empty()
 
@@ -43,7 +49,7 @@ def _open_document(text: TextFile, request: Request) -> HeldFile:
     return HeldFile(text.file, selection.header, pick_keys(keys, records, selection, refuse), len(records))
 
 
-def _parse(text: TextFile) -> Any:
+def _parse(text: TextFile, request: Request) -> Any:
     content = text.start(limits.JSON_DOCUMENT_BYTES + 1)
     if len(content) > limits.JSON_DOCUMENT_BYTES:
         message = f"the JSON document is larger than the limit of {limits.JSON_DOCUMENT_BYTES:,} bytes"
@@ -55,7 +61,8 @@ def _parse(text: TextFile) -> Any:
         return parse_json(written)
     except (ValueError, RecursionError) as error:
         reason = getattr(error, "msg", error)
-        mend = "With an object on each line, leave out `rows`." if reason == "Extra data" else LINES_MEND
+        is_lines = request.rows and reason == "Extra data"
+        mend = "With an object on each line, leave out `rows`." if is_lines else LINES_MEND
         raise InputError(
             Problem(f"this is not JSON ({reason})", mend, text.name, getattr(error, "lineno", None))
         ) from None
@@ -68,14 +75,14 @@ def _records_in(document: Any, request: Request, source: str) -> list[Record]:
         table = None if steps is None else follow([document], steps)[0]
     elif _has_rows_within(document, request):
         table = None
-    records = _rows_of(table) if isinstance(table, dict) else table
+    records = _rows_of(table, request) if isinstance(table, dict) else table
     if isinstance(records, list) and all(isinstance(record, dict) for record in records):
         return records
     message = "the JSON is not a table with named columns"
     if request.rows:
         message = f"there is no list of objects at {quoted(request.rows)}, which `rows` names"
     mend = "Write an array of objects, as to_json(orient='records') does."
-    if paths := list(_lists_of_objects(document)):
+    if paths := [path for _, path in sorted(_lists_of_objects(document), reverse=True)]:
         mend = f"Give the dataset `rows: {printable(paths[0])}`, if those are its rows."
         mend += f" There are also lists of objects at {listed(paths[1:])}." if paths[1:] else ""
     elif request.rows and isinstance(document, list):
@@ -85,21 +92,31 @@ def _records_in(document: Any, request: Request, source: str) -> list[Record]:
 
 def _has_rows_within(document: Any, request: Request) -> bool:
     """Whether an object has none of the columns itself, but holds a list that could be the rows."""
-    starts = tuple(start for column in request.columns for start, _ in splits(column))
-    return any(_lists_of_objects(document)) and not count_named(document, Request(categories=starts))
+    if not any(_lists_of_objects(document)):
+        return False
+    # If its values are the rows, they may well hold lists of their own.
+    objects = [document, *(value for value in document.values() if isinstance(value, dict))][:2]
+    return not any(_has_a_column(own, request) for own in objects)
 
 
-def _lists_of_objects(value: Any, path: str = "") -> Iterator[str]:
+def _has_a_column(record: Record, request: Request) -> bool:
+    return bool(count_named(record, request) or request.path_starts & set(map(fold, record)))
+
+
+def _lists_of_objects(value: Any, path: str = "") -> Iterator[tuple[int, str]]:
+    """The length and path of each."""
     for key, inner in value.items() if isinstance(value, dict) else ():
         if isinstance(inner, list) and inner and isinstance(inner[0], dict):
-            yield path + key
+            yield len(inner), path + key
         yield from _lists_of_objects(inner, f"{path}{key}.")
 
 
-def _rows_of(columns: dict[str, Any]) -> list[Record] | None:
-    """From json.dump of a dict of lists, or from to_json() as it is by default: each column by row label."""
+def _rows_of(columns: dict[str, Any], request: Request) -> list[Record] | None:
+    """From an object of lists, or one of objects: columns by row, as to_json() has it, or rows by id."""
     values = list(columns.values())
     if values and all(isinstance(cells, dict) for cells in values):
+        if _has_a_column(values[0], request) and not _has_a_column(columns, request):
+            return values
         labels = dict.fromkeys(label for cells in values for label in cells)
         return [{name: cells.get(label) for name, cells in columns.items()} for label in labels]
     is_even = all(isinstance(cells, list) for cells in values) and len(set(map(len, values))) == 1

@@ -28,7 +28,8 @@ _TYPES = {
 
 def parse_line(line: str) -> Record | None:
     with contextlib.suppress(ValueError, RecursionError):
-        if isinstance(record := parse_json(line), dict):
+        # Files that were joined end to end may each have brought a byte-order mark.
+        if isinstance(record := parse_json(line.removeprefix("\ufeff")), dict):
             return record
     return None
 
