@@ -94,7 +94,7 @@ SCENARIOS = [
         BLAMELESS | {"weak_slice": True},
     ),
     Scenario(
-        "Every risk twice too high, 4 like slices",
+        "All odds 2.7 times too high, 4 like slices",
         sites(*[Site(1000, error=1)] * 4),
         {"misjudged_slice": False},
     ),
@@ -109,7 +109,7 @@ SCENARIOS = [
         **names_exactly("Only the misjudged slice is named", "misjudged_slice", 3),
     ),
     Scenario(
-        "Risk overstated by half in 1 of 2 slices of 1,000 rows",
+        "Risk overstated by two thirds in 1 of 2 slices of 1,000 rows",
         sites(Site(1000), Site(1000, error=0.9)),
         {"misjudged_slice": True, "uneven_errors:concern": True},
     ),

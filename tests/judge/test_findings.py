@@ -117,11 +117,12 @@ def test_useless_slices_do_not_mask_poor_ones():
     assert sorted(concerns_of(judged(world))["weak_slice"]) == ["g=0", "g=1", "g=2", "g=3"]
 
 
-def test_a_finding_cites_the_contrast_that_a_check_judges():
-    check = {"metric": "roc_auc", "slice": "g=0", "versus": "rest", "min": -0.05}
-    results = judged(sites(Site(1000, shuffled=1), Site(1000), Site(1000)), checks=[check])
+def test_a_finding_cites_the_contrast_that_the_tables_hold():
+    world = sites(Site(1000, shuffled=1, error=1), Site(1000), Site(1000))
+    results = judged(world, slices=[{"column": "g", "reference": 1}])
 
-    assert results.finding("weak_slice").evidence["difference"] == results.checks[0].row
+    for id in ("weak_slice", "misjudged_slice", "uneven_errors"):
+        assert results.finding(id).evidence["difference"] in results.slice_differences
 
 
 @pytest.mark.parametrize("direction", ["higher", "lower"])

@@ -75,12 +75,15 @@ def _is_rightly_stated(column: Column, key: str | None, prevalence_differs: bool
     by_slice, calibration = results.finding("misjudged_slice"), results.finding("miscalibrated")
     if by_slice is None or (calibration and calibration.reason in ("too_high", "too_low")):
         return False
-    for finding in filter(None, (by_slice, results.finding("weak_slice"))):
-        if any(part.severity == "concern" and part.subjects[0] in column.names for part in finding.parts):
-            return False
+    if column.names & _concerns(by_slice) or key in _concerns(results.finding("weak_slice")):
+        return False
     test, index = observed_over_expected(column), [info.key for info in column.infos].index(key or "")
-    may_be_chance = test.difference.lower[index] <= 0 <= test.difference.upper[index]
+    may_be_chance = abs(test.effects.z[index]) < needed_z(results, 2)
     return is_within_margin(test, index) or bool(prevalence_differs and may_be_chance)
+
+
+def _concerns(finding: Finding | None) -> set[str]:
+    return {part.subjects[0] for part in (finding.parts if finding else ()) if part.severity == "concern"}
 
 
 def _prevalence(column: Column) -> Finding | None:
