@@ -7,9 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.columns.date_columns import UNREADABLE, to_days
+from reportgen.columns.dates.days import readings_of
 from reportgen.first_spec.vocabulary import TIME, words_of
-from reportgen.read.arrow import from_texts
 from reportgen.spec import limits
 from reportgen.spec.names import value_key
 from reportgen.spec.period_names import EPOCH
@@ -83,12 +82,12 @@ class SampledColumn:
     @cached_property
     def is_date(self) -> bool:
         is_possible = self.lists is None and (self.numbers is None or self.is_called(TIME))
-        return bool(is_possible and self.texts and _readings(self.texts[:20]))
+        return bool(is_possible and self.texts and readings_of(self.texts[:20]))
 
     @property
     def days(self) -> tuple[date, date] | None:
         """The first and last date, unless they could be day first as well as month first."""
-        readings = _readings(self.texts)
+        readings = readings_of(self.texts)
         if not readings or any((days != readings[0]).any() for days in readings):
             return None
         return EPOCH + timedelta(int(readings[0].min())), EPOCH + timedelta(int(readings[0].max()))
@@ -110,11 +109,6 @@ class SampledColumn:
         if self.numbers is None or self.is_fractional or len(self.texts) < max(len(self.codes), 3):
             return False
         return bool(np.ptp(self.numbers) == len(self.codes) - 1 or (np.diff(self.numbers) > 0).all())
-
-
-def _readings(texts: list[str]) -> list[IntArray]:
-    """The days since 1970, for each order of day, month and year that reads every text."""
-    return [days for days in to_days(from_texts(texts), None) if (days > UNREADABLE).all()]
 
 
 def combinations(columns: Iterable[SampledColumn]) -> IntArray:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from reportgen.columns.score_lists import as_lists
+from reportgen.columns.scores.lists import as_lists
 from reportgen.first_spec.columns import SampledColumn
 from reportgen.first_spec.headings import Headings, find_headings
 from reportgen.problems import InputError

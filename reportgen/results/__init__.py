@@ -11,8 +11,10 @@ from reportgen.results.conclusions import Finding
 from reportgen.results.context import CutInfo, DatasetInfo, Headline, Look, ModelInfo, Settings, ThresholdInfo
 from reportgen.results.curves import Confusion, Curves, DecisionCurves, PrevalenceCurves, Series
 from reportgen.results.groups import BASELINE, Folds, SliceInfo
+from reportgen.results.recalibration import Recalibration
 from reportgen.results.rows import ROW_KEYS, Key, Record, Row, by_key, row_values
 from reportgen.results.runs import Run, ScoreDistribution
+from reportgen.results.segments import Segment, SegmentSearch
 from reportgen.results.timeline import Timeline
 from reportgen.results.trust import Overlap, SelectiveLabels
 
@@ -76,6 +78,10 @@ class Results(Record):
     score_distribution: ScoreDistribution | None = Field(default=None, repr=False)
     overlaps: list[Overlap] = Field(default=[], repr=False)
     selective_labels: list[SelectiveLabels] = Field(default=[], repr=False)
+    # With `features`: the weak segments, worst first, and where they were looked for.
+    segments: list[Segment] = Field(default=[], repr=False)
+    segment_search: SegmentSearch | None = Field(default=None, repr=False)
+    recalibrations: list[Recalibration] = Field(default=[], repr=False)
     cuts: list[CutInfo] = Field(default=[], repr=False)
     curves: list[Curves] = Field(default=[], repr=False)
     decisions: list[DecisionCurves] = Field(default=[], repr=False)
