@@ -64,7 +64,7 @@ def _on_their_own_classes(column: Column) -> AgainstRest:
 
 
 def _excuse_harder_slices(parts: list[Finding], column: Column) -> None:
-    """Makes a note of each slice that keeps its promise, if that is lower than the rest's by half the gap."""
+    """Makes a note of each slice that keeps its promise, if that explains most of its gap to the rest."""
     named = {part.subjects[0]: part for part in parts if part.severity != "none"}
     promises = {info.key: info.promised_auc for info in column.infos if info.promised_auc is not None}
     others = [
@@ -77,7 +77,9 @@ def _excuse_harder_slices(parts: list[Finding], column: Column) -> None:
         if key not in promises or not others or own.value is None or own.upper is None:
             continue
         promise = part.details["promised"] = promises[key]
-        is_broken = own.upper < promise and promise - own.value >= float(part.details["margin"] or 0)
+        margin = float(part.details["margin"] or 0)
+        is_broken = own.upper < promise and promise - own.value >= margin
         elsewhere = np.average([value for value, _ in others], weights=[weight for _, weight in others])
-        if part.answer == "yes" and not is_broken and elsewhere - promise >= gap / 2:
+        unexplained = gap - (elsewhere - promise)
+        if part.answer == "yes" and not is_broken and unexplained < max(gap / 2, margin):
             part.severity, part.reason = "note", "harder"
