@@ -113,28 +113,42 @@ def test_the_first_hours_of_a_week_raise_no_alarm(follow, random):
 
 
 def holdout(random, branch, rows=6_000):
+    """`branch` gives the branch's scores from the main model's signal and noise, and the shop's rows."""
     frauds, is_shop, noise = random.random(rows) < 0.2, random.random(rows) < 0.1, random.normal(size=rows)
     return {
         "outcome": np.where(frauds, "fraud", "legit"),
         "p_main": expit(1.5 * frauds + noise - 2),
-        "p_branch": expit(np.where(is_shop, *branch) * frauds + noise - 2),
+        "p_branch": branch(1.5 * frauds, noise - 2, is_shop),
         "channel": np.where(is_shop, "shop", "web"),
     }
 
 
-@pytest.mark.parametrize(
-    ("branch", "faults"),
-    [
-        ((1.5, 1.5), set()),
-        ((1.9, 1.9), set()),
-        ((0.5, 1.9), {("roc_auc", "channel=shop")}),
-        ((1.35, 1.35), {("roc_auc", None)}),
-    ],
-)
-def test_the_gate_stops_a_loss_overall_or_in_one_channel(follow, random, branch, faults):
+BRANCHES = {
+    "unchanged": (lambda signal, noise, shop: expit(signal + noise), set()),
+    "better": (lambda signal, noise, shop: expit(1.3 * signal + noise), set()),
+    "worse in the shop": (
+        lambda signal, noise, shop: expit(np.where(shop, 0.3, 1.3) * signal + noise),
+        {"Ranks as well in each channel"},
+    ),
+    "a little worse": (
+        lambda signal, noise, shop: expit(0.9 * signal + noise),
+        {"Ranks as well", "Catches as much"},
+    ),
+    "catches nothing": (
+        lambda signal, noise, shop: expit(signal + noise) / 4,
+        {"Catches as much", "Catches enough"},
+    ),
+    "flags everything": (lambda signal, noise, shop: expit(signal + noise + 5), {"No more false alarms"}),
+}
+
+
+@pytest.mark.parametrize("change", BRANCHES)
+def test_the_gate_stops_a_loss_in_ranking_or_at_the_cut(follow, random, change):
+    branch, faults = BRANCHES[change]
     results = follow("A pull-request gate", holdout=holdout(random, branch))
 
-    assert (results.verdict, failed(results)) == ("fail" if faults else "pass", faults)
+    assert {check.name for check in results.checks if check.verdict == "fail"} == faults
+    assert results.verdict == ("fail" if faults else "pass")
 
 
 @pytest.mark.parametrize(("forest", "is_better"), [(1.2, False), (2.6, True)])
