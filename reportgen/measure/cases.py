@@ -41,6 +41,10 @@ class Cases:
     # For each chunk, the bucket of each row. A bucket is what the bootstrap weights.
     buckets: list[Handle]
     bucket_count: int
+    # How many rows the chunks hold, which says how much work a pass is. Other numbers of rows are of cases.
+    stored_rows: int
+    # Whether the last bucket is the one that replicates leave alone: see `counted_rows.py`.
+    has_fixed_bucket: bool
     class_rows: IntArray
     units: Units
     # With repeated cross-validation, each case has this many rows, which share its weight.
@@ -86,7 +90,11 @@ class Cases:
 
     def side_by_side(self, function: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
         """Independent jobs on these cases. Few rows cannot keep the cores busy, so then they run together."""
-        return Workers().map(function, items) if self.rows <= 2 * CHUNK_ROWS else list(map(function, items))
+        return (
+            Workers().map(function, items)
+            if self.stored_rows <= 2 * CHUNK_ROWS
+            else list(map(function, items))
+        )
 
 
 def add(first: Any, second: Any) -> Any:
@@ -115,21 +123,25 @@ def prepare(workers: Workers, chunks: list[Handle], class_count: int, seed: int,
         clusters = (
             len(hashes) if len(hashes) < CLUSTERS_KEPT else round(CLUSTERS_KEPT * 2**64 / int(hashes[-1]))
         )
-    units = clusters or rows
-    bucket_count = min(units, BUCKETS)
+    # A cluster is drawn whole, so only without clusters do a row's cases need buckets of their own.
+    is_spread = False
+    units = clusters or sum(sizes)
+    bucket_count = BUCKETS if is_spread else min(units, BUCKETS)
     dealer = _Dealer(bucket_count, seed, units <= bucket_count, hashes if units <= bucket_count else None)
     buckets = workers.map(dealer, chunks, np.cumsum([0, *sizes[:-1]]).tolist())
-    uncounted = np.zeros(class_count, int), Units.plain(np.zeros(class_count))
     cases = Cases(
-        workers,
-        chunks,
-        buckets,
-        bucket_count,
-        *uncounted,
-        repeats,
-        weightless,
-        censuses[0].is_weighted,
-        clusters,
+        workers=workers,
+        chunks=chunks,
+        buckets=buckets,
+        bucket_count=bucket_count,
+        stored_rows=sum(sizes),
+        has_fixed_bucket=is_spread,
+        class_rows=np.zeros(class_count, int),
+        units=Units.plain(np.zeros(class_count)),
+        repeats=repeats,
+        weightless=weightless,
+        is_weighted=censuses[0].is_weighted,
+        clusters=clusters,
     )
     return cases._counted(class_count)
 
@@ -138,12 +150,15 @@ class _Census(NamedTuple):
     rows: int
     weightless: int
     is_weighted: bool
+    is_counted: bool
     has_clusters: bool
 
 
 def _census(chunk: Chunk) -> _Census:
     rows = len(chunk) if chunk.weight is None else int(np.count_nonzero(chunk.weight))
-    return _Census(rows, len(chunk) - rows, chunk.weight is not None, chunk.cluster is not None)
+    return _Census(
+        rows, len(chunk) - rows, chunk.weight is not None, chunk.count is not None, chunk.cluster is not None
+    )
 
 
 def _powers(chunk: Chunk, class_count: int) -> FloatArray:

@@ -13,6 +13,8 @@ HashArray = NDArray[np.uint64]
 Values = Any
 """One number, or an array with one for each group."""
 
+BLOCK_ROWS = 1 << 15
+
 
 def cache_sized(length: int, rows: int) -> list[slice]:
     """Blocks of rows. A long chain of operations is several times faster while its arrays stay in cache."""
@@ -83,20 +85,17 @@ def ascending_order(keys: FloatArray, groups: IntArray | None = None) -> IntArra
     Sorting numbers is faster than finding their order, so each row's group, the first bits of its key and its
     place are packed into one. The few rows that those bits cannot tell apart are then put right.
     """
-    bits = keys.astype(float).view(np.int64)
-    # As whole numbers, negative floats are in descending order. This also makes -0.0 equal to 0.0.
-    bits = np.where(bits < 0, np.iinfo(np.int64).min - bits, bits)
-    low, high = int(bits.min()), int(bits.max())
+    low, high = _as_whole_numbers(np.array([keys.min(), keys.max()])).tolist()
     place_bits, group_bits = len(keys).bit_length(), 0 if groups is None else int(groups.max()).bit_length()
-    packed = np.subtract(bits, low, out=bits).view(np.uint64)
-    packed >>= np.uint64(max((high - low).bit_length() + place_bits + group_bits - 64, 0))
-    packed <<= np.uint64(place_bits)
-    packed |= np.arange(len(keys), dtype=np.uint64)
-    if groups is not None and group_bits:
-        packed |= groups.astype(np.uint64) << np.uint64(64 - group_bits)
+    dropped_bits = max((high - low).bit_length() + place_bits + group_bits - 64, 0)
+    packed = np.arange(len(keys), dtype=np.uint64)
+    for block in cache_sized(len(keys), BLOCK_ROWS):
+        packed[block] |= (_as_whole_numbers(keys[block]) - low).view(np.uint64) >> dropped_bits << place_bits
+        if groups is not None and group_bits:
+            packed[block] |= groups[block].astype(np.uint64) << (64 - group_bits)
     packed.sort()
-    order = (packed & np.uint64((1 << place_bits) - 1)).view(np.int64)
-    packed >>= np.uint64(place_bits)
+    order = (packed & ((1 << place_bits) - 1)).view(np.int64)
+    packed >>= place_bits
     alike = np.flatnonzero(packed[1:] == packed[:-1])
     if len(wrong := alike[keys[order[alike]] > keys[order[alike + 1]]]):
         runs = np.unique(packed[wrong])
@@ -104,3 +103,9 @@ def ascending_order(keys: FloatArray, groups: IntArray | None = None) -> IntArra
         places = np.arange((ends - starts).sum()) + np.repeat(ends - (ends - starts).cumsum(), ends - starts)
         order[places] = order[places][np.lexsort((keys[order[places]], packed[places]))]
     return order
+
+
+def _as_whole_numbers(values: FloatArray) -> IntArray:
+    """In the same order as the floats, whose own bits are in reverse order below zero."""
+    bits = np.add(values, 0.0, dtype=float).view(np.int64)
+    return bits ^ (bits >> 63 & np.iinfo(np.int64).max)

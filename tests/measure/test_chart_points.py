@@ -16,7 +16,7 @@ y, p, w = (FRAME.y == "sick").to_numpy(), FRAME.p.to_numpy(), FRAME.w.to_numpy()
 
 @pytest.fixture(scope="module")
 def results():
-    return evaluate(FRAME, weight="w", resamples=2000)
+    return evaluate(FRAME, weight="w", resamples=8000)
 
 
 def test_a_small_sample_keeps_every_corner_of_its_roc_curve():

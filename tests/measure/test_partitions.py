@@ -53,7 +53,8 @@ def small_stretches(monkeypatch):
     def apply():
         monkeypatch.setattr(ordering, "CHUNK_ROWS", 1100)
         monkeypatch.setattr(ordering, "BUNDLE", 3)
-        monkeypatch.setattr(ranking, "CHUNK_ROWS", 1100)
+        monkeypatch.setattr(ranking, "STRETCH_ROWS", 1100)
+        monkeypatch.setattr(ranking, "BUNDLE", 3)
 
     return apply
 

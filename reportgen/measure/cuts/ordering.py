@@ -112,9 +112,9 @@ def _split_into_stretches(cases: Cases, pieces: list[Handle]) -> tuple[list[Hand
     """For each bundle of chunks, its pieces by stretch; and the number of stretches."""
     workers, edges = cases.workers, np.empty(0)
     # Stretches grow before they become very many.
-    count = min(math.ceil(cases.rows / CHUNK_ROWS), max(64, cases.rows // (8 * CHUNK_ROWS)))
+    count = min(math.ceil(cases.stored_rows / CHUNK_ROWS), max(64, cases.stored_rows // (8 * CHUNK_ROWS)))
     if count > 1:
-        every = max(cases.rows // count // 512, 1)
+        every = max(cases.stored_rows // count // 512, 1)
         sample = np.sort(np.concatenate(workers.collect(partial(_sample, every=every), pieces)))
         edges = sample[len(sample) * np.arange(1, count) // count]
     bundles = [pieces[start : start + BUNDLE] for start in range(0, len(pieces), BUNDLE)]

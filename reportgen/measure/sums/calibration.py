@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.columns.chunk import Chunk
 from reportgen.measure.cases import add
 from reportgen.measure.groups.grouped_cases import GroupedCases
-from reportgen.stats.arrays import BoolArray, FloatArray, IntArray, cache_sized, ratio
+from reportgen.stats.arrays import BLOCK_ROWS, BoolArray, FloatArray, IntArray, cache_sized, ratio
 from reportgen.stats.group_resampling import Stream
 from reportgen.stats.logistic import LogisticModel, logit
 from reportgen.workers import Handle, Workers
@@ -21,7 +21,6 @@ TOLERANCE = 1e-4
 """Newton's last step, which is taken too, leaves an error of about its square."""
 FEWEST_BINS = 1024
 BINS_PER_LOGIT = 32
-BLOCK_ROWS = 1 << 15
 
 
 class _Tiles(NamedTuple):
@@ -66,7 +65,11 @@ def fit_groups(
 
     resampling = grouped.resampling()
     # (group, line, estimate then replicates)
-    moves = resampling.sums(grouped.total(_influences, logits, lines=lines).clip(-1e6, 1e6))
+    moves = resampling.sums(
+        grouped.total(_influences, logits, centre=centre, lines=[line.for_rows() for line in lines]).clip(
+            -1e6, 1e6
+        )
+    )
     moves[..., 0] = 0
     # A case of the rarer class tells most, so its size scales the variance that the fit itself implies.
     size = np.where(2 * positive < weight, sizes[:, 1], sizes[:, 0])
@@ -92,15 +95,15 @@ class _Line(NamedTuple):
     def variance(self) -> FloatArray:
         return self.inverse[:, 1 if self.model.slope_is_free else 0]
 
-    def influence(self, groups: IntArray, logits: FloatArray, positive: IntArray) -> FloatArray:
-        """How far doubling each row would move the fit."""
-        (a, b), (by_a, by_b) = (
-            np.nan_to_num(each).T.take(groups, axis=1) for each in (self.at, self.inverse)
-        )
-        if not self.model.slope_is_free:
-            return (positive - _probability(a + logits)) * by_a
-        x = (logits - self.model.centre.take(groups)) / self.model.spread.take(groups)
-        return (positive - _probability(a + b * x)) * (by_a + by_b * x)
+    def for_rows(self) -> FloatArray:
+        """(4, group). With z for a row's logit less its group's centre, the fit's logit is a + b · z, and
+        doubling the row moves the fit by its residual times c + d · z."""
+        (a, b), (c, d), model = self.at.T, self.inverse.T, self.model
+        if model.slope_is_free:
+            b, d = b / model.spread, d / model.spread
+        else:
+            a, b = a + model.centre, np.ones_like(a)
+        return np.nan_to_num([a, b, c, d]).clip(-1e30, 1e30).astype(np.float32)
 
 
 @dataclass
@@ -149,7 +152,7 @@ def _points(grouped: GroupedCases, logits: list[Handle], ends: FloatArray) -> tu
     """
     cases, (low, high) = grouped.cases, np.where(ends[0] <= ends[1], ends, 0)
     bins = FEWEST_BINS * max(math.ceil((high - low).max() * BINS_PER_LOGIT / FEWEST_BINS), 1)
-    if cases.rows < 4 * bins * grouped.count:
+    if cases.stored_rows < 4 * bins * grouped.count:
         tiles = cases.workers.map(partial(_tiles, shape=grouped.shape), cases.chunks, grouped.cells, logits)
         return cases.workers, tiles
     density = (bins - 1e-3) / np.maximum(high - low, 1e-9)
@@ -203,13 +206,20 @@ def _binned(
 
 
 def _influences(
-    chunk: Chunk, cells: IntArray, logits: FloatArray, shape: tuple[int, int], lines: tuple[_Line, _Line]
+    chunk: Chunk,
+    cells: IntArray,
+    logits: FloatArray,
+    shape: tuple[int, int],
+    centre: FloatArray,
+    lines: list[FloatArray],
 ) -> FloatArray:
     """(group, bucket, line): how far doubling a bucket's weight would move the fit."""
     sums = np.zeros((len(lines), math.prod(shape)))
     for own_cells, groups, own, label, weight in _blocks(chunk, cells, logits, shape):
+        z, outcome = (own - centre.take(groups)).astype(np.float32), label.astype(np.float32)
         for total, line in zip(sums, lines, strict=True):
-            moves = line.influence(groups, own, label)
+            a, b, c, d = line.take(groups, axis=1)
+            moves = (outcome - _probability(a + b * z)) * (c + d * z).astype(float)
             total += np.bincount(own_cells, moves if weight is None else moves * weight, len(total))
     return sums.T.reshape(*shape, len(lines))
 
@@ -255,4 +265,4 @@ def _terms(tiles: _Tiles, model: LogisticModel, at: FloatArray, wanted: BoolArra
 def _probability(logits: FloatArray) -> FloatArray:
     """In single precision, which is three times as fast, and enough for a guess or a replicate."""
     with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-logits.astype(np.float32)))
+        return 1 / (1 + np.exp(-logits.astype(np.float32, copy=False)))

@@ -131,7 +131,9 @@ class ManyClassSums:
         # A single stretch keeps only one core busy, so then classes are ranked side by side.
         classes = range(len(self._classes))
         self._rankings = (
-            Workers().map(rank, classes) if grouped.cases.rows <= CHUNK_ROWS else list(map(rank, classes))
+            Workers().map(rank, classes)
+            if grouped.cases.stored_rows <= CHUNK_ROWS
+            else list(map(rank, classes))
         )
         self._scored, least = grouped.total(
             _tally_scores,

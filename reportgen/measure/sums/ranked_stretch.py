@@ -7,8 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.measure.groups.grouped_cases import by_cell
-from reportgen.stats.arrays import FloatArray, IntArray, ascending_order, ratio, without_drift
+from reportgen.stats.arrays import (
+    FloatArray,
+    IntArray,
+    ascending_order,
+    distinct,
+    ratio,
+    remainder,
+    without_drift,
+)
 from reportgen.stats.cuts import TOLERANCE
 from reportgen.stats.group_resampling import GroupResampler
 from reportgen.stats.influence import PlacementSums
@@ -174,7 +181,7 @@ class RankedStretch:
             anywhere.append(self._by_group(by_negatives))
             class_influences.append(self._by_class(class_cells, influence, classes))
         return Ranking(
-            by_cell(self.cells, self.shape, self.label == self.positive, 2, weight),
+            self._weights_by_cell(weight, hit_weight),
             *map(np.array, (exact, earned, influences, from_above, anywhere)),  # type: ignore[call-arg]
             self._by_class(class_cells, weight, classes),
             np.array(class_influences),
@@ -185,24 +192,34 @@ class RankedStretch:
             else np.zeros((count, 1)),
         )
 
+    def _weights_by_cell(self, weight: FloatArray | None, hit_weight: FloatArray) -> FloatArray:
+        """(group, bucket, negative or positive)"""
+        positive = self._by_cell(self.cells[self.hits], hit_weight)
+        return np.stack([remainder(self._by_cell(self.cells, weight), positive), positive], axis=-1)
+
     def _excess(self, before: FloatArray, totals: FloatArray) -> FloatArray:
         """A tenth ends where one more score would take it past its share of the group."""
         ends = self.group_sizes.cumsum()[:, None]
         starts = ends - self.group_sizes[:, None]
         room = totals[:, None] * np.arange(1, 10) / 10 * (1 + TOLERANCE) - before[:, None]
-        # A key is minus the probability.
-        excess = np.add(self.label == self.positive, self.keys, dtype=float)
         if self.weight is None:
             places = starts + np.floor(room).astype(int)
         else:
             so_far = without_drift(np.cumsum, np.append(0, self.weight))
             places = np.searchsorted(so_far, so_far[starts] + room, "right") - 1
-            excess *= self.weight
         places = places.clip(starts, ends)
         if not self.is_new_key[places].all():
             edges = np.flatnonzero(self.is_new_key)
             places = edges[np.searchsorted(edges, places, "right") - 1]
-        return np.diff(np.append(0, excess).cumsum()[np.hstack([starts, places, ends])])
+        places = np.hstack([starts, places, ends])
+        bounds = distinct(places.ravel())
+        # A key is minus the probability.
+        keys, weight = (
+            (self.keys, None) if self.weight is None else (self.keys * self.weight, self.weight[self.hits])
+        )
+        excess = np.add.reduceat(keys, bounds[:-1], dtype=float)
+        excess += np.bincount(np.searchsorted(bounds, self.hits, "right") - 1, weight, len(excess))
+        return np.diff(np.append(0, excess).cumsum()[np.searchsorted(bounds, places)])
 
     def _steps(
         self, weight: FloatArray | None, hit_weight: FloatArray, before: FloatArray, totals: FloatArray
@@ -248,7 +265,7 @@ class RankedStretch:
     def _by_group(self, by_step: FloatArray) -> FloatArray:
         return np.bincount(self.groups, by_step, self.shape[0]).astype(float, copy=False)
 
-    def _by_cell(self, cells: IntArray, values: FloatArray) -> FloatArray:
+    def _by_cell(self, cells: IntArray, values: FloatArray | None) -> FloatArray:
         return np.bincount(cells, values, math.prod(self.shape)).reshape(self.shape).astype(float, copy=False)
 
     def _by_class(self, class_cells: IntArray | None, values: FloatArray | None, classes: int) -> FloatArray:

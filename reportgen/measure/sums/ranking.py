@@ -16,8 +16,13 @@ from reportgen.measure.cases import add
 from reportgen.measure.groups.grouped_cases import GroupedCases
 from reportgen.measure.sums.ranked_stretch import KeyedRows, RankedStretch, Ranking, RankingRequest
 from reportgen.measure.target import Target
-from reportgen.stats.arrays import FloatArray, IntArray, distinct, ratio, tally
+from reportgen.stats.arrays import FloatArray, IntArray, cache_sized, distinct, ratio, tally
+from reportgen.stats.binning import stretch_of
 from reportgen.workers import Handle
+
+STRETCH_ROWS = 2 * CHUNK_ROWS
+BUNDLE = 8
+"""Chunks whose pieces travel together. A cluster takes longer over a task than over a small piece."""
 
 
 def rank_groups(grouped: GroupedCases, target: Target, requests: Sequence[RankingRequest]) -> list[Ranking]:
@@ -55,16 +60,17 @@ def _stretches(grouped: GroupedCases, target: Target) -> tuple[list[list[Handle]
     """Each stretch's pieces, and (stretch, group, class) its weight."""
     cases, workers = grouped.cases, grouped.cases.workers
     rows = workers.map(partial(_rows, target=target), cases.chunks, grouped.cells)
-    # There is a task for each chunk and stretch, so stretches grow before they become very many.
-    count = min(math.ceil(cases.rows / CHUNK_ROWS), max(64, cases.rows // (4 * CHUNK_ROWS)))
+    # There is a task for each bundle and stretch, so stretches grow before they become very many.
+    count = min(math.ceil(cases.stored_rows / STRETCH_ROWS), max(64, cases.stored_rows // (2 * STRETCH_ROWS)))
     if count == 1:
         return [rows], grouped.class_weights[None]
-    every = max(cases.rows // count // 512, 1)
+    every = max(cases.stored_rows // count // 512, 1)
     sample = np.sort(np.concatenate(workers.collect(partial(_sample, every=every), rows)))
     edges = sample[len(sample) * np.arange(1, count) // count]
     # A score that fills more than a stretch gets one to itself, where its rows can be merged.
     edges = distinct(np.append(edges, np.nextafter(edges[1:][edges[1:] == edges[:-1]], np.inf)))
     splits = workers.map(partial(_split, edges=edges, classes=len(cases.class_rows)), rows)
+    splits = workers.map(_bundled, [splits[block] for block in cache_sized(len(splits), BUNDLE)])
     weights = workers.total(partial(_split_weights, shape=grouped.weights.shape), add, splits)
     filled = np.flatnonzero(weights.sum(axis=(1, 2)))
     stretches = workers.transpose(splits, len(edges) + 1)
@@ -80,14 +86,15 @@ def _sample(rows: KeyedRows, every: int) -> FloatArray:
 
 
 def _split(rows: KeyedRows, edges: FloatArray, classes: int) -> list[KeyedRows]:
-    if len(edges) < 8:
-        stretch = np.add.reduce([rows.keys >= edge for edge in edges], dtype=np.uint8)
-    else:
-        stretch = np.searchsorted(edges, rows.keys, "right").astype(np.uint16)
+    stretch = stretch_of(rows.keys, edges, inclusive=False)
     ends = np.bincount(stretch, minlength=len(edges) + 1).cumsum()[:-1]
     return [
         _merged(rows.take(places), classes) for places in np.split(np.argsort(stretch, kind="stable"), ends)
     ]
+
+
+def _bundled(splits: list[list[KeyedRows]]) -> list[KeyedRows]:
+    return [_joined(list(pieces)) for pieces in zip(*splits, strict=True)]
 
 
 def _merged(rows: KeyedRows, classes: int) -> KeyedRows:

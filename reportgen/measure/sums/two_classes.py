@@ -63,7 +63,7 @@ class TwoClassSums:
             passes.append(self._rank)
         if model in plan.inputs.probability_models and wanted.among(plan.metrics.of_kind("probability")):
             passes.append(self._forecast)
-        side_by_side(operator.call, passes, max(grouped.replicates, grouped.cases.rows))
+        side_by_side(operator.call, passes, max(grouped.replicates, grouped.cases.stored_rows))
 
     def figures(self, pool: Pool = EACH) -> Figures:
         figures = Figures(
