@@ -19,8 +19,8 @@ from dask.sizeof import sizeof
 from distributed import Client, Future, KilledWorker, LocalCluster, get_client
 from distributed.comm.core import CommClosedError
 
+from reportgen.columns.block_rows import Parsed
 from reportgen.columns.chunk import Chunk
-from reportgen.columns.scan import Parsed
 from reportgen.problems import InputError, Problem
 from reportgen.version import VERSION
 from reportgen.workers import Handle, Scheduler, Workers, usable_cores

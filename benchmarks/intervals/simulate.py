@@ -8,13 +8,13 @@ import pandas as pd
 
 import reportgen
 from benchmarks.intervals.populations import ClassSample, CrossValidation, Sample
-from reportgen.columns.chunk import Chunk, Inputs
-from reportgen.measure.binary import measure_models, paired_test, rank_models
-from reportgen.measure.cases import prepare
-from reportgen.measure.curves.net_benefit import risks_around
-from reportgen.measure.cuts.thresholds import cuts_for, rules_for
-from reportgen.measure.figures import Figures, model_differences, rows_of
+from reportgen.columns.chunk import Chunk, Inputs, LoadedTable
+from reportgen.measure.dataset_rows import DatasetRows
+from reportgen.measure.engine import measure
+from reportgen.measure.groups.grouping import WHOLE
+from reportgen.measure.groups.whole import measure_whole
 from reportgen.measure.plan import Plan
+from reportgen.measure.tasks.two_classes import TwoClasses
 from reportgen.spec.load import load_spec
 from reportgen.workers import Workers
 
@@ -68,41 +68,35 @@ class Whole:
     def __str__(self):
         return str(self.sample)
 
-    def measures(self, method, samples, with_charts=False):
+    def datasets(self, method, samples):
         spec = load_spec(self.sample.spec(), {"test": pd.DataFrame()}).spec
-        inputs = Inputs({}, ["0", "1"], [], frozenset(spec.models))
         for number in range(samples):
-            if number % SAMPLES_PER_SEED == 0:
-                bootstrap = {"method": method, "resamples": RESAMPLES, "seed": number}
-                plan = Plan(
-                    spec.model_copy(update={"bootstrap": spec.bootstrap.model_copy(update=bootstrap)}), inputs
-                )
+            bootstrap = {"method": method, "resamples": RESAMPLES, "seed": number // SAMPLES_PER_SEED}
             columns = self.sample.draw(_random(self, number))
             chunk = Chunk(
                 label=columns["label"],
                 scores={model: columns[model] for model in spec.models},
+                costs={"false_negative": columns["amount"]} if "amount" in columns else {},
                 weight=columns.get("weight"),
                 cluster=columns["cluster"].astype(np.uint64) if "cluster" in columns else None,
             )
-            cases = prepare(Workers(), [chunk], 2, plan.resampler.seed)
-            ranked = rank_models(cases, plan, rules_for("test", cases, plan))
-            cuts = cuts_for("test", plan, {"test": ranked})
-            yield (
-                plan,
-                cases,
-                ranked,
-                measure_models("test", cases, plan, ranked, cuts, with_charts=with_charts),
+            inputs = Inputs({"test": LoadedTable([chunk], 0, [], {})}, ["0", "1"], [], frozenset(spec.models))
+            plan = Plan(
+                spec.model_copy(update={"bootstrap": spec.bootstrap.model_copy(update=bootstrap)}), inputs
             )
+            rows = DatasetRows.of("test", plan, Workers())
+            yield TwoClasses(plan, {"test": rows}), rows
 
     def outcomes(self, method, samples):
-        for plan, _, ranked, measures in self.measures(method, samples):
-            if "rival" in measures:
-                rows = list(Figures(references=[paired_test(plan, ranked, "model")]).classical_rows())
-                for _, found in model_differences(measures["model"], measures["rival"], is_duplicate=False):
-                    rows += plan.row_maker.rows(found, versus="rival")
+        for evaluator, dataset in self.datasets(method, samples):
+            if self.sample.rival_auc or self.sample.top_share:
+                # Paired tests and a budget's moving cut come with the charts.
+                rows = measure_whole(evaluator, "test", dataset).fields["rows"]
             else:
-                rows = rows_of(measures, plan.row_maker)
+                rows = next(measure(evaluator, dataset, WHOLE).by_model(["all"])).rows
             for row in rows:
+                if bool(row.versus) != bool(self.sample.rival_auc):
+                    continue
                 truth = self.sample.truth.get((row.metric, None))
                 if truth is not None or row.method in ("DeLong", "Clopper-Pearson"):
                     yield Outcome.of(row, truth)
@@ -114,11 +108,15 @@ class Bands(Whole):
 
     def outcomes(self, method, samples):
         population = self.sample.population
-        for _, cases, _, measures in self.measures(method, samples, with_charts=True):
-            if not cases.class_rows.all():
+        for evaluator, rows in self.datasets(method, samples):
+            if not rows.labelled.class_rows.all():
                 continue
-            measure = measures["model"]
-            band, smooth, benefit = measure.curves.band, measure.curves.smooth, measure.benefit
+            fields = measure_whole(evaluator, "test", rows).fields
+            band, smooth, decisions = (
+                fields["curves"][0].band,
+                fields["curves"][0].smooth,
+                fields["decisions"][0],
+            )
             curves = {
                 "roc_band": (
                     population.sensitivity_at(np.array(band.fpr[1:-1])),
@@ -130,7 +128,11 @@ class Bands(Whole):
                     smooth.lower,
                     smooth.upper,
                 ),
-                "net_benefit": (population.net_benefit(risks_around(cases.class_weights)), *benefit[1:]),
+                "net_benefit": (
+                    population.net_benefit(np.array(decisions.risk)),
+                    decisions.lower["model"],
+                    decisions.upper["model"],
+                ),
             }
             for name, points in curves.items():
                 for place, (truth, lower, upper) in enumerate(zip(*points, strict=True)):
@@ -141,7 +143,7 @@ class Bands(Whole):
 
 @dataclass(frozen=True)
 class Sliced:
-    """Each sample is one of many slices of a dataset. Several classes take the same path in a whole one."""
+    """Each sample is one of many slices of a dataset. A whole dataset takes the same path."""
 
     sample: Sample | ClassSample
     samples: int = 1000

@@ -1,5 +1,6 @@
 """A dataset made ready for passes: counted, and with its units dealt into buckets."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -7,8 +8,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from reportgen.columns.chunk import CHUNK_ROWS, Chunk
-from reportgen.measure.reshape import View, in_standard_order, without_weightless
+from reportgen.columns.chunk import Chunk
+from reportgen.measure import counted_rows
+from reportgen.measure.reshape import View, cases_among, in_standard_order, without_weightless
+from reportgen.spec.limits import CHUNK_ROWS
 from reportgen.stats.arrays import (
     FloatArray,
     HashArray,
@@ -123,24 +126,30 @@ def prepare(workers: Workers, chunks: list[Handle], class_count: int, seed: int,
         clusters = (
             len(hashes) if len(hashes) < CLUSTERS_KEPT else round(CLUSTERS_KEPT * 2**64 / int(hashes[-1]))
         )
-    # A cluster is drawn whole, so only without clusters do a row's cases need buckets of their own.
-    is_spread = False
-    units = clusters or sum(sizes)
-    bucket_count = BUCKETS if is_spread else min(units, BUCKETS)
+    is_counted = any(census.is_counted for census in censuses)
+    # A cluster is drawn whole, so only without clusters can a row's cases fall into several buckets.
+    has_fixed_bucket, units = is_counted and not clusters, clusters or (math.inf if is_counted else rows)
+    bucket_count = int(min(units, BUCKETS))
     dealer = _Dealer(bucket_count, seed, units <= bucket_count, hashes if units <= bucket_count else None)
-    buckets = workers.map(dealer, chunks, np.cumsum([0, *sizes[:-1]]).tolist())
+    first_rows = np.cumsum([0, *sizes[:-1]]).tolist()
+    if is_counted:
+        dealt = workers.map(partial(dealer.in_pieces, all_rows=rows), chunks, first_rows)
+        chunks, buckets = workers.pick(dealt, 0), workers.pick(dealt, 1)
+        rows = sum(workers.collect(len, chunks))
+    else:
+        buckets = workers.map(dealer, chunks, first_rows)
     cases = Cases(
         workers=workers,
         chunks=chunks,
         buckets=buckets,
-        bucket_count=bucket_count,
-        stored_rows=sum(sizes),
-        has_fixed_bucket=is_spread,
+        bucket_count=bucket_count + has_fixed_bucket,
+        stored_rows=rows,
+        has_fixed_bucket=has_fixed_bucket,
         class_rows=np.zeros(class_count, int),
         units=Units.plain(np.zeros(class_count)),
         repeats=repeats,
         weightless=weightless,
-        is_weighted=censuses[0].is_weighted,
+        is_weighted=any(census.is_weighted for census in censuses),
         clusters=clusters,
     )
     return cases._counted(class_count)
@@ -155,9 +164,13 @@ class _Census(NamedTuple):
 
 
 def _census(chunk: Chunk) -> _Census:
-    rows = len(chunk) if chunk.weight is None else int(np.count_nonzero(chunk.weight))
+    weight, count = chunk.weight, chunk.count
     return _Census(
-        rows, len(chunk) - rows, chunk.weight is not None, chunk.count is not None, chunk.cluster is not None
+        rows=len(chunk) if weight is None else int(np.count_nonzero(weight)),
+        weightless=0 if weight is None else round(cases_among(chunk, weight == 0)),
+        is_weighted=weight is not None and (count is None or not np.array_equal(weight, count)),
+        is_counted=count is not None,
+        has_clusters=chunk.cluster is not None,
     )
 
 
@@ -197,10 +210,17 @@ class _Dealer:
     every_cluster: HashArray | None
 
     def __call__(self, chunk: Chunk, first_row: int) -> IntArray:
+        return self._buckets(chunk, np.arange(first_row, first_row + len(chunk)))
+
+    def in_pieces(self, chunk: Chunk, first_row: int, all_rows: int) -> tuple[Chunk, IntArray]:
+        pieces, rows, numbers = counted_rows.in_pieces(chunk, all_rows)
+        buckets = self._buckets(pieces, (first_row + rows) * counted_rows.MOST_PIECES + numbers)
         if chunk.cluster is None:
-            units = np.arange(first_row, first_row + len(chunk), dtype=np.uint64)
-        else:
-            units = scramble(chunk.cluster)
+            buckets[numbers == counted_rows.REST] = self.bucket_count
+        return pieces, buckets
+
+    def _buckets(self, chunk: Chunk, numbers: IntArray) -> IntArray:
+        units = numbers.view(np.uint64) if chunk.cluster is None else scramble(chunk.cluster)
         if self.every_cluster is not None:
             return np.searchsorted(self.every_cluster, units).astype(np.int16)
         if not self.one_each:

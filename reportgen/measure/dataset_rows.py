@@ -8,9 +8,11 @@ from typing import Any, Self
 import numpy as np
 
 from reportgen.columns.chunk import PENDING, Chunk, LoadedTable
-from reportgen.measure.cases import Cases, prepare
+from reportgen.measure.cases import STANDARD_ORDER_ROWS, Cases, prepare
+from reportgen.measure.counted_rows import case_count, weighted_by_count, written_out
 from reportgen.measure.plan import Plan
 from reportgen.measure.reshape import take
+from reportgen.spec.groupings import folds_of
 from reportgen.stats.arrays import HashArray, distinct
 from reportgen.workers import Handle, Workers
 
@@ -29,7 +31,11 @@ class DatasetRows:
     @classmethod
     def of(cls, name: str, plan: Plan, workers: Workers, *, counts_repeats_once: bool = True) -> Self:
         table = plan.inputs.tables[name]
-        chunks, repeats = table.chunks, _repeats(table, plan, workers) if counts_repeats_once else 1
+        chunks, repeats = table.chunks, _repeats(name, plan, workers) if counts_repeats_once else 1
+        if plan.spec.datasets[name].count or plan.spec.count:
+            # A few cases then get the very intervals that a file of them would.
+            are_few = sum(workers.collect(case_count, chunks)) <= STANDARD_ORDER_ROWS
+            chunks = workers.map(written_out if are_few else weighted_by_count, chunks)
         if repeats > 1:
             chunks = workers.map(partial(_shared_out, repeats=repeats), chunks)
 
@@ -71,8 +77,8 @@ def _kept(chunk: Chunk, is_kept: Callable[[Chunk], Any]) -> Chunk:
     return take(chunk, np.flatnonzero(is_kept(chunk)))
 
 
-def _repeats(table: LoadedTable, plan: Plan, workers: Workers) -> int:
-    design = plan.spec.cross_validation
+def _repeats(name: str, plan: Plan, workers: Workers) -> int:
+    table, design = plan.inputs.tables[name], folds_of(plan.spec, name)
     if not design or not table.folds:
         return 1
     if design.repeat or not design.case:

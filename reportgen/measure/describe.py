@@ -35,7 +35,11 @@ def description_of(loaded: LoadedSpec, plan: Plan, headline: DatasetRows | None)
             direction=model.direction,
             may_abstain=bool(model.abstain),
             fitted_on=model.fitted_on,
-            columns=[model.prediction] if model.prediction else list(model.score_columns),
+            columns=[]
+            if model.recalibrate
+            else [model.prediction]
+            if model.prediction
+            else list(model.score_columns),
         )
         for name, model in spec.models.items()
     ]
@@ -63,6 +67,7 @@ def description_of(loaded: LoadedSpec, plan: Plan, headline: DatasetRows | None)
         "classes": inputs.classes,
         "negative_classes": inputs.negative_classes,
         "models": models,
+        "recalibrations": inputs.recalibrations,
         "reference": plan.reference,
         "thresholds": [_threshold_info(threshold, plan) for threshold in spec.thresholds],
         "headline": Headline(**spec.headline.model_dump()),

@@ -29,7 +29,8 @@ class Plan:
 
     def resampler_for(self, cases: Cases) -> Resampler:
         # Clusters keep a case's repeats together, so then the buckets' weights need not allow for them.
-        return shared(replace(self.resampler, repeats=1 if cases.clusters else cases.repeats))
+        repeats = 1 if cases.clusters else cases.repeats
+        return shared(replace(self.resampler, repeats=repeats, has_fixed_bucket=cases.has_fixed_bucket))
 
     @property
     def task(self) -> Task:

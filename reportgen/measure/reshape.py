@@ -64,7 +64,7 @@ def in_standard_order(chunks: Sequence[Chunk]) -> Chunk:
         *(column for values in chunk.predictions.values() for column in np.atleast_2d(values)),
         *chunk.flagged.values(),
         *chunk.costs.values(),
-        *([] if chunk.weight is None else [chunk.weight]),
+        *(values for values in (chunk.weight, chunk.count) if values is not None),
     ]
     # Rows that are alike so far may still be in different groups. One hash orders them by all.
     if codes := [values for values in (*chunk.slices.values(), chunk.day, chunk.fold) if values is not None]:

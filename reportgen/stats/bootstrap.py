@@ -24,6 +24,8 @@ class Resampler:
     smoothed: bool
     # The variance of a bucket's weight: how many rows, not known to belong together, each case has.
     repeats: int = 1
+    # Whether the last bucket always has the weight 1, which is then also the mean of the others'.
+    has_fixed_bucket: bool = False
     _weights: dict[int, FloatArray] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     def with_at_most(self, resamples: int) -> "Resampler":
@@ -69,9 +71,21 @@ class Resampler:
     def _bucket_weights(self, which: slice, buckets: int) -> FloatArray:
         # Every model shares these draws. Separate draws would lose the pairing
         # and misstate the interval on a difference between models.
-        kept = self._weights.get(which.start)
-        if kept is not None and (len(kept) >= buckets if self.smoothed else len(kept) == buckets):
+        kept, is_nested = self._weights.get(which.start), self.smoothed and not self.has_fixed_bucket
+        if kept is not None and (len(kept) >= buckets if is_nested else len(kept) == buckets):
             return kept[:buckets]
+        if self.has_fixed_bucket:
+            weights = self._drawn(which, buckets - 1)
+            weights = np.vstack(
+                [weights / weights.mean(axis=0, dtype=float), np.ones(weights.shape[1])], dtype=np.float32
+            )
+        else:
+            weights = self._drawn(which, buckets)
+        if which.start < 8 * BLOCK:
+            self._weights[which.start] = weights
+        return weights
+
+    def _drawn(self, which: slice, buckets: int) -> FloatArray:
         random, size = np.random.default_rng((self.seed, 0, which.start)), which.stop - which.start
         if self.smoothed and self.repeats == 1:
             weights = random.standard_exponential((buckets, size), dtype=np.float32)
@@ -83,8 +97,6 @@ class Resampler:
             picks = random.integers(buckets, size=(draws, size)) * size + np.arange(size)
             picked = np.bincount(picks.ravel(), minlength=buckets * size).reshape(buckets, size)
             weights = picked.astype(np.float32) * np.float32(buckets / draws)
-        if which.start < 8 * BLOCK:
-            self._weights[which.start] = weights
         return weights
 
 

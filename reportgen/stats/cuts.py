@@ -107,10 +107,12 @@ def guaranteed_target(cases: int, target: float, confidence: float) -> float:
     The cut at the k-th worst case fails on new data as often as fewer than k of the cases fall among the
     population's worst 1 − target, whatever the scores' distribution (Wilks 1941).
     """
-    from scipy.special import bdtr
+    from scipy.special import betainc
 
     allowed = bisect_right(
-        range(cases), (1 - confidence) * (1 + 1e-9), key=lambda errors: float(bdtr(errors, cases, 1 - target))
+        range(cases),
+        (1 - confidence) * (1 + 1e-9),
+        key=lambda errors: float(betainc(cases - errors, errors + 1, target)),
     )
     return 1 - max(allowed - 1, 0) / cases
 

@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.columns.chunk import CHUNK_ROWS, Chunk
+from reportgen.columns.chunk import Chunk
 from reportgen.measure.cases import Cases, add
 from reportgen.measure.target import Target
+from reportgen.spec.limits import CHUNK_ROWS
 from reportgen.stats.arrays import BoolArray, FloatArray, IntArray, ascending_order
 from reportgen.stats.cuts import Budget, Rule
 from reportgen.stats.roc_counts import Piece, Points, RocCounts, Sorted, delong_variance, moments

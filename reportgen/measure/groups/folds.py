@@ -16,6 +16,7 @@ from reportgen.measure.plan import Plan
 from reportgen.measure.tasks.evaluator import Evaluator
 from reportgen.results.groups import Folds
 from reportgen.results.rows import Key, Row
+from reportgen.spec.groupings import folds_of
 from reportgen.stats.arrays import IntArray
 from reportgen.stats.cross_validation import mean_over_folds
 
@@ -87,13 +88,12 @@ def _mean(pooled: Row, folds: Sequence[Row], info: Folds, rarest: float, plan: P
 
 def _keys(rows: DatasetRows, evaluator: Evaluator) -> Iterator[str]:
     spec = evaluator.plan.spec
-    assert spec.cross_validation
+    design = folds_of(spec, rows.name)
+    assert design
     # The column may be sliced by as well, and two rows may not share a key.
-    fold = spec.cross_validation.fold + " (fold)" * (spec.cross_validation.fold in spec.slice_columns)
+    fold = f"{design.fold} (fold)" if design.fold in spec.slice_columns else design.fold
     for repeat, name in rows.table.folds:
-        yield (
-            f"{fold}={name}" if repeat is None else f"{spec.cross_validation.repeat}={repeat} & {fold}={name}"
-        )
+        yield (f"{fold}={name}" if repeat is None else f"{design.repeat}={repeat} & {fold}={name}")
 
 
 def _folds(chunk: Chunk) -> IntArray:

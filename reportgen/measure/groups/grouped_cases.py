@@ -55,9 +55,11 @@ class GroupedCases:
         # Two classes make one set of figures, and many make one each.
         sets = count * (classes if classes > 2 else 1)
         most = max(1 << (MOST_CELLS // sets or 1).bit_length() - 1, FEWEST_BUCKETS * cases.repeats)
-        if count > 1 and most < len(folded):
+        drawn = cases.bucket_count - cases.has_fixed_bucket
+        if count > 1 and most < drawn:
             # Neighbouring buckets may hold similar scores, so they are folded at random.
-            folded = np.random.default_rng((resampler.seed, 4)).permutation(folded) % most
+            folded[:drawn] = np.random.default_rng((resampler.seed, 4)).permutation(drawn) % most
+            folded[drawn:] = most
         if sets > 1:
             resampler = _for_many(resampler, sets * len(plan.spec.models) * max(len(plan.spec.thresholds), 1))
         buckets = int(folded.max()) + 1

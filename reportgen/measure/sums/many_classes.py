@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.columns.chunk import ABSTAINED, CHUNK_ROWS, Chunk
+from reportgen.columns.chunk import ABSTAINED, Chunk
 from reportgen.measure.estimates import (
     NO_PROBABILITIES,
     NO_SCORES,
@@ -22,6 +22,7 @@ from reportgen.measure.plan import Plan
 from reportgen.measure.sums.abstentions import answered_shares
 from reportgen.measure.sums.ranked_stretch import RankingRequest
 from reportgen.measure.sums.ranking import rank_groups
+from reportgen.spec.limits import CHUNK_ROWS
 from reportgen.stats.arrays import FloatArray, IntArray, cache_sized, ratio
 from reportgen.stats.class_smoothing import ClassSmoother, class_counts
 from reportgen.stats.classical import Inference

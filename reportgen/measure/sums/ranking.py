@@ -11,11 +11,12 @@ from functools import partial
 
 import numpy as np
 
-from reportgen.columns.chunk import CHUNK_ROWS, Chunk
+from reportgen.columns.chunk import Chunk
 from reportgen.measure.cases import add
 from reportgen.measure.groups.grouped_cases import GroupedCases
 from reportgen.measure.sums.ranked_stretch import KeyedRows, RankedStretch, Ranking, RankingRequest
 from reportgen.measure.target import Target
+from reportgen.spec.limits import CHUNK_ROWS
 from reportgen.stats.arrays import FloatArray, IntArray, cache_sized, distinct, ratio, tally
 from reportgen.stats.binning import stretch_of
 from reportgen.workers import Handle
