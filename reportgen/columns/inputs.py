@@ -1,6 +1,6 @@
 """From a checked spec to validated rows."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 from reportgen.columns.chunk import Inputs, LoadedTable
 from reportgen.columns.copies import find_copies
@@ -12,13 +12,14 @@ from reportgen.columns.groups.quantiles import settle_quantiles
 from reportgen.columns.groups.slices_found import SliceResolver
 from reportgen.columns.labels.classes import ClassResolver
 from reportgen.columns.labels.discovery import discover_classes, lacks_classes
-from reportgen.columns.reading import Reading, readings_of
+from reportgen.columns.reading import Reading, header_and_free_columns, readings_of
 from reportgen.columns.recode import make_chunks
 from reportgen.columns.roles import roles_in
 from reportgen.columns.scores.kinds import ScoreResolver
 from reportgen.columns.scores.patterns import settle_patterns
 from reportgen.columns.scores.recalibration import Recalibrator
 from reportgen.columns.spec_checks import check_probability_metrics, settle_check_classes
+from reportgen.columns.whole_rows import WholeRows
 from reportgen.problems import InputError, Problem
 from reportgen.read import memory
 from reportgen.spec.check_rules import check_optimism
@@ -26,20 +27,40 @@ from reportgen.spec.faults import SpecFault
 from reportgen.spec.job_size import check_job_size
 from reportgen.spec.load import LoadedSpec
 from reportgen.spec.names import printable
-from reportgen.workers import Workers
+from reportgen.workers import Progress, Workers
 
 
-def load_inputs(
-    loaded: LoadedSpec,
-    workers: Workers,
-    progress: Callable[[str], None] | None = None,
-) -> Inputs:
+def load_inputs(loaded: LoadedSpec, workers: Workers, progress: Progress | None = None) -> Inputs:
     """Read and check every dataset."""
-    spec = loaded.spec
-    guessed, are_all_features = settle_patterns(loaded, workers), spec.features == "all"
+    guessed, are_all_features = _write_out_columns(loaded, workers)
+    readings = readings_of(loaded, workers)
+    _read(loaded, readings, workers, progress)
+    return _resolve(loaded, readings, workers, guessed, are_all_features)
+
+
+def load_whole_rows(loaded: LoadedSpec, workers: Workers) -> tuple[Inputs, WholeRows]:
+    """As `load_inputs`, with a way to see every column of the headline's rows."""
+    guessed, are_all_features = _write_out_columns(loaded, workers)
+    header, _ = header_and_free_columns(loaded, workers)
+    readings = readings_of(loaded, workers)
+    (headline,) = (reading for reading in readings if reading.name == loaded.spec.headline.dataset)
+    headline.ask_for(header)
+    _read(loaded, readings, workers, None)
+    whole_rows = WholeRows(headline, header, workers)
+    return _resolve(loaded, readings, workers, guessed, are_all_features), whole_rows
+
+
+def _write_out_columns(loaded: LoadedSpec, workers: Workers) -> tuple[list[str], bool]:
+    """Gives the models whose classes only the header names, and whether `features` was `all`."""
+    guessed, are_all_features = settle_patterns(loaded, workers), loaded.spec.features == "all"
     if are_all_features:
         list_all_features(loaded, workers)
-    readings = readings_of(loaded, workers)
+    return guessed, are_all_features
+
+
+def _read(
+    loaded: LoadedSpec, readings: Sequence[Reading], workers: Workers, progress: Progress | None
+) -> None:
     try:
         _scan(readings, workers, progress)
         _settle_how_to_read(loaded, readings, workers)
@@ -48,6 +69,16 @@ def load_inputs(
     for reading in readings:
         reading.close()
 
+
+def _resolve(
+    loaded: LoadedSpec,
+    readings: Sequence[Reading],
+    workers: Workers,
+    guessed: list[str],
+    are_all_features: bool,
+) -> Inputs:
+    """Settle what the values mean over all datasets, and make the chunks."""
+    spec = loaded.spec
     resolver = ClassResolver(spec, readings)
     classes = resolver.resolve()
     slices, folds = SliceResolver(spec, readings), FoldResolver(spec, readings, workers)
@@ -110,7 +141,7 @@ def _refuse(loaded: LoadedSpec, readings: Sequence[Reading], faults: Iterable[Sp
         raise InputError(dict.fromkeys(problems))
 
 
-def _scan(readings: Sequence[Reading], workers: Workers, progress: Callable[[str], None] | None) -> None:
+def _scan(readings: Sequence[Reading], workers: Workers, progress: Progress | None) -> None:
     rows = sum(reading.open() for reading in readings)
     if workers.is_local and (shortage := memory.shortage(rows, sum(r.bytes_needed for r in readings))):
         raise InputError([*(problem for reading in readings for problem in reading.problems), shortage])

@@ -3,7 +3,7 @@
 import itertools
 import operator
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -23,7 +23,7 @@ from reportgen.read.origins.origin import Origin
 from reportgen.read.partitions import Fault, locate_problems, merge_faults
 from reportgen.results.context import Source
 from reportgen.spec.load import LoadedSpec
-from reportgen.spec.names import fold, listed, quoted
+from reportgen.spec.names import fold, listed, quoted, tidy
 from reportgen.workers import Handle, Workers
 
 R = TypeVar("R", bound=AnyRole)
@@ -49,6 +49,13 @@ class Reading:
         self._origins: list[Origin] = []
         # Those of them that could be opened.
         self._open: list[Origin] = []
+
+    def ask_for(self, header: Sequence[str]) -> None:
+        """Before opening: also read these columns, which have no job."""
+        taken = set(map(fold, self.request.columns))
+        others = tuple(name for name in header if fold(name) not in taken and tidy(name))
+        identifiers, optional = self.request.identifiers + others, self.request.optional + others
+        self.request = replace(self.request, identifiers=identifiers, optional=optional)
 
     def open(self) -> int:
         """Find the headers, and say about how many rows there are."""

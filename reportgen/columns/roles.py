@@ -18,7 +18,7 @@ from reportgen.read.values.categories import distinct_texts
 from reportgen.read.values.where import rows_where
 from reportgen.spec.load import LoadedSpec
 from reportgen.spec.models import Spec
-from reportgen.spec.names import value_key
+from reportgen.spec.names import BLANK, value_key
 
 AnyRole = Role[Any, Any]
 
@@ -102,6 +102,7 @@ def request_for(loaded: LoadedSpec, name: str, roles: Sequence[AnyRole]) -> Requ
         by_position=dataset.by_position,
         unique=None if dataset.join else dataset.key,
         classes=frozenset(map(value_key, spec.named_classes)),
+        keeps_empty_rows=BLANK in map(value_key, spec.class_names),
         expects_missing=spec.missing == "drop",
         encoding=dataset.encoding,
         sheet=dataset.sheet,

@@ -19,6 +19,8 @@ class Scan:
 
     # Each role's own summary.
     seen: dict[Slot, Any]
+    # All the partition's rows, and for each block those that are kept.
+    rows: int = 0
     block_rows: list[int] = field(default_factory=list)
     # Cases, by the reason that they were left out.
     left_out: Counter[str] = field(default_factory=Counter)
@@ -41,19 +43,19 @@ def scan_partition(
     partition: Partition, request: Request, roles: Sequence[Role[Any, Any]], missing: str
 ) -> Scanned:
     scan = Scan({role.slot: role.nothing_seen() for role in roles})
-    blocks, keys, first_row = [], Keys(request), 0
+    blocks, keys = [], Keys(request)
     try:
         for block in partition.blocks():
-            scan.faults += [*block.faults, *keys.add(block, first_row)]
+            scan.faults += [*block.faults, *keys.add(block, scan.rows)]
             scan.rows_from.update(block.rows_from)
-            rows = BlockRows(block, first_row, request, missing)
+            rows = BlockRows(block, scan.rows, request, missing)
             if parsed := _read_block(rows, roles, scan):
                 blocks.append(parsed)
                 scan.block_rows.append(len(rows))
             scan.faults += rows.faults
             scan.left_out += rows.left_out
             scan.has_too_many_values |= rows.has_too_many_values
-            first_row += len(block)
+            scan.rows += len(block)
     except InputError as error:
         scan.problems = error.problems
     return Scanned(blocks, scan, keys)

@@ -1,8 +1,6 @@
 """Turns `quantiles` into `bands`, from the headline's rows."""
 
-import math
 from collections.abc import Iterator
-from decimal import ROUND_FLOOR, Decimal
 from functools import partial
 
 import numpy as np
@@ -15,10 +13,12 @@ from reportgen.read.values.numbers import widen
 from reportgen.spec.faults import SpecFault
 from reportgen.spec.names import quoted
 from reportgen.stats.arrays import FloatArray
+from reportgen.stats.round_quantiles import round_quantiles
 from reportgen.workers import Workers
 
 # An edge may move this share of a band's cases, to be a rounder number.
 _SLACK = 0.02
+_MOST_CASES = 1_000_000
 
 
 def settle_quantiles(headline: Reading, workers: Workers) -> Iterator[SpecFault]:
@@ -45,26 +45,13 @@ def _numbers_and_cases(slot: Slot, scanned: Scanned) -> FloatArray:
 def _edges(bands: int, parts: list[FloatArray]) -> list[float]:
     """Equal numbers stay together, so there may be fewer bands than were asked for."""
     numbers, cases = np.concatenate(parts, axis=1)
-    values, codes = np.unique(numbers, return_inverse=True)
-    if len(values) < 2:
+    if not len(numbers):
         return []
-    # The cases under an edge that comes after each value but the last.
-    under = np.cumsum(np.bincount(codes, cases))[:-1]
-    size = cases.sum() / bands
-    edges = set()
-    for band in range(1, bands):
-        distance = np.abs(under - band * size)
-        near = np.flatnonzero(distance <= max(distance.min(), _SLACK * size))
-        edges.add(_roundest(float(values[near[0]]), float(values[near[-1] + 1])))
-    return sorted(edges)
-
-
-def _roundest(above: float, up_to: float) -> float:
-    """The number with the fewest digits in this range."""
-    if above < 0 <= up_to:
-        return 0.0
-    highest = Decimal(repr(up_to))
-    power = math.ceil(math.log10(max(abs(above), abs(up_to))))
-    while (edge := float(highest.quantize(Decimal(1).scaleb(power), ROUND_FLOOR))) <= above:
-        power -= 1
-    return edge
+    order, total = np.argsort(numbers), cases.sum()
+    size = int(min(total, _MOST_CASES))
+    evenly_spread = numbers[order][
+        np.searchsorted(np.cumsum(cases[order]), (np.arange(size) + 0.5) * total / size)
+    ]
+    # Worked out from the top, since a band holds its lower edge.
+    shares = np.arange(1, bands) / bands - 0.5 / size
+    return sorted(0.0 - edge for edge in round_quantiles(-evenly_spread, shares, _SLACK / bands).tolist())
