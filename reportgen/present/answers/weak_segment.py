@@ -1,0 +1,28 @@
+"""What page 1 says of the weak segments."""
+
+from reportgen.present.answers.amounts import at_most_text
+from reportgen.present.results_view import ResultsView
+from reportgen.results.conclusions import Finding
+from reportgen.results.segments import Segment
+
+CHANCE = 0.5
+"""Of an AUC or a balanced accuracy."""
+
+
+class View:
+    def __init__(self, report: ResultsView, finding: Finding) -> None:
+        assert report.results.segment_search
+        self.search, self.segments = report.results.segment_search, report.results.segments
+
+    @property
+    def worst(self) -> Segment:
+        return self.segments[0]
+
+    @property
+    def may_be_guessing(self) -> bool:
+        return self.search.metric != "accuracy" and (self.worst.own.lower or 0) <= CHANCE
+
+    @property
+    def ruled_out(self) -> str | None:
+        most = self.search.most_shortfall
+        return None if most is None else at_most_text(self.search.metric, most)
