@@ -26,6 +26,8 @@ def optimistic(results: Results) -> Finding | None:
     for overlap in sorted(overlaps, key=lambda each: (not each.trained, -each.rows)):
         if overlap.source not in same_rows and (finding := _shared(results, overlap)):
             return finding
+    if any(model.name == headline.model and model.fitted_on in same_rows for model in results.models):
+        return Finding(id="optimistic", answer="yes", severity="note", reason="fitted")
     if cut and cut.optimistic:
         return Finding(id="optimistic", answer="yes", severity="note", reason="chose_cut")
     return None
