@@ -11,6 +11,7 @@ import numpy as np
 
 from reportgen.columns.chunk import PENDING, UNDATED, Chunk
 from reportgen.columns.copies import has_label
+from reportgen.measure.cuts.caller import Caller
 from reportgen.measure.dataset_rows import DatasetRows
 from reportgen.measure.groups.grouping import GroupOf
 from reportgen.measure.plan import Plan
@@ -169,40 +170,29 @@ def _splits(rows: DatasetRows, plan: Plan, cuts: Cuts, strata: _Strata) -> Itera
         every = sums.sum(axis=2)
         return [ShareGap(*np.stack([every - own, own], axis=2)) for own in np.moveaxis(sums, 2, 0)]
 
-    output: GroupOf
-    is_telling = False
-    if plan.spec.is_multiclass:
-        output = partial(_called, model=model, classes=len(plan.inputs.classes))
-        for code, gap in enumerate(gaps(output, len(plan.inputs.classes) + 1)[:-1]):
-            yield _Split("called", output, code, gap)
-    elif not (plan.spec.multi_label and target):
-        cut = cuts.get(model, {}).get(threshold or "", np.nan)
-        output = _Flags(model, target, threshold, cut, plan.inclusive)
-        gap = gaps(output, 2)[1]
-        sides = gap.weights.sum(axis=(0, 2))
-        is_telling = sides.min() / sides.sum() * rows.everyone.rows >= FEWEST_FLAGGED
-        yield _Split("flagged", output, 1, gap)
+    classes, is_telling = len(plan.inputs.classes), False
+    if not (plan.spec.multi_label and target):
+        called = partial(_called, caller=Caller.of(plan, model, threshold, cuts), classes=classes)
+        by_class = gaps(called, classes + 1)[:-1]
+        if plan.task.has_cuts:
+            sides = by_class[1].weights.sum(axis=(0, 2))
+            is_telling = sides.min() / sides.sum() * rows.everyone.rows >= FEWEST_FLAGGED
+            yield _Split("flagged", called, 1, by_class[1])
+        else:
+            yield from (_Split("called", called, code, gap) for code, gap in enumerate(by_class))
     if target and not is_telling:
         total, count = workers.total(partial(_sum_of_keys, target=target), add, rows.table.chunks)
-        output = _Flags(model, target, None, total / count, inclusive=False)
-        yield _Split("confident" if plan.spec.is_multiclass else "high_scores", output, 1, gaps(output, 2)[1])
+        is_high = partial(_is_before, target=target, key=total / count)
+        yield _Split("high_scores" if plan.task.has_cuts else "confident", is_high, 1, gaps(is_high, 2)[1])
 
 
-@dataclass(frozen=True)
-class _Flags:
-    model: str
-    target: Target | None
-    threshold: str | None
-    cut: float
-    inclusive: bool
+def _called(chunk: Chunk, caller: Caller, classes: int) -> IntArray:
+    """Abstentions come last. A case with several labels is flagged if any is."""
+    return np.atleast_2d(caller(chunk)).max(axis=0).astype(np.intp) % (classes + 1)
 
-    def __call__(self, chunk: Chunk) -> IntArray:
-        if self.threshold in chunk.flagged:
-            return chunk.flagged[self.threshold]
-        if self.target is None:
-            return (np.atleast_2d(chunk.predictions[self.model]) == 1).any(axis=0).astype(np.int8)
-        keys = _best_keys(chunk, self.target)
-        return (keys <= self.cut if self.inclusive else keys < self.cut).astype(np.int8)
+
+def _is_before(chunk: Chunk, target: Target, key: float) -> IntArray:
+    return (_best_keys(chunk, target) < key).astype(np.int8)
 
 
 def _best_keys(chunk: Chunk, target: Target) -> FloatArray:
@@ -210,12 +200,8 @@ def _best_keys(chunk: Chunk, target: Target) -> FloatArray:
 
 
 def _sum_of_keys(chunk: Chunk, target: Target) -> FloatArray:
-    return np.array([_best_keys(chunk, target).sum(dtype=float), len(chunk)])
-
-
-def _called(chunk: Chunk, model: str, classes: int) -> IntArray:
-    """Abstentions come last."""
-    return chunk.predictions[model].astype(np.intp) % (classes + 1)
+    weights = _weights(chunk)
+    return np.array([_best_keys(chunk, target) @ weights, weights.sum()])
 
 
 def _weights(chunk: Chunk, power: int = 1) -> FloatArray:
