@@ -61,7 +61,7 @@ def shares_of_values(values: Sequence[str], weights: FloatArray, usual: dict[str
 
 
 def dispersion(weights: FloatArray, sizes: FloatArray) -> float:
-    """How many times more the periods' shares differ than sampling explains, from weights by (period, bin)."""
+    """How many times more the shares differ than sampling explains, from weights by (period, bin)."""
     shares, pooled = ratio(weights, weights.sum(axis=1, keepdims=True)), weights.sum(axis=0) / weights.sum()
     chi_square = np.nansum(sizes[:, None] * ratio(np.square(shares - pooled), pooled))
     return max(float(chi_square) / max((len(weights) - 1) * (np.count_nonzero(pooled) - 1), 1), 1)
