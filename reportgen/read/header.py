@@ -198,11 +198,14 @@ def check_width(request: Request, width: int, source: str, line: int | None = No
     """For data without a header: `columns` must name every column, or the names could slip."""
     count = len(request.given_header)
     if count != width:
-        message = f"`columns` gives {count} name{'s' * (count != 1)}, but the rows have {width}"
-        message += f" cell{'s' * (width != 1)}"
+        message = f"`columns` gives {counted(count, 'name')}, but the rows have {counted(width, 'cell')}"
         raise InputError(
             Problem(message, "Name every column in order, also those that are not used.", source, line)
         )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def absent_columns(

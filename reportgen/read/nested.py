@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from reportgen.read.arrow import from_numpy, is_text, to_numpy
+from reportgen.read.arrow import from_numpy, to_numpy
 from reportgen.read.cells import as_text
 from reportgen.spec import names
 
@@ -118,10 +118,11 @@ def _step_in_arrow(values: pa.Array, step: Any) -> pa.Array | list[Any]:
 
     values = getattr(values, "storage", values)
     if pa.types.is_struct(values.type):
-        return pc.struct_field(values, [[field.name for field in values.type].index(step)])
+        keys = [field.name for field in values.type]
+        return pc.struct_field(values, [keys.index(step)]) if step in keys else pa.nulls(len(values))
     if pa.types.is_map(values.type):
         return pc.map_lookup(values, pa.scalar(step, values.type.key_type), "first")
-    if is_text(values) or not hasattr(values, "value_lengths"):
+    if isinstance(step, str) or not hasattr(values, "value_lengths"):
         return [_step_in(cell, step) for cell in values.to_pylist()]
     lengths = to_numpy(values.value_lengths()).astype(np.int64)
     positions = lengths + step if step < 0 else np.full(len(values), step)

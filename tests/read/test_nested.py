@@ -1,6 +1,8 @@
 """Paths into nested data, from every source that can hold it."""
 
+import functools
 import json
+import operator
 
 import dask.dataframe as dd
 import duckdb
@@ -12,6 +14,8 @@ import pyarrow.feather
 import pyarrow.parquet as pq
 import pytest
 from deltalake import write_deltalake
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from reportgen.dask_workers import ThreadWorkers
 from reportgen.read import nested
@@ -179,3 +183,31 @@ def test_rows_apply_to_a_json_document_alone(read):
     assert read.columns(dataset) == CLEAN
     assert "`rows` is for JSON" in read.problem({"path": "d.csv", "rows": "samples"})
     assert "leave out `rows`" in read.problem({"path": read.file(lines(RECORDS), "d.jsonl"), "rows": "reply"})
+
+
+def value_at(record, steps):
+    try:
+        return functools.reduce(operator.getitem, steps, record)
+    except (KeyError, IndexError, TypeError):
+        return None
+
+
+LEAVES = st.sampled_from(["x", "y", None])
+ITEMS = st.none() | st.fixed_dictionaries({}, optional={"t": LEAVES, "other": st.integers(0, 9)})
+REPLIES = st.none() | st.fixed_dictionaries({}, optional={"items": st.none() | st.lists(ITEMS, max_size=3)})
+
+
+@settings(max_examples=40, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
+@given(replies=st.lists(REPLIES, max_size=6), position=st.sampled_from([0, 1, -1]))
+def test_ragged_logs_read_as_indexing_them_does(read, replies, position):
+    replies = [*replies, {"items": [{"t": "x"}, {"t": "y"}]}]
+    records = [{"y": "sick", "p": 0.5, "reply": reply} for reply in replies]
+    expected = [value_at(reply, ("items", position, "t")) or "(blank)" for reply in replies]
+    path = f"reply.items[{position}].t"
+
+    for dataset in (
+        read.file(lines(records), "d.jsonl"),
+        pa.Table.from_pylist(records),
+        pd.DataFrame(records),
+    ):
+        assert read.columns({"path": dataset}, slices=path)[path] == expected

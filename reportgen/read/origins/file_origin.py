@@ -23,7 +23,8 @@ from reportgen.workers import Handle, Workers
 
 class FileOrigin(Origin):
     def __init__(self, files: Sequence[DataFile], request: Request, workers: Workers) -> None:
-        super().__init__(files[0].name + " and the files beside it" * (len(files) > 1), request, workers)
+        name = files[0].name if len(files) == 1 else f"{files[0].name} and the files beside it"
+        super().__init__(name, request, workers)
         self.files = list(files)
         self.is_at_hand = files[0].store_root is None
         self._opened: dict[DataFile, Opened] = {}

@@ -102,7 +102,9 @@ class JoinPartition:
                     pair.side.refuse(rows, name, "differs from that column in another joined file", mend)
         # A file that has rows and gives nothing is there for its labels, so their name has a slip in it.
         is_idle = any(side.rows and not side.columns.keys() - {self.request.key} for side, _ in pairs)
-        needed = [*self.request.required, *filter(None, [self.request.pending_label] * is_idle)]
+        needed = self.request.required
+        if is_idle and self.request.pending_label:
+            needed.append(self.request.pending_label)
         if absent := [name for name in dict.fromkeys(needed) if name not in owners]:
             header = list(dict.fromkeys(cell for side, _ in pairs for cell in side.header))
             pairs[-1].side.problems += absent_columns(absent, header, self.request, " and ".join(self.names))

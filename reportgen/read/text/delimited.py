@@ -10,6 +10,7 @@ import pyarrow.csv
 
 from reportgen.problems import InputError, Problem
 from reportgen.read.arrow import from_texts, in_one_piece
+from reportgen.read.header import counted
 from reportgen.read.partitions import Block, Fault, Place, Request, places_by_line
 from reportgen.read.storage.data_file import DataFile
 from reportgen.read.text.dialect import Dialect, find_dialect, is_empty, split_rows
@@ -154,7 +155,7 @@ class DelimitedPartition:
     def _misfit(self, line: int, cells: list[str], count: int) -> Fault:
         expected = self.dialect.named_width
         written = quoted(self.dialect.separator.join(cells))
-        message = f"the row {written} has {len(cells)} cell{'s' * (len(cells) > 1)}, not {expected}"
+        message = f"the row {written} has {counted(len(cells), 'cell')}, not {expected}"
         if len(cells) < expected:
             mend = "If the file was cut short, write it again. Otherwise complete or delete the line."
         else:

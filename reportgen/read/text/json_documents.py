@@ -82,7 +82,10 @@ def _records_in(document: Any, request: Request, source: str) -> list[Record]:
     if request.rows:
         message = f"there is no list of objects at {quoted(request.rows)}, which `rows` names"
     mend = "Write an array of objects, as to_json(orient='records') does."
-    if paths := [path for _, path in sorted(_lists_of_objects(document), reverse=True)]:
+    lists = dict(_lists_of_objects(document))
+    if paths := sorted(
+        lists, key=lambda path: (not _has_a_column(lists[path][0], request), -len(lists[path]))
+    ):
         mend = f"Give the dataset `rows: {printable(paths[0])}`, if those are its rows."
         mend += f" There are also lists of objects at {listed(paths[1:])}." if paths[1:] else ""
     elif request.rows and isinstance(document, list):
@@ -103,11 +106,11 @@ def _has_a_column(record: Record, request: Request) -> bool:
     return bool(count_named(record, request) or request.path_starts & set(map(fold, record)))
 
 
-def _lists_of_objects(value: Any, path: str = "") -> Iterator[tuple[int, str]]:
-    """The length and path of each."""
+def _lists_of_objects(value: Any, path: str = "") -> Iterator[tuple[str, list[Any]]]:
+    """Each with its path."""
     for key, inner in value.items() if isinstance(value, dict) else ():
         if isinstance(inner, list) and inner and isinstance(inner[0], dict):
-            yield len(inner), path + key
+            yield path + key, inner
         yield from _lists_of_objects(inner, f"{path}{key}.")
 
 

@@ -1,9 +1,9 @@
-"""JSON Lines. Arrow parses flat lines that are all alike, and the json module any others."""
+"""JSON Lines. Arrow parses lines that are all alike, and the json module any others."""
 
 import contextlib
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -11,7 +11,7 @@ import pyarrow.json
 
 from reportgen.problems import InputError, Problem
 from reportgen.read.header import Selection
-from reportgen.read.nested import steps_to
+from reportgen.read.nested import Steps, follow, steps_to
 from reportgen.read.partitions import Block, Fault, Place, Request, places_by_line
 from reportgen.read.text.json_records import LINES_MEND, Record, keys_in, parse_json, pick_keys, select_keys
 from reportgen.read.text.text_file import Head, Span, TextFile
@@ -50,15 +50,10 @@ class JsonLinesFile:
         self._keys = keys_in(records)
         self._selection = select_keys(self._keys, records, request, text.file, line)
         self.header = self._selection.header
-        sample = {key: value for record in records for key, value in record.items() if value is not None}
-        self._types = {}
-        for place, name in self._selection.used.items():
-            kind = type(sample.get(self._keys[place]))
-            is_numeric = kind is int and request.is_numeric(name)
-            self._types[self._keys[place]] = _TYPES.get(float if is_numeric else kind, pa.null())
+        self._schema = _schema_for(self._keys, records, self._selection)
 
     def partitions(self) -> list["JsonLinesPartition"]:
-        layout = (self._keys, self._selection, pa.schema(self._types))
+        layout = (self._keys, self._selection, self._schema)
         return [JsonLinesPartition(self._text, span, *layout) for span in self._text.spans(self._head, 0)]
 
     def _record_with(self, name: str) -> Record | None:
@@ -77,6 +72,30 @@ class JsonLinesFile:
 
 def _has(record: Record, name: str) -> bool:
     return steps_to(record, f".{name}") is not None
+
+
+def _schema_for(keys: Sequence[str], records: Sequence[Record], selection: Selection) -> pa.Schema:
+    """Only the wanted values, with the types that they have in these records."""
+    types = {}
+    for name, (place, *_) in selection.places.items():
+        steps = (keys[place], *selection.steps.get(name, ()))
+        kind = type(next((cell for cell in follow(records, steps) if cell is not None), None))
+        if kind is int and selection.request.is_numeric(name):
+            kind = float
+        types[steps] = _TYPES.get(kind, pa.null())
+    return pa.schema(list(_type_around(types))) if types else pa.schema([])
+
+
+def _type_around(types: Mapping[Steps, pa.DataType]) -> pa.DataType:
+    """The type of a value, given the type at the end of some steps into it."""
+    if () in types:
+        return types[()]
+    if all(isinstance(steps[0], int) for steps in types):
+        return pa.list_(_type_around({steps[1:]: kind for steps, kind in types.items()}))
+    inner: dict[str, dict[Steps, pa.DataType]] = {}
+    for (key, *rest), kind in types.items():
+        inner.setdefault(str(key), {})[tuple(rest)] = kind
+    return pa.struct({key: _type_around(own) for key, own in inner.items()})
 
 
 @dataclass(frozen=True)
@@ -110,11 +129,13 @@ class JsonLinesPartition:
             )
         except pa.ArrowInvalid:
             return None
-        for key in self.schema.names:
-            # A null that is not written out may be the same key in other letters.
-            if table[key].null_count and text.count(json.dumps(key).encode()) != len(table):
-                return None
         columns = self.selection.pick(len(table), lambda place: table[self.keys[place]])
+        for name, (place, *_) in self.selection.places.items():
+            keys = (self.keys[place], *self.selection.steps.get(name, ()))
+            if columns[name].null_count and any(
+                _is_respelt(key, text, len(table)) for key in keys if isinstance(key, str)
+            ):
+                return None
         return Block(columns, {self.text.file.path: len(table)}, header=self.selection.header)
 
     def _parse_irregular(self, text: bytes, first_line: int) -> Block:
@@ -137,6 +158,17 @@ class JsonLinesPartition:
         return Block(
             columns, {self.text.file.path: len(records)}, faults=reported, header=self.selection.header
         )
+
+
+def _is_respelt(key: str, text: bytes, rows: int) -> bool:
+    """Whether the text may have this key in other letters or with spaces, which Arrow takes for another."""
+    written = json.dumps(key).encode()
+    if text.count(written) == rows:
+        return False
+    if not key.isascii():
+        return True
+    spellings = re.findall(rb'"\s*%b\s*"' % re.escape(written[1:-1].strip()), text, re.IGNORECASE)
+    return any(spelling != written for spelling in set(spellings))
 
 
 def _filled_lines(text: bytes, first: int) -> Iterator[tuple[int, str]]:

@@ -26,7 +26,7 @@ class Quoting:
 
     @property
     def _edges(self) -> bytes:
-        return self.separator.encode() + b"\r\n" + b" " * self.is_padded
+        return self.separator.encode() + (b"\r\n " if self.is_padded else b"\r\n")
 
     def learn(self, first_rows: bytes) -> "Quoting":
         style = self._consistent_style(first_rows)
