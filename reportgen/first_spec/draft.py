@@ -6,13 +6,14 @@ import numpy as np
 
 from reportgen.first_spec.breakdowns import propose_time, suggest_features, suggest_slices
 from reportgen.first_spec.columns import SampledColumn
-from reportgen.first_spec.design import CasePlan, Design, choose_weight, find_cases, find_design
+from reportgen.first_spec.design import Design, Where, choose_weight, find_cases, find_design
 from reportgen.first_spec.doubts import Answers, Gap, Setting, Settings
 from reportgen.first_spec.label import choose_label, labels_to_ignore
 from reportgen.first_spec.layouts import jobs_of
 from reportgen.first_spec.models import ModelFinder, Output
 from reportgen.first_spec.positive_class import choose_positive, choose_thresholds, set_directions
 from reportgen.first_spec.sample import Sample
+from reportgen.first_spec.several_labels import label_columns, label_lists
 from reportgen.spec import limits
 from reportgen.spec.names import listed, natural_order, quoted, value_key
 
@@ -24,9 +25,14 @@ def draft_settings(sample: Sample, answers: Answers) -> Settings:
     design = find_design(sample.columns)
     columns = [column for column in sample.columns if column not in design.columns]
     jobs = jobs_of(columns)
+    if several := label_columns(jobs, answers):
+        return several | _rows_of_several_labels(sample, design, answers)
     whole_label = choose_label(jobs, answers)
     if whole_label is None:
         return {"label": NO_LABEL}
+    if whole_label.label_lists is not None:
+        several = label_lists(whole_label, jobs, answers)
+        return {"models": NO_MODELS} | several | _rows_of_several_labels(sample, design, answers)
     columns.remove(whole_label)
     markers = labels_to_ignore(whole_label, jobs, answers)
     cases = find_cases(columns, whole_label, design, answers)
@@ -37,7 +43,7 @@ def draft_settings(sample: Sample, answers: Answers) -> Settings:
     if len(label.texts) < 2:
         return {"label": NO_LABEL}
 
-    datasets = _datasets(sample, design, cases, whole_label)
+    datasets = _datasets(sample, design, cases.where, "cross_validation" in cases.settings, whole_label)
     outputs = ModelFinder(jobs_of(columns), label, answers)
     models = _with_unique_names(outputs.models[-limits.MODELS :])
     settings: dict[str, Setting | Gap | None] = {
@@ -71,6 +77,11 @@ def draft_settings(sample: Sample, answers: Answers) -> Settings:
     gappy = [column for column in needed if (column.codes[evaluated & ~whole_label.holds(markers)] < 0).any()]
     settings["missing"] = _missing(gappy, whole_label, answers)
     return {key: setting for key, setting in settings.items() if setting}
+
+
+def _rows_of_several_labels(sample: Sample, design: Design, answers: Answers) -> Settings:
+    datasets = _datasets(sample, design, {}, is_cross_validated=False)
+    return {"datasets": Setting(datasets, "paths start from this file"), **choose_weight(design, answers)}
 
 
 def _shares(label: SampledColumn) -> str:
@@ -108,7 +119,9 @@ def _classes(
     }
 
 
-def _datasets(sample: Sample, design: Design, cases: CasePlan, label: SampledColumn) -> dict[str, Any]:
+def _datasets(
+    sample: Sample, design: Design, kept: Where, is_cross_validated: bool, label: SampledColumn | None = None
+) -> dict[str, Any]:
     def entry(role: str, where: dict[str, Any]) -> Any:
         keys = (
             sample.source | ({"role": role} if role != "test" else {}) | ({"where": where} if where else {})
@@ -116,20 +129,20 @@ def _datasets(sample: Sample, design: Design, cases: CasePlan, label: SampledCol
         return keys if len(keys) > 1 else keys["path"]
 
     if not design.split:
-        return {"test": entry("test", cases.where)}
+        return {"test": entry("test", kept)}
     split = design.split
     datasets: dict[str, Any] = {}
     roles = {text: role for role, texts in design.roles.items() for text in texts}
     for role in ("train", "validation", "test"):
         # A split without labels, such as a contest's test rows, cannot be evaluated.
         texts = [text for text in split.texts if roles.get(text, "test") == role]
-        texts = [text for text in texts if len(label.take(split.holds([text])).texts) > 1]
+        texts = [text for text in texts if not label or len(label.take(split.holds([text])).texts) > 1]
         # Each fold's training rows are the other folds' cases over again.
-        if role == "train" and len(design.roles) > 1 and "cross_validation" in cases.settings:
+        if role == "train" and len(design.roles) > 1 and is_cross_validated:
             continue
         for text in sorted(texts, key=lambda text: text not in roles):
-            datasets[text if role in datasets else role] = entry(role, cases.where | {split.name: text})
-    return datasets or {"test": entry("test", cases.where)}
+            datasets[text if role in datasets else role] = entry(role, kept | {split.name: text})
+    return datasets or {"test": entry("test", kept)}
 
 
 def _split_values(datasets: dict[str, Any], design: Design) -> list[str]:

@@ -45,6 +45,7 @@ _BY_NAME: tuple[tuple[str, frozenset[str] | None, Job], ...] = (
     ("classes", words.TRUTH, Job.TRUTH),
     ("classes", words.MODEL | words.RIVAL, Job.MODELS_CLASSES),
     ("classes", words.LABEL, Job.LABEL),
+    ("lists", words.TAGS, Job.LABEL),
     ("classes", words.OUTCOME, Job.OUTCOME),
     ("any", words.IDENTIFIER | words.SUBJECT | words.PERSONAL | words.TUNING | words.TIME, Job.OTHER),
     ("probability", None, Job.UNNAMED_SHARE),
@@ -81,6 +82,7 @@ def _job_by_name(column: SampledColumn) -> Job:
     kinds = {
         "any": True,
         "classes": column.is_categorical or column.label_lists is not None,
+        "lists": column.label_lists is not None,
         "probability": varies and column.is_probability,
         "fractional": varies and column.is_fractional,
         "signed": varies and column.is_fractional and numbers is not None and np.nanmin(numbers) < 0,

@@ -1,6 +1,7 @@
 """A sample of a file's rows, drawn from all of it, since files are often sorted by class, split or date."""
 
 import contextlib
+import json
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,11 +12,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from reportgen.columns.labels.lists import split_labels
 from reportgen.columns.scores.lists import as_lists
+from reportgen.first_spec import vocabulary as words
 from reportgen.first_spec.columns import SampledColumn
 from reportgen.first_spec.headings import Headings, find_headings
 from reportgen.problems import InputError
-from reportgen.read.arrow import from_numpy, is_text, to_numpy
+from reportgen.read.arrow import from_numpy, from_texts, is_text, to_numpy
 from reportgen.read.cells import MISSING_MARKERS
 from reportgen.read.origins.choice import path_origin
 from reportgen.read.origins.file_origin import FileOrigin
@@ -119,15 +122,19 @@ def _thinned(blocks: Iterable[Block], share: float) -> Iterator[Block]:
 
 def _column(name: str, blocks: list[Block]) -> SampledColumn:
     parts = [block.columns[name] for block in blocks]
-    if (lists := _lists(parts)) is not None:
+    is_named_for_labels = not (words.TRUTH | words.LABEL | words.TAGS).isdisjoint(words.words_of(name))
+    if not is_named_for_labels and (lists := _lists(parts)) is not None:
         return SampledColumn(name, np.where(np.isnan(lists).any(axis=1), -1, 0), ["[…]"], lists=lists)
     places: dict[str, int] = {}
     pieces = []
     for part in parts:
-        coded = distinct_texts(part)
+        coded = distinct_texts(_lists_as_text(part))
         assert coded
         pieces.append(np.array([places.setdefault(text, len(places)) for text in coded.texts])[coded.codes])
     codes, texts = np.concatenate(pieces), list(places)
+    if any(text.startswith("[") and text.endswith("]") and "{" not in text for text in texts[:100]):
+        label_lists = {text: split_labels(text) for text in texts}
+        return SampledColumn(name, codes, texts, label_lists=label_lists).take(np.ones(len(codes), bool))
     numbers = _numbers(parts, blocks[0].decimal)
     if len(texts) > 2 * limits.CLASSES:
         is_missing = codes == places[""] if numbers is None else np.isnan(numbers)
@@ -135,6 +142,14 @@ def _column(name: str, blocks: list[Block]) -> SampledColumn:
     else:
         column = _with_spellings_merged(SampledColumn(name, codes, texts, numbers))
     return column.take(np.ones(len(codes), bool))
+
+
+def _lists_as_text(values: pa.Array) -> pa.Array:
+    if not hasattr(values, "value_lengths"):
+        return values
+    return from_texts(
+        [json.dumps(cell, default=str) if cell is not None else "" for cell in values.to_pylist()]
+    )
 
 
 def _with_spellings_merged(column: SampledColumn) -> SampledColumn:

@@ -17,6 +17,7 @@ def _set(words: str) -> frozenset[str]:
 # Columns of actual classes, from the surest name down.
 TRUTH = _set("true truth actual actuals obs observed gold gt groundtruth ytrue ytest reference references")
 LABEL = _set("label labels target targets outcome y")
+TAGS = _set("tags genres topics findings categories classes codes")
 OUTCOME = _set(
     "class status diagnosis response result species sentiment category intent event fraud churn churned "
     "default defaulted survived died death mortality disease spam bad converted clicked readmitted exited"
