@@ -11,6 +11,7 @@ from reportgen.results.conclusions import Finding
 from reportgen.results.context import CutInfo, DatasetInfo, Headline, Look, ModelInfo, Settings, ThresholdInfo
 from reportgen.results.curves import Confusion, Curves, DecisionCurves, PrevalenceCurves, Series
 from reportgen.results.groups import BASELINE, Folds, SliceInfo
+from reportgen.results.profiles import InputProfile
 from reportgen.results.recalibration import Recalibration
 from reportgen.results.rows import ROW_KEYS, Key, Record, Row, by_key, row_values
 from reportgen.results.runs import Run, ScoreDistribution
@@ -82,6 +83,10 @@ class Results(Record):
     segments: list[Segment] = Field(default=[], repr=False)
     segment_search: SegmentSearch | None = Field(default=None, repr=False)
     recalibrations: list[Recalibration] = Field(default=[], repr=False)
+    # With `features` and `history`: how they lie in the headline dataset, for later runs.
+    input_profile: InputProfile | None = Field(default=None, repr=False)
+    # The same by a period's key or a dataset's name, while the findings are made. It is never stored.
+    input_profiles: dict[str, InputProfile] = Field(default={}, repr=False, exclude=True)
     cuts: list[CutInfo] = Field(default=[], repr=False)
     curves: list[Curves] = Field(default=[], repr=False)
     decisions: list[DecisionCurves] = Field(default=[], repr=False)
