@@ -120,7 +120,7 @@ def _table(table: Element, frame: Element, section: str, heading: str) -> Printe
 
 def _row(row: Element, is_stacked: bool) -> PrintedRow:
     is_bold = bool(_classes(row) & {"strong", "group"})
-    cells = []
+    cells: list[PrintedCell] = []
     for cell in (child for child in row if child.tag in ("th", "td")):
         classes, span = _classes(cell), cell.get("colspan", "")
         align = "left" if classes & {"text", "apart"} or not cells else "right"

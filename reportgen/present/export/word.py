@@ -113,7 +113,7 @@ def _fill_row(
         paragraph = box.paragraphs[0]
         # By its id, as looking a style up by name takes longer than all the rest.
         paragraph._p.style = "TableText"
-        paragraph.alignment = WD_ALIGN_PARAGRAPH[cell.align.upper()]
+        paragraph.alignment = getattr(WD_ALIGN_PARAGRAPH, cell.align.upper())
         paragraph.paragraph_format.keep_with_next = is_kept or None
         _add_runs(paragraph, cell.runs, points)
 

@@ -53,7 +53,7 @@ class ObjectStore:
         whole = folder / pattern
         if _NO_NAME in whole.parts:
             # fsspec's own glob finds nothing beyond two slashes.
-            from fsspec.utils import glob_translate
+            from fsspec.utils import glob_translate  # type: ignore[import-untyped]
 
             start = Path(*whole.parts[: whole.parts.index(_NO_NAME)])
             matches = re.compile(glob_translate(whole.as_posix())).match
