@@ -58,6 +58,11 @@ class OpeningView:
     def future_elsewhere(self) -> int:
         return sum(info.future for info in self._results.datasets if info is not self._dataset)
 
+    @property
+    def is_imbalanced(self) -> bool:
+        skill = self._results.finding("beats_chance")
+        return skill is not None and not skill.details["even_classes"]
+
     @cached_property
     def class_lines(self) -> list[ClassLine]:
         """The positive class and the other; or of many, the charlatan's and those found least often."""

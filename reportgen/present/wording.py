@@ -120,5 +120,7 @@ class Wording:
         except TemplateNotFound:
             return None
         concerns = [each.id for each in self.results.findings if each.severity == "concern"]
-        words = self.run(name, finding=finding, view=view_of(self.report, finding), concerns=concerns)
+        cases = self.report.folds.cases if self.report.folds else self.report.dataset.rows
+        view = view_of(self.report, finding)
+        words = self.run(name, finding=finding, view=view, concerns=concerns, cases=cases)
         return Answer.of(finding, words, evidence_section(self.report, finding.id))

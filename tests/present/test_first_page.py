@@ -180,6 +180,17 @@ def test_a_misjudged_group_is_given_with_its_counts():
     assert '<a class="evidence" href="#slices">' in first_page(results)
 
 
+@pytest.mark.parametrize(
+    ("offset", "error", "advice"), [(0, 1, "Mend its probabilities"), (2.5, -1, "would widen")]
+)
+def test_recalibrating_is_advised_only_where_it_would_narrow_the_gap(offset, error, advice):
+    # The model does not know that the small group is so risky, or wrongly thinks that it is.
+    said = answer(of_world(sites(*[Site(3000)] * 3, Site(1500, offset, error=error)))[1], "uneven_errors")
+
+    assert text_of(said.statement) == "Its false alarms fall more heavily on g = 3."
+    assert advice in said.next_step
+
+
 def test_a_check_on_a_gap_is_shown_with_the_rates_behind_it():
     checks = [{"metric": "fpr", "gap": "g", "max": 0.9}]
     frame, results = of_world(sites(Site(500), Site(500, offset=1.5), checks=checks))

@@ -67,17 +67,20 @@ class AgainstRest:
         rows = [None if is_out else row for row, is_out in zip(self.rows, is_left_out, strict=True)]
         return AgainstRest(self.results, self.metric, rows, self.weights)
 
-    def findings(self, id: str, z: float) -> list[Finding]:
+    def findings(self, id: str, z: float, unmask: bool = True) -> list[Finding]:
         """One for each group that is a yes, or else for the most pressing.
 
-        A very poor group drags down the others' rest, so each yes is taken out and the others are looked at
-        again. Evidence: `own`, `rest` and `difference`. Details: `margin`, and how many were `taken_out`.
+        A very poor group drags down the others' rest, so to `unmask` them each yes is taken out, and they
+        are looked at again. Evidence: `own`, `rest` and `difference`. Details: `margin`, and how
+        many were `taken_out`.
         """
         found: list[Finding] = []
         test, is_named = self, np.zeros(len(self.rows), bool)
         while (is_yes := test.effects.matter(z)).any():
             named = test.effects.pressing_first(z)[: int(is_yes.sum())]
             found += [test.finding(id, index, test.effects, z, int(is_named.sum())) for index in named]
+            if not unmask:
+                break
             is_named |= is_yes
             test = self.without(is_named)
         return found or [self.finding(id, i, self.effects, z) for i in self.effects.pressing_first(z)[:1]]

@@ -22,7 +22,9 @@ def weak_class(results: Results) -> Finding | None:
     if len(defined) < 2:
         return None
     test = AgainstRest(results, metric, defined, np.ones(len(defined)))
-    finding = overall("weak_class", test.findings("weak_class", needed_z(results, test.effects.looks)))
+    # Classes always differ somewhat, so looking again would name all but the easiest.
+    parts = test.findings("weak_class", needed_z(results, test.effects.looks), unmask=False)
+    finding = overall("weak_class", parts)
     if finding is None:
         return None
     if finding.answer == "yes":

@@ -17,8 +17,11 @@ class View(SliceView):
 
     @property
     def is_off_itself(self) -> bool:
-        """If not, the slice differs from the rest mainly because the rest is off."""
-        return side(self.own, 1) == ("above" if self.finding.details["understated"] else "below")
+        """Whether its ratio is clearly not 1, and is further from 1 than the rest's is the other way."""
+        product = (self.own.value or 0) * (self.rest.value or 0)
+        if self.finding.details["understated"]:
+            return side(self.own, 1) == "above" and product >= 1
+        return side(self.own, 1) == "below" and product <= 1
 
     @property
     def largest_factor(self) -> float | None:

@@ -40,11 +40,11 @@ class SliceView:
             return None
         return at_most_text(self.own.metric, max((end or 0) if is_error else -(end or 0) for end in ends))
 
-    def is_a_concern_of(self, finding_id: str) -> bool:
-        """Whether another finding names this slice as a concern."""
+    def concern_of(self, finding_id: str) -> Finding | None:
+        """The part of another finding that names this slice as a concern."""
         other = self.report.results.finding(finding_id)
         parts = other.parts if other else []
-        return any(part.severity == "concern" and self.own.slice in part.subjects for part in parts)
+        return next((p for p in parts if p.severity == "concern" and self.own.slice in p.subjects), None)
 
 
 def _slices(finding: Finding) -> Iterator[Finding]:

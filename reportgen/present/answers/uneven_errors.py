@@ -1,5 +1,7 @@
 """For the words on `uneven_errors`."""
 
+from typing import Literal
+
 from reportgen.present.answers.slice_view import SliceView
 
 
@@ -9,6 +11,14 @@ class View(SliceView):
         """Those of the class that the rate is of."""
         rates = self.report.task.error_rates(self.report.results.classes)
         return self.info.class_rows[rates.index((self.own.metric, self.own.class_name))]
+
+    @property
+    def recalibration(self) -> Literal["narrows", "widens"] | None:
+        """What mending the slice's misjudged risk would do to its gap."""
+        misjudged = self.concern_of("misjudged_slice")
+        if misjudged is None:
+            return None
+        return "narrows" if misjudged.details["understated"] == (self.own.metric == "fnr") else "widens"
 
     @property
     def prevalence_differs(self) -> bool:
