@@ -177,7 +177,7 @@ def test_a_misjudged_group_is_given_with_its_counts():
 
     assert text_of(said.statement) == "It understates the risk for g = 3."
     assert f"expects {group.p.sum():.0f} positive cases there, and {group.y.sum()} occurred" in said.text
-    assert '<a class="evidence" href="#slices">' in first_page(results)
+    assert re.search('class="evidence" href="#(slices|validation)"', first_page(results))
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from reportgen.judge.findings.operating_point import meets_target, pays_costs
 from reportgen.judge.findings.over_time import got_worse
 from reportgen.judge.findings.rival_by_slice import worse_in_slice
 from reportgen.judge.findings.rivals import better_model
+from reportgen.judge.findings.segments import weak_segment
 from reportgen.judge.findings.shift import scores_shifted
 from reportgen.judge.findings.skill import beats_chance, separates_classes
 from reportgen.judge.findings.trust import few_cases, optimistic, selective_labels, worse_than_training
@@ -35,6 +36,7 @@ QUESTIONS: list[Callable[[Results], Finding | None]] = [
     worse_in_slice,
     weak_class,
     weak_slice,
+    weak_segment,
     miscalibrated,
     misjudged_slice,
     uneven_errors,
