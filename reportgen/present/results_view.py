@@ -105,6 +105,19 @@ class ResultsView:
         tp, fp, fn, tn = (self.find("metrics", cell, **where).value for cell in Outcomes._fields)
         return None if tp is None or fp is None or fn is None or tn is None else Outcomes(tp, fp, fn, tn)
 
+    def in_all(self, cost: Row) -> Row:
+        """A cost per case, or a difference of two, as a total over the cases that got an answer."""
+        models = [name for name in (cost.model, cost.versus) if name in self.colours]
+        answered = {
+            self.row("answered_share", dataset=cost.dataset, model=name).value or 1 for name in models
+        }
+        # Two models that answer different cases have no cases in common to add up over.
+        if cost.value is None or len(answered) > 1:
+            return Row(**cost.key._asdict())
+        cases = sum(self.datasets[cost.dataset].class_weights) * max(answered, default=1)
+        lower, upper = (None if limit is None else limit * cases for limit in (cost.lower, cost.upper))
+        return replace(cost, value=cost.value * cases, lower=lower, upper=upper)
+
     def shown(self, place: Place, *kinds: Kind) -> list[str]:
         """The metrics that are declared for a table; with `kinds`, those of each kind in turn."""
         metrics = [metric for metric in self.metrics.shown_in(place) if metric.id in self.measured]

@@ -51,7 +51,13 @@ def many_models(count):
     return binary(scored(400, 100, models=count), models=models, headline={"model": "model 1"})
 
 
+def classes_twice():
+    (spec, large), (_, small) = (multiclass(["cat", "dog", "fox"], rows) for rows in (600, 200))
+    return spec, large | {"abroad": small["test"]}
+
+
 CASES = {
+    "classes_twice": classes_twice,
     "two_hundred_shops": lambda: shops(200),
     "ten_shops": lambda: shops(10),
     "months": months,

@@ -250,6 +250,7 @@ CASES = {
         thresholds=[{"name": "safe", "min_sensitivity": 0.9, "confidence": 0.95, "chosen_on": "tuning"}],
         max_fpr=0.1,
     ),
+    "inconclusive": lambda: binary(scored(), checks=[{"metric": "roc_auc", "min": 0.85}]),
     "crowded": crowded,
     "overfull": overfull,
     "long_about": lambda: binary(

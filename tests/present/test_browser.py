@@ -147,6 +147,59 @@ def test_a_choice_moves_the_curves_the_slider_and_the_matrices_together(visit):
     assert len(ids) == len(set(ids))
 
 
+def test_a_choice_turns_every_sentence_table_and_chart_of_its_section(visit):
+    page, frame = visit("mixed"), CASES["mixed"]()[1]["march"]
+    assert page.locator("#ranking .choices:visible").count() == 1
+    choose(page, "ranking", model="low", dataset="march")
+    auc = roc_auc_score(frame.y == "fraud", -frame.risk)
+    tp, fn, _, _ = counts_of(frame, frame.risk.rank() <= 50)
+
+    assert f"low puts them in the right order {auc:.1%} of the time" in page.inner_text("#ranking")
+    for figure in ("scores", "cuts"):
+        assert "of low" in page.inner_text(f"#figure-{figure} .remark")
+    assert page.inner_text("#thresholds .switch >> nth=0").count("Model low calls") == 1
+    assert "Metrics of low on march" in page.inner_text("#thresholds")
+    assert f"{tp}/{tp + fn}" in page.inner_text("#thresholds")
+
+
+def test_a_choice_of_dataset_turns_every_class(visit):
+    page, frames = visit("classes_twice"), CASES["classes_twice"]()[1]
+    for name, frame in frames.items():
+        choose(page, "classes", dataset=name)
+        line = page.locator("#classes .table tbody tr").first.locator("th, td").all_inner_texts()
+        assert line[:2] == ["cat", str((frame.y == "cat").sum())]
+        assert f"actual class of {name}" in page.inner_text("#classes .matrix")
+
+
+def test_on_a_phone_whatever_takes_the_focus_can_be_seen(visit):
+    page = visit("review", 390, 664)
+    is_seen = """async () => {
+      await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+      const focused = document.activeElement, box = focused.getClientRects()[0];
+      if (!focused.closest("#summary, #imbalance, #ranking")) return true;
+      const y = Math.min(box.bottom, innerHeight) - 4;
+      const seen = focused.contains(document.elementFromPoint(box.left + box.width / 2, y));
+      return seen || focused.outerHTML.slice(0, 120);
+    }"""
+    page.focus("#summary")
+    visited = 0
+    while page.locator("#appendix :focus").count() == 0:
+        page.keyboard.press("Tab")
+        assert page.evaluate(is_seen) is True
+        visited += page.locator(".with-slider .picture:focus").count()
+    assert visited == 3
+
+
+def test_a_tap_beside_a_dot_gives_the_dot_and_not_the_guide_under_the_finger(visit):
+    page = visit("mixed", 390, 664, has_touch=True)
+    dot = dots(page, GREY)
+    dot.evaluate("dot => dot.scrollIntoView({block: 'center'})")
+    x, y = middle(dot)
+    # The diagonal starts at the charlatan's dot.
+    page.touchscreen.tap(x + 9, y - 6)
+    assert not page.inner_text("#figure-roc .tip").startswith("guessing")
+
+
 def test_the_prevalence_slider_works_by_keyboard_and_follows_bayes_rule(visit):
     page, frame = visit("mixed"), CASES["mixed"]()[1]["april"]
     tp, fn, fp, tn = counts_of(frame, frame.p0.rank(ascending=False) <= 50)

@@ -135,12 +135,14 @@ def test_each_drawn_model_is_named_and_has_a_colour_of_its_own(figures, name):
         assert ("(10 of 30 models)" in named) == (len(colours) == 30)
 
 
-def test_more_models_do_not_mean_more_drawings(press):
+def test_a_further_model_adds_only_the_drawings_of_its_own_scores(press):
     few, many = (
         press.render(evaluated(name)).files["index.html"] for name in ("three_models", "thirty_models")
     )
-    assert len(re.findall(rb'<svg [^>]*width="330"', few)) == len(re.findall(rb'<svg [^>]*width="330"', many))
-    assert len(many) < 800_000
+    drawings = [len(re.findall(rb'<svg [^>]*width="330"', page)) for page in (few, many)]
+    # The switch offers ten of the thirty, each with its histogram and its metrics by cut.
+    assert drawings[1] - drawings[0] == 2 * (10 - 3)
+    assert len(many) < 1_200_000
 
 
 def test_formal_terms_reach_the_labels_and_the_hover_values(figures):
@@ -160,8 +162,9 @@ def test_a_few_groups_are_all_named_and_of_many_the_failing_one_is(figures):
         assert {dot["name"]: dot["value"] for dot in rows(figure, "dot")} == pytest.approx(missed)
         assert len(rows(figure, "interval")) == count
         assert [dot["name"] for dot in rows(figure, "dot", colour=RED)] == ["shop 7"]
-        assert "shop 7" in texts(figure)
-        assert (set(missed) <= set(texts(figure))) == (count == 10)
+        assert any(text.startswith("shop 7") for text in texts(figure))
+        labels = {f"{shop} ({cases})" for shop, cases in frame.shop.value_counts().items()}
+        assert (labels <= set(texts(figure))) == (count == 10)
 
 
 def test_periods_show_gaps_thin_labels_bounds_and_verdicts(figures):

@@ -12,7 +12,7 @@ from tests.present.hard_cases import evaluated
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not on PATH")
-REPORTS = ("everything", "thirty_classes")
+REPORTS = ("everything", "thirty_classes", "inconclusive")
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +68,7 @@ def test_terms_lead_to_a_sorted_glossary(visit):
     page = visit(width=390)
     labels = page.locator(".glossary b").all_inner_texts()
     assert labels == sorted(labels, key=str.lower)
-    assert {"Charlatan", "Slice", "Interval", "Not established", "PSI"} <= set(labels)
+    assert {"Charlatan", "Slice", "Interval", "PSI"} <= set(labels)
     targets = page.eval_on_selector_all(
         "a.term", "links => links.map(a => document.querySelector(a.hash)?.id)"
     )
@@ -78,6 +78,25 @@ def test_terms_lead_to_a_sorted_glossary(visit):
     strip = page.locator("nav .sections").bounding_box()
     assert strip["y"] == 0
     assert strip["height"] <= page.locator(":target").bounding_box()["y"] < 800
+
+
+def test_a_term_leads_to_its_own_entry_and_not_to_a_shorter_one(visit):
+    links = visit().eval_on_selector_all(
+        "a.term", "links => links.map(a => [a.innerText.toLowerCase(), a.hash.slice('#term-'.length)])"
+    )
+    assert {id for text, id in links if text in ("false positive rate", "false alarm rate")} == {"fpr"}
+    assert ["false positive rate", "fpr"] in links
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_an_inconclusive_check_says_why_and_what_would_settle_it_in_the_verdict(visit, width):
+    box = visit("inconclusive", width).locator(".verdict.is-inconclusive")
+    [check] = evaluated("inconclusive").checks
+    assert check.row.lower < 0.85 < check.row.upper
+    assert "Verdict: inconclusive" in box.inner_text()
+    assert "does not settle" in box.inner_text()
+    assert f"{check.rows_to_settle:,}" in box.inner_text()
+    assert box.evaluate("box => box.scrollWidth <= box.clientWidth")
 
 
 @pytest.mark.parametrize("width", [360, 390])

@@ -57,15 +57,16 @@ def test_it_claims_both_standards_and_its_tags_keep_their_rules(pdf_press):
     assert all(element["/Alt"] for element, _ in found if element["/S"] == "/Figure")
 
 
-def test_one_model_takes_about_six_pages_of_selectable_text(typical):
+def test_one_model_takes_about_five_pages_of_selectable_text(typical):
     texts = [page.extract_text() for page in read(typical).pages]
-    assert 5 <= len(texts) <= 7
+    assert 4 <= len(texts) <= 6
     assert re.search(r"Class imbalance[^\d]*2", texts[0])
     assert "no-information rate" not in texts[0]
     assert all(words in texts[1] for words in ("no-information rate", "Contrarian", "What happens to"))
     assert all(f"Page {number} of {len(texts)}" in text for number, text in enumerate(texts, start=1))
     assert all("Typical" in text for text in texts)
-    assert [number for number, text in enumerate(texts) if "Signature" in text] == [0]
+    assert [number for number, text in enumerate(texts) if "Signature" in text] == [len(texts) - 1]
+    assert len(" ".join(texts).split()) <= 2400
     assert len(typical.files["index.html"]) < 500_000
 
 
@@ -76,8 +77,9 @@ def test_a_new_press_gives_the_same_bytes_as_one_that_has_made_other_reports(pdf
         assert fresh.render(results, None, ATTACHMENTS) == pdf_press.render(results, None, ATTACHMENTS)
 
 
-def test_page_one_stands_alone_however_much_there_is(pdf_press):
-    first, *_, last = read(pdf_press.render(evaluated("overfull"))).pages
+def test_however_much_page_one_has_no_page_holds_only_a_scrap(pdf_press):
+    first, *others, last = read(pdf_press.render(evaluated("overfull"))).pages
+    assert min(len(page.extract_text()) for page in others) > 1000
     assert "Signature" in last.extract_text()
     assert len(last.extract_text()) > 600
     assert (first.mediabox.width, first.mediabox.height) == (612, 792)

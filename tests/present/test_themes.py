@@ -39,8 +39,8 @@ def test_the_manuals_templates_work(press, tmp_path):
     html = text_of(themed(press, tmp_path, files, evaluated("hard_labels")))
     summary = press.render(evaluated("hard_labels"), tmp_path).files["summary.md"].decode()
     assert len(files) == 3
-    assert "Does it outperform the benchmark? That is not shown." in html
-    assert "**Does it outperform the benchmark?** That is not shown. The benchmark's balanced" in summary
+    assert "It is not shown to outperform the benchmark. The benchmark's balanced" in html
+    assert "**It is not shown to outperform the benchmark.** The benchmark's balanced" in summary
     assert "Policy MR-7 asks for a balanced accuracy; here it is 0.500" in html
     assert "Internal: model risk" in html
     assert "The contrarian always says" in html
@@ -76,7 +76,7 @@ def test_a_broken_template_is_named_with_its_line(press, tmp_path, source, cause
 
 def test_logo_accent_and_extra_styles(press, tmp_path):
     look = Look(accent="#7a003c", logo="data:image/png;base64,AAAA")
-    results = evaluated("counts").model_copy(update={"look": look})
+    results = evaluated("three_positives").model_copy(update={"look": look})
     html = themed(press, tmp_path, {"custom.css": "h1 > b { color: teal }"}, results)
     assert "--accent: #7a003c" in html
     assert 'stroke="#7a003c"' in html
@@ -89,7 +89,7 @@ def test_every_documented_name_can_be_used(tmp_path):
         "sections/opening.html": """
             {{ opening.scope|prose }} {{ opening.caution }} {{ opening.tally }}
             {{ parts.show(opening.checks) }} {{ parts.table(opening.models) }}
-            {% for answer in opening.answers if answer.verdict == "No, it is worse." %}
+            {% for answer in opening.answers if answer.id == "better_model" and answer.is_concern %}
             Worse: {{ answer.question|prose }} {{ answer.text }}
             {% endfor %}
             {{ first_page.about|length }} {{ first_page.more_about|length }} {{ first_page.has_description }}
@@ -114,7 +114,7 @@ def test_every_documented_name_can_be_used(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(source, encoding="utf-8")
     text = text_of(page_html(evaluated("review"), tmp_path))
-    assert "Worse: Is it better than production? Its AUC is" in text
+    assert "Worse: Is it better than production?" in text
     assert "Over all thresholds (ranking)" in text
     assert text.index("scores overlap") < text.index("Take one “fraud” case")
     assert "Mcnemar’s Test" in text
@@ -144,12 +144,17 @@ def test_omit_drops_each_part_and_every_link_to_it(for_print):
 
 def test_with_everything_omitted_page_one_remains():
     text = text_of(page_html(evaluated("typical").model_copy(update={"look": Look(omit=list(OMITTABLE))})))
-    assert "Is the accuracy just imbalance?" in text
-    assert text.endswith("no case is flagged.")
+    assert "beside a charlatan" in text
+    assert "Contents" not in text
+    assert "Appendix" not in text
 
 
 def test_the_manual_names_all_that_can_be_omitted():
-    assert re.findall(r"^\| `(\w+)` \| `(?:lead|gains)`", MANUAL, re.MULTILINE) == list(SECTIONS)
+    assert re.findall(
+        r"^\| `(\w+)` \| `\w+`[^|]*\| [^|]*\|$",
+        MANUAL.partition("## Sections")[2].partition("\n## ")[0],
+        re.MULTILINE,
+    ) == list(SECTIONS)
     assert all(f"`{id}`" in MANUAL for id in OMITTABLE)
 
 

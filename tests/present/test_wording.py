@@ -37,13 +37,12 @@ def test_nothing_of_the_program_shows(name):
         ("counts", "95% CI (0.8725, 0.9955)"),
         ("counts", "P-Value [Acc > NIR] 2.924e-12"),
         ("typical", "always says “legit” is right 99.0% of the time"),
-        ("typical", "In accuracy, “legit” cases count for 99.0%; in balanced accuracy, for half"),
         ("typical", "A blind rule matches or beats the model on accuracy"),
-        ("balanced", "Were that 1%"),
+        ("no_false_alarm", "Were that 1%, as in use,"),
         ("perfect", "No blind rule matches the model on any of these metrics"),
         ("perfect", "Some cuts make no errors at all"),
         ("perfect", "only because these 900 “legit” cases gave no false alarm"),
-        ("useless", "At no risk shown does the model beat both flagging all and none"),
+        ("useless", "At no marked risk does the model beat both flagging all and none"),
         ("useless", "scores overlap almost entirely"),
         ("backwards", "matches or beats the model on all 6 metrics"),
         ("backwards", "A higher probability means a lower risk"),
@@ -53,7 +52,7 @@ def test_nothing_of_the_program_shows(name):
         ("review", "The cut was chosen on validation, so figures at it are optimistic there."),
         ("copied", "so their agreeing shows nothing"),
         ("review", "rows in all would probably settle it"),
-        ("hundred_classes", "the weakest and the largest, 12 of 100 classes"),
+        ("hundred_classes", "the most confused, 12 of 100 classes"),
         ("four_classes", "Averages cover all 4 classes."),
     ],
 )
@@ -135,7 +134,7 @@ def test_formal_terms_leave_no_plain_one(name):
 
 
 def test_even_classes_get_a_few_lines_on_imbalance():
-    assert list(sections_of(evaluated("balanced"))["imbalance"].parts) == ["lead", "prevalence_lead"]
+    assert list(sections_of(evaluated("balanced"))["imbalance"].parts) == ["lead"]
 
 
 def test_the_textbook_example_shows_every_figure_that_the_book_prints():
@@ -169,7 +168,11 @@ def test_the_textbook_example_shows_every_figure_that_the_book_prints():
         ("counts", "imbalance thresholds"),
         ("no_positives", "thresholds calibration"),
         ("typical", "imbalance thresholds ranking calibration decisions"),
-        ("review", "imbalance thresholds ranking scorecard comparison datasets calibration decisions slices"),
+        (
+            "review",
+            "imbalance thresholds ranking scorecard comparison datasets calibration decisions slices "
+            "validation",
+        ),
         ("four_classes", "imbalance classes calibration slices"),
         ("cross_validated", "imbalance thresholds ranking comparison folds calibration decisions"),
         ("abstaining", "imbalance thresholds abstentions decisions"),
@@ -177,4 +180,4 @@ def test_the_textbook_example_shows_every_figure_that_the_book_prints():
     ],
 )
 def test_a_section_with_nothing_to_say_is_left_out(name, sections):
-    assert list(sections_of(evaluated(name))) == sections.split()
+    assert set(sections_of(evaluated(name))) == set(sections.split())

@@ -33,6 +33,12 @@ class Entry(NamedTuple):
     name: str
     row: Row
     colour: str
+    # How many rows the figure rests on, where that is worth saying.
+    rows: int | None = None
+
+    @property
+    def label(self) -> str:
+        return self.name if self.rows is None else f"{self.name} ({numbers.count(self.rows)})"
 
 
 def models(focus: Focus) -> Plot | None:
@@ -190,11 +196,11 @@ def _named(
 ) -> Plot | None:
     if all(entry.row.value is None for entry in entries):
         return None
-    plot = _in_rows([entry.name for entry in entries], title, entries[0].row.metric, row_height, total)
+    plot = _in_rows([entry.label for entry in entries], title, entries[0].row.metric, row_height, total)
     plot.keys = [entry.key for entry in entries]
     for place, entry in enumerate(entries, start=1):
         plot.traces += _dot_and_interval(entry, place)
-        plot.notes.append(MarginNote(place, entry.name, RED if entry.colour == RED else INK, "left"))
+        plot.notes.append(MarginNote(place, entry.label, RED if entry.colour == RED else INK, "left"))
         plot.notes.append(MarginNote(place, numbers.figure(entry.row), entry.colour, "right"))
     if mark:
         plot.traces.append(mark)
@@ -252,7 +258,7 @@ def _dot_and_interval(entry: Entry, place: int) -> Iterator[Trace]:
     row = entry.row
     if row.value is None:
         return
-    tip = f"{entry.name}: {numbers.with_interval(row)}"
+    tip = f"{entry.label}: {numbers.with_interval(row)}"
     yield Trace("dot", entry.name, entry.colour, {"row": [place], "value": [row.value]}, tip=tip, tag=place)
     if row.lower is not None and row.upper is not None:
         limits: Columns = {"row": [place], "value": [row.lower], "upper": [row.upper]}
@@ -288,8 +294,9 @@ def _slice_entries(focus: Focus, view: SlicesView, infos: Iterable[SliceInfo]) -
     for info in infos:
         row = focus.row(focus.metric.id, slice=info.key, class_name=focus.class_name)
         is_concern = focus.is_headline and view.severity(row) == "concern"
-        name = f"{info.value} ({numbers.count(_rows_behind(row, info, focus))})"
-        yield Entry(info.key, name, row, RED if is_concern else focus.colour)
+        yield Entry(
+            info.key, info.value, row, RED if is_concern else focus.colour, _rows_behind(row, info, focus)
+        )
 
 
 def _rows_behind(row: Row, info: SliceInfo, focus: Focus) -> int:

@@ -31,6 +31,11 @@ def roc(focus: Focus) -> Plot | None:
         elif band := focus.sweeps[model].band:
             columns = {"fpr": band.fpr, "sensitivity": band.lower, "upper": band.upper}
             plot.traces.append(Trace("band", model, focus.colours[model], columns, tag=focus.tag(model)))
+    for threshold in focus.results.thresholds:
+        # Logged decisions follow no one cut, so they need not lie on the curve.
+        if threshold.rule == "flagged":
+            x, y = (focus.row(metric, threshold=threshold.name).value for metric in ("fpr", "sensitivity"))
+            plot.traces.append(_operating_point(threshold.name, focus.colour, x, y))
     plot.traces.append(_operating_point(focus.charlatan_name, GREY, focus.commonest, focus.commonest))
     plot.traces.append(_diagonal(focus, "fpr"))
     return plot

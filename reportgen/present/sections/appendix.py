@@ -38,6 +38,7 @@ CARET = {
     "roc_auc_delong": "CI (DeLong)",
 }
 CARET_INTERVALS = ("accuracy_exact", "roc_auc_delong")
+LEFT_OUT = ("dropped", "ignored", "pending", "future", "weightless")
 ALWAYS_COUNTED = ("rows", "positives", "negatives", "dropped")
 
 
@@ -49,6 +50,10 @@ class AppendixView:
     def weights(self) -> list[str]:
         """The columns that weight some dataset."""
         return list(dict.fromkeys(info.weight for info in self._report.datasets.values() if info.weight))
+
+    @property
+    def count_columns(self) -> list[str]:
+        return list(dict.fromkeys(info.count for info in self._report.datasets.values() if info.count))
 
     @property
     def clusters(self) -> list[str]:
@@ -71,7 +76,7 @@ class AppendixView:
         classes: dict[str, float | None] = {"classes": sum(map(bool, info.class_rows))}
         if self._report.is_binary:
             classes = {"positives": info.class_rows[1], "negatives": info.class_rows[0]}
-        left_out = {name: getattr(info, name) for name in ("dropped", "ignored", "pending", "weightless")}
+        left_out = {name: getattr(info, name) for name in LEFT_OUT}
         weight = sum(info.class_weights) if info.weight else None
         return {"rows": info.rows, **classes, **left_out, "clusters": info.clusters, "weight": weight}
 

@@ -82,7 +82,7 @@ class ComparisonView(SectionView):
         parts = (part.parts or [part]) if part else []
         return {one.evidence["difference"].metric: one for one in parts if "difference" in one.evidence}
 
-    def metric_lines(self, outcomes: Mapping[str, str]) -> Iterator[Line]:
+    def metric_lines(self, outcomes: Mapping[str, str], total_cost: str) -> Iterator[Line]:
         report = self.report
         for difference in self.differences:
             id = difference.metric
@@ -92,6 +92,9 @@ class ComparisonView(SectionView):
                 outcome = _outcome_cell(self.judged[id], outcomes)
             cells = (estimate_cell(own), estimate_cell(other), difference, outcome)
             yield line(report.metrics[id].label, cells, style="strong" if id in self.judged else "")
+            if id == "cost":
+                totals = [estimate_cell(report.in_all(row)) for row in (own, other)]
+                yield line(total_cost, totals, report.in_all(difference), "")
 
     @cached_property
     def _parts(self) -> dict[str, Finding]:

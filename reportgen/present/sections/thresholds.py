@@ -35,6 +35,11 @@ class ThresholdsView(SectionView):
     def cuts(self) -> list[CutInfo]:
         return [cut for threshold in self.results.thresholds if (cut := self.report.cut(threshold.name))]
 
+    @property
+    def has_cutoffs(self) -> bool:
+        """Whether any threshold goes by the score, and not by logged decisions."""
+        return any(cut.flags != "as_logged" for cut in self.cuts)
+
     @cached_property
     def listed_cuts(self) -> list[CutInfo]:
         """Those for a table, which would only repeat the names of cuts that are named after their values."""
@@ -146,8 +151,7 @@ class ThresholdsView(SectionView):
         }
         return " ".join(style for style, applies in styles.items() if applies)
 
-    @property
-    def metric_lines(self) -> Iterator[Line]:
+    def metric_lines(self, total_cost: str) -> Iterator[Line]:
         """The plain shares come first, as they have counts to show."""
         report, shown = self.report, self.report.shown("matrix")
         shares = ("sensitivity", "specificity", "precision", "npv", "accuracy", "detection_prevalence")
@@ -161,6 +165,9 @@ class ThresholdsView(SectionView):
                 else:
                     cells.append(interval_cell(row, fraction=text))
             yield line(report.metrics[id].label, cells)
+        if "cost" in shown:
+            totals = (report.in_all(report.row("cost", **where)) for where in self.columns.values())
+            yield line(total_cost, [(total, "" if self.has_count_columns else None) for total in totals])
 
     @cached_property
     def unseen(self) -> list[tuple[str, str]]:

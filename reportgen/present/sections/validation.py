@@ -100,29 +100,19 @@ class ValidationView(SectionView):
     def row(self, metric: str, place: Place) -> Row:
         return self.report.row(metric, dataset=place.dataset, slice=place.slice)
 
-    def flagging_all(self, place: Place) -> float | None:
-        """Its net benefit there."""
-        cuts = (cut for cut in self.results.cuts if cut.dataset == place.dataset)
-        own = (self.report.model.name, self.report.headline.threshold)
-        risk = next((cut.cutoff for cut in cuts if (cut.model, cut.threshold) == own), None)
-        prevalence = self.row("prevalence", place).value
-        if risk is None or prevalence is None or not 0 < risk < 1:
-            return None
-        return prevalence - (1 - prevalence) * risk / (1 - risk)
+    def lead(self, place: Place) -> Row:
+        """Its net benefit minus that of flagging all."""
+        return self.report.find(
+            "leads", "net_benefit", dataset=place.dataset, slice=place.slice, versus="flag_all"
+        )
 
     @cached_property
     def losing(self) -> list[Place]:
-        """Where the estimate of net benefit is below that of flagging all, shown or not."""
-        if self.risk is None:
-            return []
+        """Where the estimate of net benefit is below that of flagging all, shown or not. The worst first."""
         wholes = (place for place in self.places if place.info is None)
         sites = (Place(info.dataset, info.class_rows, info) for info in self.sites)
-        benefits = ((p, self.row("net_benefit", p).value, self.flagging_all(p)) for p in (*wholes, *sites))
-        return [
-            place
-            for place, own, blind in benefits
-            if own is not None and blind is not None and own < blind - numbers.RESIDUE
-        ]
+        leads = ((self.lead(place).value or 0, place) for place in (*wholes, *sites))
+        return [place for lead, place in sorted(leads, key=lambda pair: pair[0]) if lead < -numbers.RESIDUE]
 
     def lines(self, pool: Callable[[SliceInfo], str]) -> Iterator[Line]:
         has_several_columns = len({info.column for info in self.sites}) > 1
@@ -150,8 +140,5 @@ class ValidationView(SectionView):
         yield self.row("roc_auc", place), interval_cell(ratio, MARKS[self.severity(ratio)])
         yield self.row("calibration_slope", place)
         if self.risk is not None:
-            benefit, blind = self.row("net_benefit", place), self.flagging_all(place)
-            yield (
-                benefit,
-                Cell(numbers.value_of("net_benefit", blind), style="fooled" if place in self.losing else ""),
-            )
+            yield self.row("net_benefit", place)
+            yield interval_cell(self.lead(place), "fooled" if place in self.losing else "")
