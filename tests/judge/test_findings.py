@@ -177,6 +177,6 @@ def test_the_published_rates_are_of_todays_scenarios_and_meet_their_bounds():
     assert [(row["scenario"], row["question"]) for row in rates] == [
         (s.name, q) for s in study.SCENARIOS for q in s.truths
     ]
-    assert study.table() in Path(__file__).parents[2].joinpath("docs/methods.md").read_text("utf-8")
+    assert study.table() in Path(__file__).parents[2].joinpath("docs/studies.md").read_text("utf-8")
     # 5%, and twice the study's own noise.
     assert max(float(row["yes"]) for row in rates if row["truth"] == "no") <= 7.2
