@@ -6,9 +6,9 @@ from reportgen.problems import InputError
 from reportgen.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from reportgen.api import Results, build, evaluate, load
+    from reportgen.api import Results, build, evaluate, load, mistakes
 
-__all__ = ["InputError", "Results", "__version__", "build", "evaluate", "load"]
+__all__ = ["InputError", "Results", "__version__", "build", "evaluate", "load", "mistakes"]
 
 
 def __getattr__(name: str) -> Any:

@@ -20,6 +20,7 @@ from reportgen.workers import Scheduler
 
 if TYPE_CHECKING:
     import altair as alt
+    import pandas as pd
 
 AnyPath = str | os.PathLike[str]
 
@@ -57,7 +58,7 @@ class Results(results.Results):
 
     def headline_metrics(self) -> dict[str, float]:
         """The headline's figures by metric id, with limits as `ID_lower` and `ID_upper`, where defined."""
-        figures = {}
+        figures: dict[str, float] = {}
         for row in self.reported.values():
             if row.slice is None and row.value is not None and self.headline.is_of(row):
                 parts = {"": row.value, "_lower": row.lower, "_upper": row.upper}
@@ -136,6 +137,27 @@ def build(
     if report.problems:
         raise InputError(report.problems)
     return Results._of(report.results) if report.results else load(report.folder / "results.json")
+
+
+def mistakes(
+    spec: AnyPath | Mapping[str, Any],
+    data: Mapping[str, Any] | None = None,
+    top: int = 50,
+    *,
+    slice: str | None = None,
+    segment: str | int | None = None,
+    as_of: str | date | None = None,
+) -> "pd.DataFrame":
+    """The headline's most confident mistakes, worst first, with all their columns. Nothing is written.
+
+    `slice` is such as "region=west", and `segment` is a weak segment's name or number. The index is each
+    row's position in the data, from 0.
+    """
+    from reportgen import pipeline
+
+    rows, messages = pipeline.mistakes(_inputs(spec, data), run_date(as_of), top, slice, segment)
+    _warn(messages)
+    return rows
 
 
 def load(path: AnyPath) -> Results:

@@ -40,6 +40,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
+AsOf = Annotated[
+    str | None, typer.Option(metavar="DATE", help="The day that the report stands for. Default: today.")
+]
 Data = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME=PATH", help="Today's file for one of the spec's datasets. May be repeated."),
@@ -97,10 +100,7 @@ def build(
     ] = None,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the site is written.")] = Path("out"),
     data: Data = None,
-    as_of: Annotated[
-        str | None,
-        typer.Option(metavar="DATE", help="The date that the run stands for. A later run of it restates it."),
-    ] = None,
+    as_of: AsOf = None,
     no_pdf: NoPdf = False,
     figures: Figures = None,
     tables: Tables = None,
@@ -179,6 +179,7 @@ def validate(
         list[Path], typer.Argument(metavar="SPEC...", help="Specs, or folders of them.", readable=False)
     ],
     data: Data = None,
+    as_of: AsOf = None,
     quiet: Quiet = False,
     scheduler: Scheduler = None,
 ) -> None:
@@ -192,6 +193,7 @@ def validate(
     from reportgen import batch, pipeline
 
     with _terminal(quiet) as terminal:
+        day = run_date(as_of)
         files, problems = batch.find_specs(specs)
         inputs = batch.read_specs(files, batch.parse_data(data or []))
         clashes = batch.name_clashes(inputs)
@@ -199,7 +201,9 @@ def validate(
         is_valid = not (problems or clashes)
         for file in files:
             try:
-                terminal.warn(pipeline.validate(inputs[file], scheduler, partial(terminal.progress, file)))
+                terminal.warn(
+                    pipeline.validate(inputs[file], day, scheduler, partial(terminal.progress, file))
+                )
             except Exception as error:
                 terminal.failure(file, error)
                 is_valid = False
@@ -207,6 +211,39 @@ def validate(
                 if file not in clashes:
                     terminal.say(f"{file}: the spec and its data are valid")
     raise typer.Exit(Status.PASSED if is_valid else Status.NOT_BUILT)
+
+
+@app.command()
+def mistakes(
+    spec: Annotated[Path, typer.Argument(metavar="SPEC", help="A spec.", readable=False)],
+    top: Annotated[int, typer.Option(metavar="N", help="How many rows to print.")] = 50,
+    in_slice: Annotated[
+        str | None, typer.Option("--slice", metavar="COLUMN=VALUE", help="Only this slice or period.")
+    ] = None,
+    segment: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this weak segment, by its name or number.")
+    ] = None,
+    data: Data = None,
+    as_of: AsOf = None,
+) -> None:
+    """Print the most confident mistakes as CSV, worst first.
+
+    They are rows of your data, so they never enter the site.
+
+    \b
+    Examples:
+      reportgen mistakes fraud.yaml > mistakes.csv
+      reportgen mistakes fraud.yaml --top 200 --slice region=west
+    """
+    from reportgen import batch, pipeline
+    from reportgen.publish.mistakes_csv import write_csv
+
+    with _terminal(quiet=True) as terminal:
+        inputs = batch.read_specs([spec], batch.parse_data(data or []))[spec]
+        rows, warnings = pipeline.mistakes(inputs, run_date(as_of), top, in_slice, segment)
+        terminal.warn(warnings)
+        with suppress(BrokenPipeError):
+            write_csv(rows, sys.stdout)
 
 
 @app.command()

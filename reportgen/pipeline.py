@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from reportgen import clock
 from reportgen.columns.inputs import load_inputs
@@ -28,6 +28,9 @@ from reportgen.spec.load import LoadedSpec, read_draft
 from reportgen.spec.models import Spec
 from reportgen.spec.names import is_folder_name
 from reportgen.workers import Progress, Scheduler, Workers, collecting_seldom
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @collecting_seldom()
@@ -91,11 +94,22 @@ def evaluate(inputs: BuildInputs, options: BuildOptions) -> tuple[Results, list[
     return judge(results, loaded, history), [*warnings, *history.warnings]
 
 
-def validate(inputs: BuildInputs, scheduler: Scheduler, progress: Progress) -> list[str]:
+def validate(inputs: BuildInputs, as_of: date | None, scheduler: Scheduler, progress: Progress) -> list[str]:
     """Read and check a spec and its data. Returns the warnings."""
-    loaded = load(inputs.source, inputs.data)
+    loaded = load(inputs.source, inputs.data, as_of)
     with connect(scheduler, loaded) as workers:
         return load_inputs(loaded, workers, progress).warnings
+
+
+def mistakes(
+    inputs: BuildInputs, as_of: date | None, top: int, in_slice: str | None, segment: str | int | None
+) -> tuple["pd.DataFrame", list[str]]:
+    """The headline's most confident mistakes, and the warnings from reading the data."""
+    from reportgen.measure.mistakes import worst_mistakes
+
+    loaded = load(inputs.source, inputs.data, as_of)
+    with connect(None, loaded) as workers:
+        return worst_mistakes(loaded, workers, top, in_slice, segment)
 
 
 def redraw(

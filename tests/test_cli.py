@@ -203,7 +203,9 @@ def test_schema_is_json(project):
     assert "positive_class" in json.loads(project.run("schema").out)["properties"]
 
 
-@pytest.mark.parametrize("command", [[], ["build"], ["validate"], ["init"], ["render"], ["schema"]])
+@pytest.mark.parametrize(
+    "command", [[], ["build"], ["validate"], ["mistakes"], ["init"], ["render"], ["schema"]]
+)
 def test_help_has_examples(project, command):
     ran = project.run(*command, "--help")
 

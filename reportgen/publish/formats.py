@@ -82,16 +82,16 @@ def _refusal(path: Path, message: str, mend: str = RESTORE) -> InputError:
 
 
 def metrics_csv(results: Results) -> bytes:
-    file, inert = io.StringIO(), cache(_inert)
+    file, as_text = io.StringIO(), cache(inert)
     writer = csv.writer(file)
     writer.writerow(ROW_KEYS)
     for row in results.rows:
-        writer.writerow([inert(cell) if isinstance(cell, str) else cell for cell in row_values(row)])
+        writer.writerow([as_text(cell) if isinstance(cell, str) else cell for cell in row_values(row)])
     text = file.getvalue()
     # Excel reads accents only after a byte-order mark. Other readers prefer none, so ASCII gets none.
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     """Text that a spreadsheet shows and does not run."""
     return text if NUMBER.fullmatch(text) else FORMULA.sub("'", text)

@@ -3,7 +3,7 @@
 import csv
 from typing import TYPE_CHECKING, TextIO
 
-from reportgen.publish.formats import _inert as inert
+from reportgen.publish.formats import inert
 from reportgen.read.cells import as_text
 from reportgen.spec.limits import LINE_BYTES
 from reportgen.spec.names import printable
