@@ -65,3 +65,14 @@ def test_latex_has_booktabs_and_no_command_of_the_users():
     assert all(rule in source for rule in (r"\toprule", r"\midrule", r"\bottomrule"))
     assert r"\textbackslash{}input\{secret\}" in source
     assert "The line" not in source
+
+
+def test_the_command_exports_the_reports_own_tables(project):
+    assert project.run("build", "fraud.yaml", "--no-pdf", "--tables", "docx", "--tables", "tex").status == 0
+    _, tables = word((project.folder / "out/fraud/tables.docx").read_bytes())
+    rows = [row for table in tables for row in table]
+
+    # The project's model catches 8 of 10 frauds, and flags 3 of the 30 others.
+    assert any(row[0] == "Sensitivity" and row[1].startswith("80") for row in rows)
+    assert any(row[0] == "legit" and {"3 FP", "27 TN"} < set(row) for row in rows)
+    assert project.read("out/fraud/tables.tex").count(r"\begin{longtable}") == len(tables)

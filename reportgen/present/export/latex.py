@@ -8,12 +8,13 @@ from reportgen.present.text import plain
 from reportgen.results import Results
 
 _PREAMBLE = r"""\usepackage[margin=20mm]{geometry}
-\usepackage{array, booktabs, iftex, longtable, xcolor}
+\usepackage{array, booktabs, colortbl, iftex, longtable, xcolor}
 \ifPDFTeX
   \usepackage[T1]{fontenc}
   \usepackage{lmodern}
   % pdfLaTeX shows a letter that it lacks by its code. LuaLaTeX and XeLaTeX take a font that has it.
-  \newcommand\ifLacking[2]{\ifcsname u8:\detokenize{#1}\endcsname\else\DeclareUnicodeCharacter{#2}{[U+#2]}\fi}
+  \newcommand\ifLacking[2]{\ifcsname u8:\detokenize{#1}\endcsname\else
+    \DeclareUnicodeCharacter{#2}{[U+#2]\allowbreak}\fi}
 LACKING\else
   \usepackage{fontspec}
 \fi"""
@@ -100,8 +101,8 @@ def _rows(rows: Sequence[PrintedRow], widths: Sequence[float], end: str) -> Iter
         cells, place = [], 0
         for cell in row.cells:
             text = _text(cell.runs)
-            if cell.is_highlighted:
-                text = rf"{{\fboxsep=1pt\colorbox{{yellow!35}}{{{text}}}}}"
+            if cell.fill:
+                text = rf"\cellcolor[HTML]{{{cell.fill}}}{text}"
             if cell.span > 1:
                 column = _column(cell.align, sum(widths[place : place + cell.span]))
                 text = rf"\multicolumn{{{cell.span}}}{{{column}}}{{{text}}}"

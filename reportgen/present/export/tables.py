@@ -14,6 +14,7 @@ from reportgen.present.text import SPACES, is_wide, plain
 POINTS, _PAGE, _PADDING = 9, 106, 2.2
 # A longer word, such as a hash, is broken rather than given a wider column.
 LONGEST_WORD = 24
+_HIGHLIGHT = "FCE8B2"
 _EMPTY_ELEMENTS = {"br", "col", "hr", "img", "input", "link", "meta", "wbr"}
 
 
@@ -31,7 +32,8 @@ class PrintedCell(NamedTuple):
     runs: list[Run]
     span: int
     align: str
-    is_highlighted: bool
+    # The background as RRGGBB, if it has one.
+    fill: str | None
 
 
 class PrintedRow(NamedTuple):
@@ -126,8 +128,15 @@ def _row(row: Element, is_stacked: bool) -> PrintedRow:
         align = "left" if classes & {"text", "apart"} or not cells else "right"
         runs = _runs(cell, Run(is_bold=is_bold), is_stacked or "glossed" in classes)
         columns = int(span) if span.isdecimal() else 1
-        cells.append(PrintedCell(runs, columns, "center" if columns > 1 else align, "fooled" in classes))
+        cells.append(PrintedCell(runs, columns, "center" if columns > 1 else align, _fill(cell)))
     return PrintedRow(cells, bool(_classes(row) & {"ruled", "total", "group"}))
+
+
+def _fill(cell: Element) -> str | None:
+    if "fooled" in _classes(cell):
+        return _HIGHLIGHT
+    shade = re.search(r"background: ?#([0-9a-fA-F]{6})", cell.get("style", ""))
+    return shade[1].upper() if shade else None
 
 
 def _runs(element: Element, style: Run = Run(), is_stacked: bool = False) -> list[Run]:  # noqa: B008

@@ -21,7 +21,7 @@ _PAPER_MM = {"a4": (210, 297), "letter": (215.9, 279.4)}
 _MARGIN = Mm(20)
 # In twentieths of a point.
 _CELL_PADDING = 70
-_BLACK, _RED, _HIGHLIGHT = RGBColor(0, 0, 0), RGBColor(0xB3, 0x26, 0x1E), "FCE8B2"
+_BLACK, _RED = RGBColor(0, 0, 0), RGBColor(0xB3, 0x26, 0x1E)
 
 
 def word_document(tables: Sequence[PrintedTable], results: Results) -> bytes:
@@ -108,8 +108,8 @@ def _fill_row(
             borders = _append(box._tc.get_or_add_tcPr(), "tcBorders")
             for side, size in rules.items():
                 _append(borders, side, val="single", sz=str(size), color="000000")
-        if cell.is_highlighted:
-            _append(box._tc.get_or_add_tcPr(), "shd", val="clear", fill=_HIGHLIGHT)
+        if cell.fill:
+            _append(box._tc.get_or_add_tcPr(), "shd", val="clear", fill=cell.fill)
         paragraph = box.paragraphs[0]
         # By its id, as looking a style up by name takes longer than all the rest.
         paragraph._p.style = "TableText"
