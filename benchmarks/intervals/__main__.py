@@ -1,11 +1,13 @@
 """How often the intervals hold the truth: python -m benchmarks.intervals [coverage] [width] [power]
 
-Prints the tables of docs/methods.md, and writes every cell to benchmarks/intervals/coverage.csv.
+Prints the study's tables, and writes every cell to benchmarks/intervals/coverage.csv. `--share 0.5` draws half
+of the samples. `--only WORD` runs the groups with that word in their name, and sets them against that file.
 Finished scenarios are kept in benchmarks/.work/intervals; delete it after a change to the statistics.
 """
 
-import sys
+import argparse
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -18,11 +20,12 @@ from benchmarks.intervals.simulate import Outcome, Sliced
 from benchmarks.speed.harness import WORK, print_heading, print_row
 
 METHODS = ("smoothed", "percentile")
+CELLS = Path(__file__).with_name("coverage.csv")
 
 
 def outcomes(study, method="smoothed"):
     """A row for each sample and figure. The percentile method, which is only a foil, gets fewer samples."""
-    path = WORK / "intervals" / f"{type(study).__name__} {study} {method}.parquet"
+    path = WORK / "intervals" / f"{type(study).__name__} {study} {method} {study.samples}.parquet"
     if not path.exists():
         with threadpool_limits(1):
             found = list(
@@ -40,15 +43,25 @@ def coverage_of(study, method):
     return (100 * (1 - missed.groupby([found.metric, found.part]).mean())).rename(method)
 
 
-def print_coverage(pool):
+def with_share(studies, share):
+    return [replace(study, samples=max(round(study.samples * share), 10)) for study in studies]
+
+
+def print_coverage(pool, options):
     cells = {}
-    for group, studies in GROUPS.items():
+    for group in GROUPS:
+        if options.only and not any(word in group for word in options.only):
+            continue
+        studies = with_share(GROUPS[group], options.share)
         methods = METHODS if group in ALSO_BY_PERCENTILE else METHODS[:1]
         by_method = [pool.map(partial(coverage_of, method=method), studies) for method in methods]
         for study, *columns in zip(studies, *by_method, strict=True):
             cells[group, str(study)] = pd.concat(columns, axis=1)
     table = pd.concat(cells, names=["group", "scenario"]).reset_index()
-    table.round(1).to_csv(Path(__file__).with_name("coverage.csv"), index=False)
+    if options.only:
+        print_changes(table)
+        return
+    table.round(1).to_csv(CELLS, index=False)
 
     print_heading("Scenarios", "Cells", "Mean", "Lowest", "Cells at 93% or more")
     for name, part in [*table.groupby("group", sort=False), ("**All**", table)]:
@@ -59,6 +72,19 @@ def print_coverage(pool):
     print()
     print(table.dropna().groupby("group").percentile.agg(["mean", "min"]).round(1).add_prefix("percentile "))
     print(table.nsmallest(30, "smoothed").drop(columns=["group", "percentile"]).to_string(index=False))
+
+
+def print_changes(table):
+    keys = ["group", "scenario", "metric", "part"]
+    published = pd.read_csv(CELLS).fillna({"part": ""}).rename(columns={"smoothed": "published"})
+    both = table.merge(published[[*keys, "published"]], how="left")
+    for by in ("group", "scenario", "metric"):
+        print(
+            both.groupby(by, sort=False)[["smoothed", "published"]].agg(["mean", "min"]).round(1).to_string()
+        )
+    print(
+        both.nsmallest(15, "smoothed")[[*keys[1:], "smoothed", "published"]].round(1).to_string(index=False)
+    )
 
 
 def widths_of(sample):
@@ -77,11 +103,13 @@ def widths_of(sample):
     ]
 
 
-def print_width(pool):
+def print_width(pool, options):
     print_heading(
         "Scenario", "Accuracy over Clopper-Pearson", "AUC over DeLong", "Every metric over ±1.96 SD"
     )
-    for sample, cells in zip(MANY_ERRORS, pool.map(widths_of, MANY_ERRORS), strict=True):
+    for sample, cells in zip(
+        MANY_ERRORS, pool.map(widths_of, with_share(MANY_ERRORS, options.share)), strict=True
+    ):
         print_row(f"{sample}, as a slice" if isinstance(sample, Sliced) else sample, *cells)
 
 
@@ -91,14 +119,22 @@ def power_of(sample):
     return np.mean((difference.lower > 0) | (difference.upper < 0)), np.mean(delong.p_value < 0.05)
 
 
-def print_power(pool):
+def print_power(pool, options):
     print_heading("Scenario", "Correlation", "Smoothed bootstrap", "DeLong's test")
-    for sample, rates in zip(SIMILAR_MODELS, pool.map(power_of, SIMILAR_MODELS), strict=True):
+    for sample, rates in zip(
+        SIMILAR_MODELS, pool.map(power_of, with_share(SIMILAR_MODELS, options.share)), strict=True
+    ):
         print_row(sample, sample.sample.correlation, *(f"{rate:.0%}" for rate in rates))
 
 
 if __name__ == "__main__":
     studies = {"coverage": print_coverage, "width": print_width, "power": print_power}
-    with ProcessPoolExecutor() as workers:
-        for study in sys.argv[1:] or studies:
-            studies[study](workers)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("studies", nargs="*")
+    parser.add_argument("--share", type=float, default=1)
+    parser.add_argument("--only", action="append")
+    parser.add_argument("--processes", type=int)
+    arguments = parser.parse_args()
+    with ProcessPoolExecutor(arguments.processes) as workers:
+        for study in arguments.studies or studies:
+            studies[study](workers, arguments)

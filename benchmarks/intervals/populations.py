@@ -97,6 +97,7 @@ class Population:
 
         auc = metrics.roc_auc_score(positive, p)
         return at_cut(*self.cells(self.cut)) | {
+            "net_benefit": self.net_benefit(self.cut),
             "roc_auc": auc,
             "gini": 2 * auc - 1,
             "partial_auc": metrics.roc_auc_score(positive, p, max_fpr=MAX_FPR),
@@ -156,11 +157,14 @@ class Sample:
     shared: float = 0.3
     # If given, the threshold flags this share of each sample.
     top_share: float = 0
+    # If given, a miss costs its row's amount, which is log-normal with this σ and the usual mean of 5.
+    amounts: float = 0
 
     def __str__(self):
         population = self.population
         shape = population.shape + (self.rival_shape and f" − {self.rival_shape}")
         notes = [shape, self.design, self.top_share and f"top {self.top_share:.0%}"]
+        notes += [self.amounts and f"amounts with σ {self.amounts}"]
         notes += [self.clusters and f"{self.clusters:,} clusters sharing {self.shared:.0%}"]
         auc = f"{population.auc}" + (f" − {self.rival_auc}" if self.rival_auc else "")
         return f"{self.rows:,} rows, {population.prevalence:.1%}, AUC {auc}, " + ", ".join(
@@ -184,7 +188,7 @@ class Sample:
         if self.rival_auc:
             same_for_both = ("prevalence", "no_information_rate")
             own = {id: value - self.rival.truth[id] for id, value in own.items() if id not in same_for_both}
-        return {(id, None): value for id, value in own.items()}
+        return {(id, None): value for id, value in own.items() if id == "cost" or not self.amounts}
 
     def spec(self):
         return {
@@ -196,7 +200,7 @@ class Sample:
                 {"name": "top", "top_share": self.top_share} if self.top_share else self.population.cut
             ],
             "max_fpr": MAX_FPR,
-            "costs": {"false_positive": 1, "false_negative": 5},
+            "costs": {"false_positive": 1, "false_negative": {"column": "amount"} if self.amounts else 5},
         }
 
     def draw(self, random):
@@ -220,6 +224,8 @@ class Sample:
         if self.rival_auc:
             rival_draw = self.correlation * draw + np.sqrt(1 - self.correlation**2) * other
             columns["rival"] = self.rival.probability(positive, rival_draw)
+        if self.amounts:
+            columns["amount"] = 5 * random.lognormal(-(self.amounts**2) / 2, self.amounts, rows)
         keep = np.arange(rows)
         if self.design == "sorted":
             keep = np.lexsort([columns["model"], positive])

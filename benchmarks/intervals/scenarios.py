@@ -75,6 +75,14 @@ GROUPS = {
         whole(5000, 0.02, 0.9, "wide", top_share=0.01),
         whole(1000, 0.2, 0.9, top_share=0.3, clusters=50, design="weights"),
     ],
+    "Costs that are columns": [
+        whole(200, 0.2, 0.8, amounts=1),
+        whole(1000, 0.05, 0.9, amounts=1.5),
+        whole(2000, 0.2, 0.8, amounts=0.5),
+        whole(2000, 0.2, 0.8, amounts=2),
+        whole(1000, 0.2, 0.85, amounts=1.5, rival_auc=0.8),
+        whole(1000, 0.2, 0.9, amounts=1, top_share=0.2),
+    ],
     "Differences between models": [
         whole(50, 0.5, 0.9, rival_auc=0.8),
         whole(200, 0.5, 0.85, "tied", rival_auc=0.85),
