@@ -1,7 +1,7 @@
 """How often the intervals hold the truth: python -m benchmarks.intervals [coverage] [width] [power]
 
-Prints the study's tables, and writes every cell to benchmarks/intervals/coverage.csv. `--share 0.5` draws half
-of the samples. `--only WORD` runs the groups with that word in their name, and sets them against that file.
+Prints the study's tables, and writes every cell to benchmarks/intervals/coverage.csv. `--share 0.5` draws
+half the samples. `--only WORD` runs the groups with that word in their name, against that file.
 Finished scenarios are kept in benchmarks/.work/intervals; delete it after a change to the statistics.
 """
 

@@ -81,7 +81,7 @@ class Whole:
                 cluster=columns["cluster"].astype(np.uint64) if "cluster" in columns else None,
             )
             inputs = Inputs({"test": LoadedTable([chunk], 0, [], {})}, ["0", "1"], [], frozenset(spec.models))
-            plan = Plan(
+            plan = Plan.of(
                 spec.model_copy(update={"bootstrap": spec.bootstrap.model_copy(update=bootstrap)}), inputs
             )
             rows = DatasetRows.of("test", plan, Workers())

@@ -10,7 +10,7 @@ import numpy as np
 
 from reportgen.columns.chunk import Chunk
 from reportgen.measure import counted_rows
-from reportgen.measure.reshape import View, cases_among, in_standard_order, without_weightless
+from reportgen.measure.reshape import View, cases_among, class_of, in_standard_order, without_weightless
 from reportgen.spec.limits import CHUNK_ROWS
 from reportgen.stats.arrays import (
     FloatArray,
@@ -176,7 +176,7 @@ def _census(chunk: Chunk) -> _Census:
 
 def _powers(chunk: Chunk, class_count: int) -> FloatArray:
     """(power from 0 to 3, class): the sums of the cases' weights."""
-    count = partial(np.bincount, chunk.label.astype(np.intp), minlength=class_count)
+    count = partial(np.bincount, class_of(chunk).astype(np.intp), minlength=class_count)
     if chunk.weight is None:
         return np.array([count()] * 4, float)
     cases, squares, cubes = weight_powers(chunk.weight, chunk.count)
@@ -237,7 +237,7 @@ def _signed_weights(chunk: Chunk, buckets: IntArray, bucket_count: int, class_co
     return tally(
         buckets,
         bucket_count,
-        chunk.label,
+        class_of(chunk),
         class_count,
         signs if chunk.weight is None else signs * chunk.weight,
     )

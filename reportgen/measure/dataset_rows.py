@@ -7,11 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from reportgen.columns.chunk import PENDING, Chunk, LoadedTable
+from reportgen.columns.chunk import Chunk, LoadedTable
+from reportgen.columns.copies import has_label
 from reportgen.measure.cases import STANDARD_ORDER_ROWS, Cases, prepare
 from reportgen.measure.counted_rows import case_count, weighted_by_count, written_out
 from reportgen.measure.plan import Plan
-from reportgen.measure.reshape import take
+from reportgen.measure.reshape import View, take
 from reportgen.spec.groupings import folds_of
 from reportgen.stats.arrays import HashArray, distinct
 from reportgen.workers import Handle, Workers
@@ -40,7 +41,9 @@ class DatasetRows:
             chunks = workers.map(partial(_shared_out, repeats=repeats), chunks)
 
         def ready(chunks: list[Handle]) -> Cases:
-            return prepare(workers, chunks, len(plan.inputs.classes), plan.resampler.seed, repeats=repeats)
+            # See `class_of`.
+            classes = 3 if plan.spec.multi_label else len(plan.inputs.classes)
+            return prepare(workers, chunks, classes, plan.resampler.seed, repeats=repeats)
 
         pending = labelled = 0
         if plan.spec.missing == "pending" or (plan.spec.time and plan.spec.time.labels_after):
@@ -56,6 +59,12 @@ class DatasetRows:
         """The same dataset, made ready anew from altered chunks of its table."""
         inputs = replace(plan.inputs, tables={self.name: replace(self.table, chunks=chunks)})
         return self.of(self.name, replace(plan, inputs=inputs), self.everyone.workers)
+
+    def viewed(self, view: View) -> Self:
+        """The same rows in the same buckets, as two classes."""
+        everyone = self.everyone.viewed(view)
+        labelled = self.labelled and (self.labelled.viewed(view) if self.pending else everyone)
+        return replace(self, labelled=labelled, everyone=everyone)
 
     @property
     def pending(self) -> int:
@@ -98,13 +107,13 @@ def _shared_out(chunk: Chunk, repeats: int) -> Chunk:
 
 
 def _count_pending(chunk: Chunk) -> tuple[int, int]:
-    labels = chunk.label if chunk.weight is None else chunk.label[chunk.weight > 0]
-    pending = int(np.count_nonzero(labels == PENDING))
-    return pending, len(labels) - pending
+    is_labelled = has_label(chunk) if chunk.weight is None else has_label(chunk)[chunk.weight > 0]
+    labelled = int(np.count_nonzero(is_labelled))
+    return len(is_labelled) - labelled, labelled
 
 
 def _labelled(chunk: Chunk) -> Chunk:
-    return take(chunk, np.flatnonzero(chunk.label != PENDING))
+    return take(chunk, np.flatnonzero(has_label(chunk)))
 
 
 def _without_labels(chunk: Chunk) -> Chunk:

@@ -7,6 +7,7 @@ import numpy as np
 
 from reportgen.clock import now
 from reportgen.measure.dataset_rows import DatasetRows
+from reportgen.measure.engine import Measured
 from reportgen.measure.fields import Fields
 from reportgen.measure.plan import Plan
 from reportgen.results.context import (
@@ -93,16 +94,20 @@ def _costs(plan: Plan, headline: DatasetRows | None) -> dict[str, Any]:
     return found
 
 
-def dataset_info(rows: DatasetRows, plan: Plan) -> DatasetInfo:
+def dataset_info(measured: Measured) -> DatasetInfo:
     """With repeated cross-validation, it counts cases and not their repeats."""
-    spec, dataset, table = plan.spec, plan.spec.datasets[rows.name], rows.table
+    spec, rows = measured.plan.spec, measured.rows
+    dataset, table = spec.datasets[rows.name], rows.table
     cases = rows.labelled or rows.everyone
-    class_rows = (cases.class_rows * bool(rows.labelled) / rows.repeats).round().astype(int).tolist()
+    class_rows = measured.class_rows[0].round().astype(int).tolist()
+    effective_rows = cases.units.effective_rows
+    if spec.multi_label:
+        effective_rows = effective_rows.sum(keepdims=True)
     weight = (dataset.weight or spec.weight) if cases.is_weighted else None
     return DatasetInfo(
         name=rows.name,
         role=dataset.role,
-        rows=sum(class_rows),
+        rows=round(measured.sizes[0]),
         dropped=table.dropped,
         weightless=rows.everyone.weightless,
         ignored=table.ignored,
@@ -112,12 +117,12 @@ def dataset_info(rows: DatasetRows, plan: Plan) -> DatasetInfo:
         zone=table.zone,
         copy_of=table.copy_of,
         class_rows=class_rows,
-        class_weights=(cases.class_weights * bool(rows.labelled)).tolist(),
+        class_weights=measured.class_weights[0].tolist(),
         weight=weight,
         count=dataset.count or spec.count,
         cluster=(dataset.cluster or spec.cluster) if cases.clusters else None,
         clusters=cases.clusters,
-        effective_rows=cases.units.effective_rows.tolist() if weight and rows.labelled else None,
+        effective_rows=effective_rows.tolist() if weight and rows.labelled else None,
         sources=table.sources,
     )
 

@@ -13,12 +13,15 @@ from reportgen.measure.groups.grouped_cases import GroupedCases
 from reportgen.measure.groups.grouping import Grouping
 from reportgen.measure.tasks.evaluator import Evaluator, Sums
 from reportgen.results.rows import Row
+from reportgen.spec.names import value_key
 from reportgen.stats.arrays import FloatArray, Values
 from reportgen.stats.group_resampling import EACH, Pool
 from reportgen.stats.metrics import BINARY, Wanted
 
 ALL_CONTRASTED = 24
 """With more pairs of model and threshold, groups are contrasted only along the headline's, and for checks."""
+ALL_CLASSES_SHOWN = 20
+"""With more, a class has rows only in the groups that hold enough cases of it, and for checks."""
 
 Parts = dict[Part, list[Estimate]]
 
@@ -62,9 +65,10 @@ class Measured:
         self.labelled = self.everyone
         if rows.pending and rows.labelled:
             self.labelled = GroupedCases.of(rows.labelled, self.plan, grouping.of_labelled, grouping.count)
-        # (group, class)
-        self.class_rows = self.labelled.class_rows * bool(rows.labelled) / rows.repeats
-        self.class_weights = self.labelled.class_weights * bool(rows.labelled)
+        class_rows, class_weights = evaluator.class_sizes(self.labelled) * bool(rows.labelled)
+        # (group, class), and (group) the labelled rows. With several labels, classes do not add up to those.
+        self.class_rows, self.class_weights = class_rows / rows.repeats, class_weights
+        self.sizes = self.labelled.class_rows.sum(axis=1) * bool(rows.labelled) / rows.repeats
         self._labelled_rows = labelled_rows
         self._latest: tuple[str, Sums, Figures] | None = None
 
@@ -87,7 +91,7 @@ class Measured:
 
     def _pooled(self, sums: Sums, pool: Pool) -> Figures:
         figures = sums.figures(pool)
-        labelled = self.class_rows.sum(axis=1)
+        labelled = self.sizes
         figures.lacks_labels = pool.add_up(labelled) == 0
         labelled = pool.add_up(labelled if self._labelled_rows is None else self._labelled_rows)
         everyone = pool.add_up(self.everyone.class_rows.sum(axis=1)) / self.rows.repeats
@@ -118,18 +122,49 @@ class Measured:
             is_wanted = None if every_contrast else partial(self._is_contrasted, model)
             figures, found = self.figures(model), ModelRows(model, [], {})
             for part in figures.parts():
+                shown = keys if every_contrast else self.keys_for(part, keys)
+                if not any(shown):
+                    continue
                 estimates = maker.with_limits(figures.estimates(part))
-                found.rows.extend(maker.rows(estimates, keys, dataset=dataset, model=model, **part._asdict()))
+                found.rows.extend(
+                    maker.rows(estimates, shown, dataset=dataset, model=model, **part._asdict())
+                )
                 if is_wanted and is_wanted(part):
-                    found.contrasted[part] = estimates
+                    found.contrasted[part] = self._worth_contrasting(part, estimates)
             found.rows.extend(figures.classical_rows(keys, dataset=dataset, model=model))
             reference = reference or figures
             if figures is not reference:
                 where = {"dataset": dataset, "model": model, "versus": plan.reference}
                 is_duplicate = model in self.evaluator.duplicates[dataset]
                 for part, differences in model_differences(figures, reference, is_duplicate, is_wanted):
-                    found.rows.extend(maker.rows(differences, keys, **part._asdict(), **where))
+                    shown = keys if every_contrast else self.keys_for(part, keys)
+                    found.rows.extend(maker.rows(differences, shown, **part._asdict(), **where))
             yield found
+
+    def keys_for(self, part: Part, keys: Keys) -> Keys:
+        """The keys of the groups that have rows of this part."""
+        classes = self.plan.inputs.classes
+        if part.class_name is None or len(classes) <= ALL_CLASSES_SHOWN or self._checked(part):
+            return keys
+        is_enough = self.class_rows[:, classes.index(part.class_name)] >= self.rows.fewest
+        return [key if shown else None for key, shown in zip(keys, is_enough.tolist(), strict=True)]
+
+    def _worth_contrasting(self, part: Part, estimates: list[Estimate]) -> list[Estimate]:
+        if part.class_name is None or len(self.plan.inputs.classes) <= ALL_CLASSES_SHOWN:
+            return estimates
+        return [
+            estimate for estimate in estimates if estimate.metric.id in ("sensitivity", *self._checked(part))
+        ]
+
+    def _checked(self, part: Part) -> list[str]:
+        """The metrics that checks ask for of this class, in groups."""
+        return [
+            check.metric
+            for check in self.plan.spec.checks
+            if check.class_name is not None
+            and value_key(check.class_name) in ("*", value_key(str(part.class_name)))
+            and (check.slice or check.gap or check.ratio or check.period)
+        ]
 
     def _is_contrasted(self, model: str, part: Part) -> bool:
         spec = self.plan.spec

@@ -7,6 +7,7 @@ from itertools import repeat
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from reportgen.results.curves import Series
 from reportgen.results.rows import Row
@@ -101,6 +102,14 @@ def explained(estimates: Iterable[Estimate], note: Any) -> list[Estimate]:
         )
         for e in estimates
     ]
+
+
+def with_classes_covered(mean: Estimate, by_class: ArrayLike, noun: str = "classes") -> Estimate:
+    """A mean of values by (class, group), with a note where it leaves some classes out."""
+    is_defined = np.isfinite(by_class)
+    covered, count = is_defined.sum(axis=0), len(is_defined)
+    notes = [f"the mean over {own} of {count} {noun}" for own in covered.tolist()]
+    return mean._replace(note=note_where((covered < count) & np.isfinite(mean.value), notes, mean.note))
 
 
 def contrast(own: Estimate, other: Estimate, whose: str, *, paired: bool) -> Estimate:

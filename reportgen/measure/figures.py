@@ -125,14 +125,7 @@ class Figures:
 
     def estimates(self, part: Part) -> list[Estimate]:
         """Hard labels have the same counts at whichever threshold."""
-        if part.class_name is not None:
-            found = self.by_class.get(part.class_name, [])
-        else:
-            calls = self.calls.get(part.threshold) or self.calls.get(None)
-            found = [
-                *(self._at_a_cut(calls) if calls else ()),
-                *(self.overall + self.volume if part.threshold is None else ()),
-            ]
+        found = self._found(part)
         if not np.any(self.lacks_labels):
             return found
         return [
@@ -186,6 +179,17 @@ class Figures:
             references=[found for found in self.references if found.metric.id in wanted],
         )
 
+    def risk(self, part: Part) -> float:
+        """The probability at which the cases are cut, if they are."""
+        return float(self.calls[part.threshold].counts.risk) if part.threshold in self.calls else np.nan
+
+    def _found(self, part: Part) -> list[Estimate]:
+        if part.class_name is not None:
+            return self.by_class.get(part.class_name, [])
+        calls = self.calls.get(part.threshold) or self.calls.get(None)
+        at_cut = self._at_a_cut(calls) if calls else []
+        return at_cut + self.overall + self.volume if part.threshold is None else at_cut
+
     def _at_a_cut(self, calls: Calls) -> list[Estimate]:
         known = {} if calls.note else self._of_labels
         wanted = [metric for metric in calls.metrics if metric.id not in known]
@@ -203,30 +207,24 @@ def matched(own: Iterable[Estimate], others: Iterable[Estimate]) -> Iterator[tup
     return ((estimate, by_metric[estimate.metric.id]) for estimate in own if estimate.metric.id in by_metric)
 
 
-def rows_of(measures: Mapping[str, Figures], maker: RowMaker, **where: Any) -> Iterator[Row]:
-    for model, measure in measures.items():
-        for part in measure.parts():
-            yield from maker.rows(measure.estimates(part), model=model, **part._asdict(), **where)
-        yield from measure.classical_rows(model=model, **where)
+def rows_of(by_model: Mapping[str, Figures], maker: RowMaker, **where: Any) -> Iterator[Row]:
+    for model, figures in by_model.items():
+        for part in figures.parts():
+            yield from maker.rows(figures.estimates(part), model=model, **part._asdict(), **where)
+        yield from figures.classical_rows(model=model, **where)
 
 
 def model_differences(
-    measure: Figures, reference: Figures, is_duplicate: bool, is_wanted: Callable[[Part], bool] | None = None
+    figures: Figures, reference: Figures, is_duplicate: bool, is_wanted: Callable[[Part], bool] | None = None
 ) -> Iterator[tuple[Part, list[Estimate]]]:
     """Hard labels are set against each of a scored model's thresholds."""
-    for part in filter(is_wanted, dict.fromkeys((*measure.parts(), *reference.parts()))):
-        pairs = matched(measure.estimates(part), reference.estimates(part))
+    for part in filter(is_wanted, dict.fromkeys((*figures.parts(), *reference.parts()))):
+        pairs = matched(figures.estimates(part), reference.estimates(part))
         found = [_paired(own, other) for own, other in pairs if own.metric.kind != "data"]
-        if not _have_one_risk(measure, reference, part.threshold):
+        if figures.risk(part) != reference.risk(part):
             # Each would weigh a false positive differently.
             found = [difference for difference in found if difference.metric.id != "net_benefit"]
         yield part, without_rounding(found) if is_duplicate else found
-
-
-def _have_one_risk(first: Figures, second: Figures, threshold: str | None) -> bool:
-    if threshold not in first.calls or threshold not in second.calls:
-        return False
-    return bool(first.calls[threshold].counts.risk == second.calls[threshold].counts.risk)
 
 
 def _paired(own: Estimate, other: Estimate) -> Estimate:

@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Self
 
 from reportgen.columns.chunk import Inputs
 from reportgen.measure.cases import Cases
 from reportgen.measure.estimates import RowMaker
 from reportgen.measure.reshape import View, priced
 from reportgen.measure.target import Target
+from reportgen.spec.metric_choice import task_of
 from reportgen.spec.models import CostColumn, Spec, Threshold
 from reportgen.stats.bootstrap import Resampler, shared
 from reportgen.stats.metrics import BINARY, Metric, Registry
-from reportgen.stats.tasks import TASKS, Task
+from reportgen.stats.tasks import Task
 
 FLOORS = {"min_specificity": "specificity", "min_precision": "precision", "min_sensitivity": "sensitivity"}
 DEPEND_ON_PREVALENCE = ("cost", "precision", "f1", "mcc")
@@ -21,6 +23,11 @@ DEPEND_ON_PREVALENCE = ("cost", "precision", "f1", "mcc")
 class Plan:
     spec: Spec
     inputs: Inputs
+    task: Task
+
+    @classmethod
+    def of(cls, spec: Spec, inputs: Inputs) -> Self:
+        return cls(spec, inputs, task_of(spec))
 
     @cached_property
     def resampler(self) -> Resampler:
@@ -31,10 +38,6 @@ class Plan:
         # Clusters keep a case's repeats together, so then the buckets' weights need not allow for them.
         repeats = 1 if cases.clusters else cases.repeats
         return shared(replace(self.resampler, repeats=repeats, has_fixed_bucket=cases.has_fixed_bucket))
-
-    @property
-    def task(self) -> Task:
-        return TASKS["multiclass" if self.spec.is_multiclass else "binary"]
 
     @cached_property
     def metrics(self) -> Registry:

@@ -39,6 +39,11 @@ def without_weightless(chunk: Chunk) -> Chunk:
     return take(chunk, np.flatnonzero(chunk.weight))
 
 
+def class_of(chunk: Chunk) -> IntArray:
+    """Each row's class. Rows with several labels are counted in three: with none, with one and with more."""
+    return chunk.label if chunk.label.ndim == 1 else chunk.label.sum(axis=0, dtype=np.int16).clip(max=2)
+
+
 def priced(chunk: Chunk, fp_cost: float = np.nan, fn_cost: float = np.nan) -> Chunk:
     """The rows weighted by what getting each wrong costs: its own amount, or else the one given."""
     costs = chunk.costs
@@ -59,18 +64,25 @@ def in_standard_order(chunks: Sequence[Chunk]) -> Chunk:
     # A few classes' scores are enough to tell rows apart.
     scores = [column for values in chunk.scores.values() for column in np.atleast_2d(values)[:3]]
     keys = [
-        *np.atleast_2d(chunk.label),
+        *_as_keys(chunk.label),
         *scores,
-        *(column for values in chunk.predictions.values() for column in np.atleast_2d(values)),
+        *(column for values in chunk.predictions.values() for column in _as_keys(values)),
         *chunk.flagged.values(),
         *chunk.costs.values(),
         *(values for values in (chunk.weight, chunk.count) if values is not None),
     ]
     # Rows that are alike so far may still be in different groups. One hash orders them by all.
-    if codes := [values for values in (*chunk.slices.values(), chunk.day, chunk.fold) if values is not None]:
+    codes = [values for values in (*chunk.slices.values(), chunk.day, chunk.fold) if values is not None]
+    codes += [values.astype(float).view(np.int64) for values in chunk.features.values()]
+    if codes:
         keys.append(
             reduce(
                 lambda mixed, more: scramble(mixed + more.astype(np.uint64)), codes, np.zeros(1, np.uint64)
             )
         )
     return take(chunk, np.lexsort(keys[::-1]))
+
+
+def _as_keys(classes: IntArray) -> Sequence[IntArray]:
+    """Several labels make one key for each eight."""
+    return [classes] if classes.ndim == 1 else list(np.packbits(classes, axis=0))

@@ -4,6 +4,7 @@ from reportgen.columns.chunk import Inputs
 from reportgen.measure.contrasts.datasets import dataset_gaps
 from reportgen.measure.dataset_rows import DatasetRows
 from reportgen.measure.describe import description_of
+from reportgen.measure.features.segments import measure_segments
 from reportgen.measure.fields import joined
 from reportgen.measure.groups.folds import measure_folds
 from reportgen.measure.groups.grouping import Grouping
@@ -15,6 +16,7 @@ from reportgen.measure.promises import with_promises
 from reportgen.measure.selective_labels import settle_labels
 from reportgen.measure.tasks.evaluator import Evaluator
 from reportgen.measure.tasks.many_classes import ManyClasses
+from reportgen.measure.tasks.several_labels import SeveralLabels
 from reportgen.measure.tasks.two_classes import TwoClasses
 from reportgen.measure.time.periods import add_periods
 from reportgen.measure.time.score_drift import score_distribution
@@ -22,7 +24,11 @@ from reportgen.results import Results
 from reportgen.spec.load import LoadedSpec
 from reportgen.workers import Progress, Workers, one_blas_thread
 
-EVALUATORS: dict[str, type[Evaluator]] = {"binary": TwoClasses, "multiclass": ManyClasses}
+EVALUATORS: dict[str, type[Evaluator]] = {
+    "binary": TwoClasses,
+    "multiclass": ManyClasses,
+    "multilabel": SeveralLabels,
+}
 
 
 def evaluate_inputs(
@@ -32,7 +38,7 @@ def evaluate_inputs(
     # The passes use the cores themselves. BLAS's own threads would spin beside them,
     # and make an interval's last digits depend on the number of cores.
     with one_blas_thread():
-        return _evaluate(loaded, Plan(loaded.spec, inputs), workers, progress or (lambda stage: None))
+        return _evaluate(loaded, Plan.of(loaded.spec, inputs), workers, progress or (lambda stage: None))
 
 
 def _evaluate(loaded: LoadedSpec, plan: Plan, workers: Workers, report: Progress) -> Results:
@@ -69,6 +75,9 @@ def _evaluate(loaded: LoadedSpec, plan: Plan, workers: Workers, report: Progress
         for slicing, each in slices[name].items():
             report(f"Measuring {name} by {slicing}")
             parts.append(measure_slices(evaluator, rows, each))
+        if name == spec.headline.dataset and plan.inputs.features:
+            settled += [each.pooling.grouping for each in slices[name].values()]
+            parts.append(measure_segments(evaluator, rows, settled))
     parts.append({"gaps": list(dataset_gaps(plan, datasets, figures))})
     results = Results(**joined(parts))
 

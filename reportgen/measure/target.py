@@ -6,6 +6,7 @@ import numpy as np
 
 from reportgen.columns.chunk import Chunk
 from reportgen.measure.cases import Cases
+from reportgen.measure.reshape import class_of
 from reportgen.stats.arrays import BoolArray, FloatArray, IntArray
 
 
@@ -22,7 +23,7 @@ class Target:
         return scores if self.sign > 0 else -scores
 
     def is_positive(self, chunk: Chunk) -> BoolArray:
-        return chunk.label == self.positive
+        return class_of(chunk) == self.positive
 
     def class_rows(self, cases: Cases) -> IntArray:
         """(negative, positive)"""

@@ -32,7 +32,8 @@ class DatasetInfo(Record):
     zone: str | None = None
     # The dataset whose rows these are a copy of.
     copy_of: str | None = None
-    # In the order of `Results.classes`. Without weights the two are equal.
+    # In the order of `Results.classes`. Without weights the two are equal. With several labels they
+    # count the cases that have each label, and do not add up to `rows`.
     class_rows: list[int]
     class_weights: list[float]
     # Column names, and how many clusters there are (estimated to about 1% above 65,535).
@@ -41,7 +42,7 @@ class DatasetInfo(Record):
     count: str | None = None
     cluster: str | None = None
     clusters: int | None = None
-    # With weights: how many unweighted cases would tell as much, by class.
+    # With weights: how many unweighted cases would tell as much, by class. With several labels, one total.
     effective_rows: list[float] | None = None
     sources: list[Source] = []
 
@@ -78,6 +79,8 @@ class CutInfo(Record):
     dataset: str
     model: str
     threshold: str
+    # With several labels, each has a cut of its own.
+    class_name: str | None = None
     # Only "by_score" has a `cutoff`. "all" and "none" are rules that no cut expresses.
     flags: Literal["by_score", "all", "none", "unreachable", "as_logged"]
     cutoff: float | None = None

@@ -32,6 +32,9 @@ def check_job_size(
         factors = {"thresholds": len(spec.thresholds)}
         cuts = sum(len(spec.thresholds) if model.score_columns else 1 for model in spec.models.values())
         per_dataset = per_group = len(spec.models) * _PER_MODEL + _PER_THRESHOLD * cuts
+        if spec.multi_label:
+            factors["classes"] = classes
+            per_dataset = per_group = per_group * (classes + 1)
     effort = max(spec.bootstrap.resamples / Bootstrap().resamples, 1)
     figures = round(
         effort

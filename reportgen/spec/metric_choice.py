@@ -6,7 +6,8 @@ from reportgen.spec.document import Location
 from reportgen.spec.faults import SpecFault, unknown
 from reportgen.spec.models import Spec
 from reportgen.spec.names import choices, fold, listed, quoted
-from reportgen.stats.metrics import ALIASES, BINARY, MULTICLASS, PER_CLASS, Metric
+from reportgen.stats.metrics import ALIASES, Metric
+from reportgen.stats.tasks import MANY_CLASSES, SEVERAL_LABELS, TASKS, TWO_CLASSES, Task
 
 _ROLES = ("test", "validation", "train")
 _NEED_SCORES = ("cutoff", "roc_auc_delong", "psi")
@@ -15,6 +16,12 @@ _EXAMPLES = {
     "max_fpr": "`max_fpr: 0.1`, with your own rate",
     "top_k": "`top_k: 3`, with your own number",
 }
+
+
+def task_of(spec: Spec) -> Task:
+    if spec.multi_label:
+        return SEVERAL_LABELS
+    return MANY_CLASSES if spec.is_multiclass else TWO_CLASSES
 
 
 def metric_id(name: str) -> str:
@@ -46,7 +53,7 @@ def settle_headline(spec: Spec) -> Iterator[SpecFault]:
         headline.threshold = next(iter(thresholds), None)
     yield from _check_headline_rows(spec, headline.dataset)
     if headline.metric is None:
-        ranking = "roc_auc_macro" if spec.is_multiclass else "roc_auc"
+        ranking = task_of(spec).ranking
         headline.metric = (
             ranking if has_scores(spec, headline.model, headline.dataset) else "balanced_accuracy"
         )
@@ -81,7 +88,13 @@ def settle_margins(spec: Spec) -> Iterator[SpecFault]:
     margins: dict[str, float] = {}
     for name, margin in spec.margins.items():
         here = ("margins", name)
-        metric = find_metric(spec, here, name, per_class=metric_id(name) in PER_CLASS)
+        metric = find_metric(
+            spec,
+            here,
+            name,
+            per_class=metric_id(name) not in task_of(spec).metrics
+            and metric_id(name) in task_of(spec).per_class,
+        )
         if isinstance(metric, SpecFault):
             yield metric
         elif metric.id in margins:
@@ -92,16 +105,17 @@ def settle_margins(spec: Spec) -> Iterator[SpecFault]:
 
 
 def find_metric(spec: Spec, here: Location, name: str, per_class: bool) -> Metric | SpecFault:
-    registry = BINARY if not spec.is_multiclass else PER_CLASS if per_class else MULTICLASS
+    task = task_of(spec)
+    registry = task.per_class if per_class and task.has_class_rows else task.metrics
     key = metric_id(name)
     if key in registry:
         return registry[key]
     cause = (("positive_class",),)
-    if spec.is_multiclass and key in PER_CLASS:
-        mend = f"Name one with `class:` in a check, or choose from {listed(MULTICLASS)}."
+    if key in task.per_class:
+        mend = f"Name one with `class:` in a check, or choose from {listed(task.metrics)}."
         return SpecFault(here, f"with several classes, {key} belongs to one class", mend, cause)
-    if key in BINARY or key in MULTICLASS:
-        scope = "two classes" if registry is BINARY else "one class" if per_class else "several classes"
+    if any(key in other.metrics for other in TASKS.values()):
+        scope = "two classes" if task.has_positive_class else "one class" if per_class else "several classes"
         message = f"{key} is not reported for {scope}"
         return SpecFault(here, message, f"Choose from {listed(registry, 40)}.", cause)
     return SpecFault(here, f"unknown metric {quoted(name)}", choices(name, [*registry, *ALIASES]))
@@ -111,15 +125,19 @@ def check_available(
     spec: Spec, here: Location, metric: Metric, model: str, dataset: str
 ) -> Iterator[SpecFault]:
     declared, cause = spec.models[model], (("models", model),)
-    needs_scores = metric.kind in ("ranking", "probability") or metric.id in _NEED_SCORES
+    needs_scores = metric.kind == "ranking" or needs_probabilities(metric) or metric.id in _NEED_SCORES
     if needs_scores and not has_scores(spec, model, dataset):
         message = f"{metric.id} needs scores, and model {quoted(model)} has none on {quoted(dataset)}"
         yield SpecFault(here, message, "Choose a metric of its calls, such as balanced_accuracy.", cause)
-    elif metric.kind == "probability" and (declared.direction == "lower" or declared.probability is False):
+    elif needs_probabilities(metric) and (declared.direction == "lower" or declared.probability is False):
         yield not_a_probability(here, metric.id, model)
     if (key := metric.needs) and not getattr(spec, key):
         mend = f"Add {_EXAMPLES.get(key, key)}."
         yield SpecFault(here, f"the metric {metric.id} needs `{key}`", mend, ((key,),))
+
+
+def needs_probabilities(metric: Metric) -> bool:
+    return metric.kind == "probability" or metric.id == "net_benefit"
 
 
 def not_a_probability(here: Location, metric: str, model: str) -> SpecFault:

@@ -4,11 +4,21 @@ from dataclasses import replace
 
 # A module registers its metrics as it is imported, and this is the order in which they are reported.
 # isort: off
-from reportgen.stats import counts, ranking, probability, classical, multiclass, volume  # noqa: F401
-from reportgen.stats.registry import BINARY, MULTICLASS, Metric, Registry, Wanted
+from reportgen.stats import counts, ranking, probability, classical, multiclass, multilabel, volume  # noqa: F401
+from reportgen.stats.registry import BINARY, MULTICLASS, MULTILABEL, Metric, Registry, Wanted
 # isort: on
 
-__all__ = ["ALIASES", "BINARY", "MULTICLASS", "PER_CLASS", "Metric", "Registry", "Wanted"]
+__all__ = [
+    "ALIASES",
+    "BINARY",
+    "MULTICLASS",
+    "MULTILABEL",
+    "PER_CLASS",
+    "PER_LABEL",
+    "Metric",
+    "Registry",
+    "Wanted",
+]
 
 PER_CLASS = Registry(
     (id, replace(BINARY[id], undefined_when=reason))
@@ -23,6 +33,12 @@ PER_CLASS = Registry(
     }.items()
 )
 """What a multi-class report gives for each class against the rest."""
+
+_OF_ALL_LABELS = [metric.id for metric in BINARY.of_kind("data")]
+PER_LABEL = Registry((id, metric) for id, metric in BINARY.items() if id not in (*_OF_ALL_LABELS, "cost"))
+"""What each of several labels gets: the figures of two classes."""
+# A model of several labels cannot abstain.
+MULTILABEL.update((m.id, m) for m in BINARY.of_kind("data", "comparison") if m.id != "answered_share")
 
 ALIASES = {
     "recall": "sensitivity",

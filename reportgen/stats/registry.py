@@ -46,7 +46,7 @@ class Metric:
     shown: tuple[Place, ...] = ()
     # Stands in for `compute` on an estimate followed by its replicates, where plain replicates would mislead.
     compute_resampled: Callable[..., Any] | None = None
-    # The per-class metric that it averages (multi-class metrics).
+    # The per-class metric that it averages (metrics over classes or labels).
     mean_of: str | None = None
     # What it is the mean of over the positive cases (ranking metrics).
     placement: Any = None
@@ -118,3 +118,4 @@ class Wanted:
 
 BINARY = Registry()
 MULTICLASS = Registry()
+MULTILABEL = Registry()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reportgen.stats.metrics import BINARY, MULTICLASS, PER_CLASS, Metric, Registry
+from reportgen.stats.metrics import BINARY, MULTICLASS, MULTILABEL, PER_CLASS, PER_LABEL, Metric, Registry
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,4 +62,14 @@ MANY_CLASSES = Task(
     has_cuts=False,
     unasked=("few_cases", "misjudged_slice"),
 )
-TASKS = {task.name: task for task in (TWO_CLASSES, MANY_CLASSES)}
+SEVERAL_LABELS = Task(
+    name="multilabel",
+    metrics=MULTILABEL,
+    per_class=PER_LABEL,
+    ranking="roc_auc_macro",
+    watched=("roc_auc_macro", "balanced_accuracy"),
+    has_positive_class=False,
+    has_cuts=True,
+    unasked=("few_cases", "misjudged_slice", "uneven_abstentions", "pays_costs"),
+)
+TASKS = {task.name: task for task in (TWO_CLASSES, MANY_CLASSES, SEVERAL_LABELS)}

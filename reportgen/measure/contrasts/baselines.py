@@ -7,9 +7,10 @@ import numpy as np
 
 from reportgen.measure.estimates import Estimate, measured
 from reportgen.measure.plan import Plan
-from reportgen.stats.arrays import FloatArray, Values, ratio
+from reportgen.stats.arrays import FloatArray, Values, ratio, remainder
 from reportgen.stats.counts import Counts
 from reportgen.stats.multiclass import ClassLosses, ClassRanks, one_against_rest
+from reportgen.stats.multilabel import LabelCalls, LabelRanks
 from reportgen.stats.probability import Forecasts
 from reportgen.stats.ranking import Steps
 
@@ -77,6 +78,26 @@ def of_many_classes(class_weights: FloatArray, plan: Plan) -> Baselines:
         yield model, estimates + [e for e in ranking if e.metric.mean_of or model == "charlatan"]
     losses = ClassLosses(total[..., 0], _surprise(class_weights), np.vecdot(weights, 1 - shares))
     yield "base_rate", ranking + measured(plan.metrics.of_kind("probability"), losses)
+
+
+def of_several_labels(
+    label_weights: FloatArray, total: FloatArray, unlabelled: FloatArray, plan: Plan
+) -> Baselines:
+    """The charlatan gives no label. `total` weighs all the cases, and `unlabelled` those that have none."""
+    positives, total = label_weights[..., None, :], np.asarray(total)[..., None, None]
+    negatives, nothing = remainder(total, positives), np.zeros_like(positives)
+    calls = LabelCalls(
+        Counts(nothing, nothing, positives, negatives),
+        ratio(np.asarray(unlabelled)[..., None], total[..., 0]),
+    )
+    ranks = LabelRanks(
+        np.where(positives * negatives > 0, 0.5, np.nan),
+        np.where(positives > 0, ratio(positives, total), np.nan),
+    )
+    yield (
+        "charlatan",
+        measured(plan.metrics.of_kind("threshold"), calls) + measured(plan.metrics.of_kind("ranking"), ranks),
+    )
 
 
 def _surprise(class_weights: FloatArray) -> FloatArray:

@@ -23,21 +23,22 @@ def slice_contrasts(
 ) -> Iterator[Fields]:
     """Each slice minus the rest and minus any reference slice, and the widest gap and ratio among them."""
     plan, maker = measured.plan, measured.plan.row_maker
-    keys: Keys = [info.key for info in infos]
+    all_keys: Keys = [info.key for info in infos]
     reference = next((index for index, info in enumerate(infos) if info.is_reference), None)
     named = np.flatnonzero([not {SMALL, BLANK} & {info.value, *info.crossed.values()} for info in infos])
     is_headline = model == plan.spec.headline.model
     rest = measured.figures(model, Rest()) if len(infos) > 1 and (reference is None or is_headline) else None
     for part, estimates in parts.items():
         where = {"dataset": measured.rows.name, "model": model, **part._asdict()}
+        keys = measured.keys_for(part, all_keys)
         own = [estimate for estimate in estimates if estimate.metric.kind != "count"]
         if reference is not None:
             others = [estimate.of_group([reference]) for estimate in own]
             found = group_differences(own, others, "(in the reference slice)", paired=True)
-            apart = [None if key == keys[reference] else key for key in keys]
-            yield {"slice_differences": maker.rows(found, apart, versus=keys[reference], **where)}
+            apart = [None if key == all_keys[reference] else key for key in keys]
+            yield {"slice_differences": maker.rows(found, apart, versus=all_keys[reference], **where)}
         if rest:
-            others = rest.estimates(part)
+            others = [other for _, other in matched(own, rest.estimates(part))]
             if is_headline and part.threshold in (None, plan.spec.headline.threshold):
                 others = maker.with_limits(others)
             found = [_against_rest(*pair, plan.confidence) for pair in matched(own, others)]

@@ -1,4 +1,4 @@
-"""For the charts of three or more classes: the confusion matrix, and each class's ROC curve."""
+"""For the charts of many classes or labels: the confusion matrix, and each class's ROC curve."""
 
 from collections.abc import Iterator, Mapping
 
@@ -10,6 +10,9 @@ from reportgen.measure.estimates import series
 from reportgen.measure.plan import Plan
 from reportgen.results.curves import Confusion, Curves
 from reportgen.stats.arrays import FloatArray, IntArray, tally
+from reportgen.stats.roc_counts import Points
+
+LABEL_POINTS = 40
 
 
 def class_curves(
@@ -22,6 +25,16 @@ def class_curves(
             fpr, sensitivity = np.unique(np.vstack([[0, 0], rates.clip(0, 1).round(9), [1, 1]]), axis=0).T
             sweep = {"fpr": series(fpr), "sensitivity": series(sensitivity)}
             yield Curves(dataset=dataset, model=model, class_name=name, sweep=sweep)
+
+
+def label_curve(dataset: str, model: str, label: str, knots: Points) -> Curves:
+    """A label's ROC curve in a few points, evenly spaced along it."""
+    fpr, sensitivity = knots.fp / knots.fp[-1], knots.tp / knots.tp[-1]
+    kept = np.unique(
+        np.searchsorted(fpr + sensitivity, np.linspace(0, 2, LABEL_POINTS)).clip(max=len(fpr) - 1)
+    )
+    sweep = {"fpr": series(fpr[kept].round(6)), "sensitivity": series(sensitivity[kept].round(6))}
+    return Curves(dataset=dataset, model=model, class_name=label, sweep=sweep)
 
 
 def confusion_of(dataset: str, model: str, cases: Cases) -> Confusion:

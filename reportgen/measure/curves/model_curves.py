@@ -2,19 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from reportgen.measure.cases import Cases
 from reportgen.measure.curves.histogram import HistogramGrid
 from reportgen.measure.curves.net_benefit import Benefit, benefit_of_probabilities, risks_around
-from reportgen.measure.curves.published_cuts import choose_cuts, least_rows
+from reportgen.measure.curves.published_cuts import PublishedCuts, choose_cuts, least_rows
 from reportgen.measure.curves.score_tally import ScoreTally
 from reportgen.measure.curves.sweep import roc_band, sweep_curves
 from reportgen.measure.curves.tenths import Runs
 from reportgen.measure.cuts.ordering import Order
 from reportgen.measure.plan import Plan
 from reportgen.results.curves import Curves
+from reportgen.stats.arrays import FloatArray
 from reportgen.stats.binning import edges_of_cuts
 from reportgen.stats.curve_resampling import CurveResampler
 
@@ -31,26 +33,24 @@ class ModelCurves:
             risks_around(cases.class_weights) if is_probability and cases.class_rows.all() else np.empty(0)
         )
         self._histogram = HistogramGrid.spanning(order.knots, target.sign, is_probability)
-        grid = np.append(-self._risks, self._histogram.keys)
+        self._grid = np.append(-self._risks, self._histogram.keys)
         # The rows on a cut lie between the edges that it has with and without them.
         keys = np.nan_to_num(list(cuts.values()), nan=np.inf, posinf=np.inf, neginf=-np.inf)
         around_cuts = np.array([edges_of_cuts(keys, order.precision, side) for side in (False, True)])
-        edges = np.append(around_cuts, edges_of_cuts(grid, order.precision, plan.inclusive))
+        edges = np.append(around_cuts, edges_of_cuts(self._grid, order.precision, plan.inclusive))
         scores = self.scores = ScoreTally.of(cases, target, order, edges, is_probability)
         below, above = scores.rows_flagged[scores.boundaries(around_cuts)]
         self.rows_on_cut: dict[str, int] = dict(zip(cuts, (above - below).tolist(), strict=True))
-        self._published = choose_cuts(scores, cuts.values(), grid, least_rows(cases, plan), plan.inclusive)
 
-        self._by_knot = scores.between(scores.knots)
+    @cached_property
+    def resampling(self) -> CurveResampler:
+        cases, plan = self._cases, self._plan
         resampler, units = plan.resampler_for(cases), cases.units
-        self.resampling = CurveResampler(
+        return CurveResampler(
             resampler,
-            list(plan.spec.models).index(model),
+            list(plan.spec.models).index(self._model),
             units.sizes(units.correlation(self._by_knot) if cases.clusters else 0),
             units.widening(plan.confidence) if resampler.smoothed else np.ones(2),
-        )
-        self._for_bands = replace(
-            self.resampling, resampler=resampler.with_at_most(max(resampler.resamples // 4, FEWEST_FOR_BANDS))
         )
 
     def curves(self, dataset: str) -> Curves:
@@ -73,4 +73,20 @@ class ModelCurves:
             return None
         return benefit_of_probabilities(
             self.scores, self._published, self._for_bands, self._risks, self._plan.confidence
+        )
+
+    @cached_property
+    def _published(self) -> PublishedCuts:
+        least = least_rows(self._cases, self._plan)
+        return choose_cuts(self.scores, self._cuts.values(), self._grid, least, self._plan.inclusive)
+
+    @cached_property
+    def _by_knot(self) -> FloatArray:
+        return self.scores.between(self.scores.knots)
+
+    @property
+    def _for_bands(self) -> CurveResampler:
+        resampler = self.resampling.resampler
+        return replace(
+            self.resampling, resampler=resampler.with_at_most(max(resampler.resamples // 4, FEWEST_FOR_BANDS))
         )

@@ -11,7 +11,7 @@ from reportgen.columns.chunk import Chunk
 from reportgen.measure.cases import Cases, add, weight_powers
 from reportgen.measure.groups.grouping import GroupOf
 from reportgen.measure.plan import Plan
-from reportgen.measure.reshape import View
+from reportgen.measure.reshape import View, class_of
 from reportgen.stats.arrays import FloatArray, IntArray, Values, scramble, tally
 from reportgen.stats.bootstrap import Resampler
 from reportgen.stats.group_resampling import EACH, GroupResampler, Pool, Together
@@ -50,10 +50,10 @@ class GroupedCases:
 
     @classmethod
     def of(cls, cases: Cases, plan: Plan, group_of: GroupOf, count: int) -> Self:
-        classes, resampler = len(cases.class_rows), plan.resampler_for(cases)
+        resampler = plan.resampler_for(cases)
         folded = np.arange(cases.bucket_count)
         # Two classes make one set of figures, and many make one each.
-        sets = count * (classes if classes > 2 else 1)
+        sets = count * (len(plan.inputs.classes) if plan.task.has_class_rows else 1)
         most = max(1 << (MOST_CELLS // sets or 1).bit_length() - 1, FEWEST_BUCKETS * cases.repeats)
         drawn = cases.bucket_count - cases.has_fixed_bucket
         if count > 1 and most < drawn:
@@ -180,7 +180,7 @@ def _cells(chunk: Chunk, buckets: IntArray, group_of: GroupOf, folded: IntArray)
 
 
 def _census(chunk: Chunk, cells: IntArray, shape: tuple[int, int, int]) -> tuple[FloatArray, ...]:
-    count = partial(by_cell, cells, shape[:2], chunk.label, shape[2])
+    count = partial(by_cell, cells, shape[:2], class_of(chunk), shape[2])
     weights = count(chunk.weight)
     # Of the weights' powers 0, 2 and 3.
     by_class = np.array([weights.sum(axis=1)] * 3)

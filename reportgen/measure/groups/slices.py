@@ -54,10 +54,14 @@ def measure_slices(evaluator: Evaluator, rows: DatasetRows, slices: Slices) -> F
     keys, pooling = slices.keys, slices.pooling
     labelled = pooling.labelled_by_group / rows.repeats if rows.pending else None
     measured = measure(evaluator, rows, pooling.grouping, labelled_rows=labelled)
-    sizes = measured.class_rows.round().astype(int).tolist(), measured.class_weights.tolist()
+    sizes = (
+        measured.sizes.round().astype(int).tolist(),
+        measured.class_rows.round().astype(int).tolist(),
+        measured.class_weights.tolist(),
+    )
     infos = [
-        info.model_copy(update={"rows": sum(counts), "class_rows": counts, "class_weights": weights})
-        for info, counts, weights in zip(slices.infos, *sizes, strict=True)
+        info.model_copy(update={"rows": size, "class_rows": counts, "class_weights": weights})
+        for info, size, counts, weights in zip(slices.infos, *sizes, strict=True)
     ]
     shown = [key if info.rows else None for key, info in zip(keys, infos, strict=True)]
     charlatan, blind = next(evaluator.baselines(measured.class_weights, measured.labelled))

@@ -28,8 +28,8 @@ def measure_whole(evaluator: Evaluator, name: str, rows: DatasetRows | None) -> 
     """A dataset without rows is a published table."""
     plan = evaluator.plan
     if rows:
-        info = dataset_info(rows, plan)
         measured = measure(evaluator, rows, WHOLE)
+        info = dataset_info(measured)
         (figures, charts), labelled = evaluator.whole(measured), measured.labelled
     else:
         table = plan.spec.datasets[name].counts

@@ -77,16 +77,20 @@ class GroupCalls:
 
     def resampled(self, threshold: str | None, pool: Pool) -> FloatArray:
         """(class, flagged or cleared, group, estimate then replicates)"""
-        tally = pool.add_up(self.tallies[threshold][..., :UNANSWERED])
         sums, pseudo = (
-            self.grouped.resampling(pool).sums_by_class(tally),
-            self._pseudo_rows(pool, self.stream),
+            self.unsmoothed(threshold, pool),
+            self._pseudo_rows(pool, self.stream).transpose(1, 2, 0, 3),
         )
         if threshold in self.one_sided:
-            sums[:, :, self.one_sided[threshold], 1:] += pseudo.sum(axis=2)
+            sums[:, self.one_sided[threshold], :, 1:] += pseudo.sum(axis=1)
         else:
             sums[..., 1:] += pseudo
-        return sums.transpose(1, 2, 0, 3)
+        return sums
+
+    def unsmoothed(self, threshold: str | None, pool: Pool) -> FloatArray:
+        """The same without pseudo-rows."""
+        tally = pool.add_up(self.tallies[threshold][..., :UNANSWERED])
+        return self.grouped.resampling(pool).sums_by_class(tally).transpose(1, 2, 0, 3)
 
     def answers(self, pool: Pool) -> FloatArray:
         """Of a model that may abstain: (group, class, answered or not, estimate then replicates)."""

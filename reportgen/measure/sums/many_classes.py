@@ -13,8 +13,8 @@ from reportgen.measure.estimates import (
     Estimate,
     estimate_of,
     measured,
-    note_where,
     undefined,
+    with_classes_covered,
 )
 from reportgen.measure.figures import ClassicalResult, Figures
 from reportgen.measure.groups.grouped_cases import GroupedCases, by_cell
@@ -172,7 +172,7 @@ class ManyClassSums:
 
     def _probability(self, pool: Pool, smoother: ClassSmoother) -> list[Estimate]:
         metrics = [metric for metric in self._plan.metrics.of_kind("probability") if metric.has_interval]
-        if self._model not in self._plan.inputs.probability_models:
+        if not self._rankings or self._model not in self._plan.inputs.probability_models:
             return undefined(metrics, NO_PROBABILITIES if self._rankings else NO_SCORES, len(smoother.sizes))
         cases, surprise, squared_error, blunders = self._sums(pool, smoother, [0, 2, 3, 4])
         surprise[blunders[:, 0] > 0] = np.nan
@@ -200,12 +200,7 @@ class ManyClassSums:
             for e in each
             if e.metric.id == estimate.metric.mean_of
         ]
-        if not parts:
-            return estimate
-        covered = np.isfinite(parts).sum(axis=0)
-        notes = [f"the mean over {count} of {len(parts)} classes" for count in covered.tolist()]
-        is_partial = (covered < len(parts)) & np.isfinite(estimate.value)
-        return estimate._replace(note=note_where(is_partial, notes, estimate.note))
+        return with_classes_covered(estimate, parts) if parts else estimate
 
     def _add_abstentions(self, measure: Figures, sums: FloatArray, smoother: ClassSmoother) -> None:
         answers = np.stack([sums[:, :, RIGHT] + sums[:, :, MISSED], sums[:, :, UNANSWERED]], axis=2)

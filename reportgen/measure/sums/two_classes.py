@@ -1,7 +1,7 @@
 """Every figure of a two-class model, for each group or pool of groups."""
 
 import operator
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -31,7 +31,8 @@ from reportgen.stats.arrays import FloatArray
 from reportgen.stats.classical import Inference
 from reportgen.stats.counts import Counts
 from reportgen.stats.group_resampling import EACH, Pool
-from reportgen.stats.metrics import BINARY, Wanted
+from reportgen.stats.influence import PlacementSums
+from reportgen.stats.metrics import BINARY, Metric, Wanted
 from reportgen.stats.pseudo_rows import EVERY_MODEL, RANKING_MASS
 
 
@@ -56,6 +57,7 @@ class TwoClassSums:
             self._amounts = GroupCalls.of(grouped.viewed(plan.priced), plan, model, cuts, knots)
         # By metric: (group, estimate then any replicates).
         self._ranked: dict[str, FloatArray] = {}
+        self._placements: list[PlacementSums] = []
         self._auc_variance = self._discrepancy = np.full(grouped.count, np.nan)
         self._forecasts: GroupForecasts | None = None
         passes = []
@@ -83,6 +85,15 @@ class TwoClassSums:
         if pool is EACH:
             figures.references = list(self._classical())
         return figures.only(self._wanted)
+
+    def ranking_with(self, pseudo_rows: FloatArray, metrics: Sequence[Metric]) -> dict[str, FloatArray]:
+        """By metric, (group, estimate then replicates), given pseudo-rows of weight 1."""
+        weighted = pseudo_rows * self.calls.pseudo_row_sizes(EACH)[..., None, None]
+        needed = {metric.placement.unscaled() for metric in metrics}
+        means = {
+            each.placement: each.smoothed(weighted) for each in self._placements if each.placement in needed
+        }
+        return {metric.id: metric.placement.scaled(means[metric.placement.unscaled()]) for metric in metrics}
 
     def _calls_at(self, pool: Pool, threshold: str | None) -> Calls:
         plan = self._plan
@@ -126,12 +137,8 @@ class TwoClassSums:
         # Half of each pseudo-row is shared between models. Sharing none loses power to tell
         # two models apart; sharing more makes the interval on their difference too narrow.
         shared, own = (resampling.pseudo_rows(RANKING_MASS / 2, (n, 1)) for n in (EVERY_MODEL, self._number))
-        pseudo = (shared + own) * self.calls.pseudo_row_sizes(EACH)[..., None, None]
-        sums = ranking.resampled(placements, resampling, resampling.widening)
-        means = {each.placement: each.smoothed(pseudo) for each in sums}
-        for metric in metrics:
-            if metric.placement:
-                self._ranked[metric.id] = metric.placement.scaled(means[metric.placement.unscaled()])
+        self._placements = ranking.resampled(placements, resampling, resampling.widening)
+        self._ranked = self.ranking_with(shared + own, [metric for metric in metrics if metric.placement])
         if request.with_classical:
             self._ranked["ks"] = np.where(self._grouped.class_weights.all(axis=1), ranking.ks, np.nan)[
                 :, None

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Protocol
 
+import numpy as np
+
 from reportgen.measure.contrasts.baselines import Baselines
 from reportgen.measure.contrasts.duplicates import duplicates_of
 from reportgen.measure.contrasts.leads import Lead
@@ -41,6 +43,10 @@ class Evaluator:
     ) -> Sums:
         """What a model's figures are made from. `everyone` has the pending rows too, if there are any."""
         raise NotImplementedError
+
+    def class_sizes(self, grouped: GroupedCases) -> FloatArray:
+        """(rows or weight, group, class)"""
+        return np.array([grouped.class_rows, grouped.class_weights])
 
     def whole(self, measured: "Measured") -> tuple[dict[str, Figures], Fields]:
         """Each model's figures on a dataset that is one group, and what its charts are drawn from."""

@@ -7,7 +7,7 @@ import numpy as np
 from reportgen.measure.cases import Cases
 from reportgen.measure.contrasts import baselines
 from reportgen.measure.contrasts.disagreements import disagreement_rows
-from reportgen.measure.contrasts.leads import Lead, leads_of_many_classes
+from reportgen.measure.contrasts.leads import Lead, leads_in_accuracy
 from reportgen.measure.curves.class_curves import class_curves, confusion_of
 from reportgen.measure.curves.winning_probability import calibration_of_winner
 from reportgen.measure.engine import Measured
@@ -56,4 +56,4 @@ class ManyClasses(Evaluator):
         return baselines.of_many_classes(class_weights, self.plan)
 
     def leads(self, figures: Figures) -> Iterator[Lead]:
-        return leads_of_many_classes(figures)
+        return leads_in_accuracy({None: figures.overall})

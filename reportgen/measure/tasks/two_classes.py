@@ -32,7 +32,8 @@ from reportgen.measure.groups.grouped_cases import GroupedCases
 from reportgen.measure.groups.grouping import Grouping, Recoded
 from reportgen.measure.plan import Plan
 from reportgen.measure.sums.two_classes import TwoClassSums
-from reportgen.measure.tasks.evaluator import Evaluator, Sums
+from reportgen.measure.tasks.evaluator import Evaluator
+from reportgen.results.context import CutInfo
 from reportgen.results.groups import SliceInfo
 from reportgen.results.rows import Row
 from reportgen.stats.arrays import FloatArray
@@ -62,7 +63,7 @@ class TwoClasses(Evaluator):
 
     def sums(
         self, dataset: str, labelled: GroupedCases, everyone: GroupedCases | None, model: str, metrics: Wanted
-    ) -> Sums:
+    ) -> TwoClassSums:
         order = self._ranked[dataset].orders.get(model) if dataset in self._ranked else None
         knots = order and order.knots.last[:: max(len(order.knots.last) // KNOTS_FOR_CLUSTERS, 1)]
         cuts = self.cuts[dataset].get(model, {})
@@ -83,20 +84,27 @@ class TwoClasses(Evaluator):
             parts.append({"decisions": [decision_curves(name, cases.class_weights, benefits)]})
         return {model: own.figures for model, own in found.items()}, joined(parts)
 
-    def _of_model(self, measured: Measured, cases: Cases, model: str) -> _WholeModel:
-        plan, name = self.plan, measured.rows.name
-        figures, ranked = measured.figures(model).of_group(0), self._ranked[name]
-        charts, benefit = Fields(), None
+    def complete(
+        self, figures: Figures, dataset: str, cases: Cases, model: str
+    ) -> tuple[list[CutInfo], ModelCurves | None]:
+        """Adds to a whole dataset's figures what takes sorted scores: cuts, budgets and the paired test."""
+        plan, ranked = self.plan, self._ranked[dataset]
         if model != plan.reference:
-            figures.references.append(paired_test(plan, ranked.auc_gains, model, self.duplicates[name]))
-        if model in plan.targets:
-            cuts = self.cuts[name][model]
-            curves = ModelCurves(cases, plan, model, ranked.orders[model], cuts)
-            if budgets := Budgets.of(curves.scores, cuts, plan.inclusive, curves.resampling):
-                figures.calls = CallsByThreshold(figures.calls, partial(_respent, figures.calls, budgets))
-            figures.references.extend(cutoff_references(model, plan, cuts))
-            infos = list(cut_infos(name, model, plan, figures, cuts, curves.rows_on_cut))
-            charts, benefit = {"cuts": infos, "curves": [curves.curves(name)]}, curves.benefit()
+            figures.references.append(paired_test(plan, ranked.auc_gains, model, self.duplicates[dataset]))
+        if model not in plan.targets:
+            return [], None
+        cuts = self.cuts[dataset][model]
+        curves = ModelCurves(cases, plan, model, ranked.orders[model], cuts)
+        if budgets := Budgets.of(curves.scores, cuts, plan.inclusive, curves.resampling):
+            figures.calls = CallsByThreshold(figures.calls, partial(_respent, figures.calls, budgets))
+        figures.references.extend(cutoff_references(model, plan, cuts))
+        return list(cut_infos(dataset, model, plan, figures, cuts, curves.rows_on_cut)), curves
+
+    def _of_model(self, measured: Measured, cases: Cases, model: str) -> _WholeModel:
+        plan, name, figures = self.plan, measured.rows.name, measured.figures(model).of_group(0)
+        infos, curves = self.complete(figures, name, cases, model)
+        charts = {"cuts": infos, "curves": [curves.curves(name)] if curves else []}
+        benefit = curves.benefit() if curves else None
         if benefit is None and cases.class_rows.all():
             counts = figures.calls[headline_threshold(figures, plan)].counts
             benefit = benefit_of_calls(counts, risks_around(cases.class_weights), plan.confidence)
