@@ -75,7 +75,7 @@ def _evaluate(loaded: LoadedSpec, plan: Plan, workers: Workers, report: Progress
         for slicing, each in slices[name].items():
             report(f"Measuring {name} by {slicing}")
             parts.append(measure_slices(evaluator, rows, each))
-        if name == spec.headline.dataset and plan.inputs.features:
+        if name == spec.headline.dataset and spec.features:
             settled += [each.pooling.grouping for each in slices[name].values()]
             parts.append(measure_segments(evaluator, rows, settled))
     parts.append({"gaps": list(dataset_gaps(plan, datasets, figures))})

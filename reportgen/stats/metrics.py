@@ -37,8 +37,7 @@ PER_CLASS = Registry(
 _OF_ALL_LABELS = [metric.id for metric in BINARY.of_kind("data")]
 PER_LABEL = Registry((id, metric) for id, metric in BINARY.items() if id not in (*_OF_ALL_LABELS, "cost"))
 """What each of several labels gets: the figures of two classes."""
-# A model of several labels cannot abstain.
-MULTILABEL.update((m.id, m) for m in BINARY.of_kind("data", "comparison") if m.id != "answered_share")
+MULTILABEL.update((m.id, m) for m in BINARY.of_kind("data", "comparison"))
 
 ALIASES = {
     "recall": "sensitivity",
