@@ -132,7 +132,8 @@ def _indented(heading: str, lines: Iterable[str]) -> str:
 def _heading(report: Report) -> str:
     brief = report.brief
     as_of = f", as of {brief['as_of']}" if brief["as_of"] else ""
-    title = _style(_line(f"{report.folder.name}: {brief['title']}{as_of}"), bold=True)
+    names = ": ".join(dict.fromkeys([report.folder.name, brief["title"]]))
+    title = _style(_line(names + as_of), bold=True)
     if brief["verdict"] is None:
         return f"{title}  (no checks)"
     verdict = _style(brief["verdict"].upper(), fg=COLOURS[brief["verdict"]], bold=True)
