@@ -1,28 +1,22 @@
 """Draws charts through Altair and vl-convert. Runs in a process of its own: see `worker_process.py`.
 
-A chart's structure does not depend on its table or its numbers, so it is compiled once: for the usual
-charts, while the data is still being read.
+A chart's structure does not depend on its table or its numbers, so it is compiled once. On a machine's first
+build, the usual charts are compiled while the data is still being read.
 """
 
 import json
 from collections.abc import Iterator, Mapping
-from functools import cache
 from typing import Any
 
-import altair as alt
 import vl_convert
-from altair.utils.schemapi import debug_mode
 
-from reportgen.present.charts import altair_charts
-from reportgen.present.charts.marks import MEASURING_FONT, STYLE
+from reportgen.present.charts.compiled import Structure, compiled
 from reportgen.present.charts.sketch import Drawing, DrawnScale, Frame, Sketch
-from reportgen.present.charts.standalone import labelled_chart
 from reportgen.present.charts.svg import shapes_of
 
 RANGE = {"low": 0, "high": 1}
 # What a plain report is likely to ask for, besides the ROC curve. Its numbers do not matter.
 USUAL: list[tuple[str, Mapping[str, str | float]]] = [
-    ("estimates", {"title": "AUC", "display": "number", "zero": False, "count": 1}),
     ("prevalence", {"low": 0}),
     *(
         (chart, {"scale": scale, **numbers})
@@ -39,16 +33,16 @@ PNG_PIXELS_PER_INCH = 300
 
 
 def warm_up() -> Iterator[None]:
-    _compiled("roc", ())
+    compiled("roc", ())
     yield
     draw(Sketch("roc", [], {}, Frame()))
     for chart, options in USUAL:
         yield
-        _compiled(chart, _structure(options))
+        compiled(chart, _structure(options))
 
 
 def draw(sketch: Sketch) -> Drawing:
-    vega, frame = _compiled(sketch.chart, _structure(sketch.options)), sketch.frame
+    vega, frame = compiled(sketch.chart, _structure(sketch.options)), sketch.frame
     numbers = [
         {"name": name, "value": value} for name, value in sketch.options.items() if not isinstance(value, str)
     ]
@@ -71,6 +65,10 @@ def draw(sketch: Sketch) -> Drawing:
 
 def export(sketch: Sketch, labels: list[dict[str, Any]], formats: list[str]) -> list[bytes]:
     """A file of each format."""
+    from altair.utils.schemapi import debug_mode
+
+    from reportgen.present.charts.standalone import labelled_chart
+
     with debug_mode(False):
         spec = labelled_chart(sketch, labels).to_dict(validate=False)
     files = {
@@ -82,18 +80,6 @@ def export(sketch: Sketch, labels: list[dict[str, Any]], formats: list[str]) -> 
     return [files[format]() for format in formats]
 
 
-def _structure(options: Mapping[str, str | float]) -> tuple[tuple[str, str | None], ...]:
+def _structure(options: Mapping[str, str | float]) -> Structure:
     """The options without their numbers."""
     return tuple((name, value if isinstance(value, str) else None) for name, value in sorted(options.items()))
-
-
-@cache
-def _compiled(chart: str, structure: tuple[tuple[str, str | None], ...]) -> dict[str, Any]:
-    # Validation takes longer than drawing, so it is left to the tests.
-    with debug_mode(False):
-        options = {name: alt.ExprRef(name) if text is None else text for name, text in structure}
-        spec = getattr(altair_charts, chart)(alt.NamedData("table"), **options).to_dict(validate=False)
-    # Vega writes a mark's description into the SVG, which is how a shape keeps its tag.
-    spec["encoding"]["description"] = {"field": "tag", "type": "nominal"}
-    config = STYLE | {"font": MEASURING_FONT, "axis": STYLE["axis"] | {"aria": False}}
-    return vl_convert.vegalite_to_vega(spec | {"config": config, "autosize": "none", "width": 1, "height": 1})
