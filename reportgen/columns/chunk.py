@@ -76,6 +76,8 @@ class LoadedTable:
     dates: tuple[date, date] | None = None
     # The zone in which times became days. None if the dates were taken as they are written.
     zone: str | None = None
+    # The thresholds whose decisions the dataset has logged.
+    logged: frozenset[str] = frozenset()
 
 
 class Feature(NamedTuple):

@@ -12,6 +12,7 @@ from reportgen.columns.groups.quantiles import settle_quantiles
 from reportgen.columns.groups.slices_found import SliceResolver
 from reportgen.columns.labels.classes import ClassResolver
 from reportgen.columns.labels.discovery import discover_classes, lacks_classes
+from reportgen.columns.labels.role import Flagged
 from reportgen.columns.reading import Reading, header_and_free_columns, readings_of
 from reportgen.columns.recode import make_chunks
 from reportgen.columns.roles import roles_in
@@ -119,6 +120,7 @@ def _resolve(
             undated=dates[reading.name].undated,
             dates=dates[reading.name].ends,
             zone=dates[reading.name].zone,
+            logged=frozenset(str(role.slot.key) for role in reading.of_kind(Flagged) if reading.has(role)),
         )
         for reading in readings
     }

@@ -134,6 +134,10 @@ class Reading:
         """The role's summary of each partition."""
         return [scan.seen[role.slot] for scan in self.scans]
 
+    def has(self, role: AnyRole) -> bool:
+        """Whether every block has the role's values, which an optional column may not."""
+        return not any(role.slot in scan.lacking for scan in self.scans)
+
     def left_out(self, reason: str) -> int:
         return sum(scan.left_out[reason] for scan in self.scans)
 

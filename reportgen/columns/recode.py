@@ -15,8 +15,7 @@ from reportgen.workers import Handle, Workers
 
 
 def make_chunks(reading: Reading, workers: Workers) -> list[Handle]:
-    lacking = {slot for scan in reading.scans for slot in scan.lacking}
-    roles = [role for role in reading.roles if role.slot not in lacking]
+    roles = list(filter(reading.has, reading.roles))
     groups = list(_group_blocks(reading.scans))
     chunks = workers.map(
         partial(_make_chunk, roles),

@@ -188,7 +188,7 @@ def _as_frame(cells: dict[int, dict[str, Any]], header: list[str]) -> "pd.DataFr
     """Indexed by the rows' numbers in the data. Text that is all plain numbers becomes numbers."""
     import pandas as pd
 
-    frame = pd.DataFrame(list(cells.values()), pd.Index(list(cells), "int64", name="row"))
+    frame = pd.DataFrame(list(cells.values()), pd.Index(list(cells), dtype=int, name="row"))
     frame = frame.reindex(columns=list(dict.fromkeys([*header, *frame.columns])))
     for name, column in frame.items():
         texts = column.dropna().tolist()

@@ -36,7 +36,7 @@ def _check_folds(spec: Spec) -> Iterator[SpecFault]:
     for name, dataset in spec.datasets.items():
         places["datasets", name, "cross_validation"] = dataset.cross_validation
         if (dataset.count or spec.count) and (folds := folds_of(spec, name)) and folds.case:
-            here = ("datasets", name, "count") if dataset.count else ("count",)
+            here: Location = ("datasets", name, "count") if dataset.count else ("count",)
             message = "a row that stands for several cases cannot be the one that `case` names"
             yield SpecFault(here, message, "Delete `case`, or write the rows out.")
     for here, folds in places.items():

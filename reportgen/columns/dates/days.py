@@ -150,9 +150,9 @@ class DayReader:
         return _checked(numbers, False, missing)
 
     def _from_counts(self, numbers: FloatArray, counting: Counting, missing: BoolArray) -> IntArray:
-        # Rounded, since a float cannot hold every count of nanoseconds.
-        seconds = np.clip(numbers, -1e25, 1e25) * _DAY / counting.per_day
-        seconds = np.floor(np.clip(seconds, -1e13, 1e13) + 1e-5).astype(np.int64)
+        counts = np.clip(np.where(missing, 0, numbers), -1e8 * counting.per_day, 1e8 * counting.per_day)
+        # A float cannot hold every count of nanoseconds, so a midnight may be a hair short.
+        seconds = np.floor(counts * (_DAY / counting.per_day) + 1e-5).astype(np.int64)
         if not counting.is_utc:
             return seconds // _DAY + (counting.start - EPOCH).days
         self._note_zoned(not (seconds[~missing] % _DAY).any())

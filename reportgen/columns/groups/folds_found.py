@@ -47,10 +47,8 @@ class FoldResolver:
         # Rows that were held out from the cross-validation have no fold, or share one marker.
         if len(folds) < 2 and role.columns[0].is_optional:
             return
-        for own in (role, *reading.of_kind(Case)):
-            reading.report(
-                (number, fault) for number, seen in enumerate(reading.seen(own)) for fault in seen.lacking
-            )
+        for scans in (reading.seen(role), *(reading.seen(case) for case in reading.of_kind(Case))):
+            reading.report((number, fault) for number, seen in enumerate(scans) for fault in seen.lacking)
         role.codes = {fold_key(fold): code for code, fold in enumerate(folds)}
         self._sizes += folds.values()
         names = list(folds)

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.columns.block_rows import BlockRows
-from reportgen.read.arrow import from_numpy, from_texts, is_null, is_text, to_numpy
+from reportgen.read.arrow import from_numpy, from_texts, in_one_piece, is_null, is_text, to_numpy
 from reportgen.read.cells import MISSING_MARKERS, as_text
 from reportgen.read.values.categories import Coded, distinct_texts
 from reportgen.read.values.numbers import to_numbers
@@ -67,7 +67,7 @@ def read_named_scores(rows: BlockRows, column: str, named: NamedScores, order: S
     rows.refuse(column, named.unread, "does not give each class one number", _MEND)
     mend = "Correct it, or add the class to the model's `order`."
     rows.refuse(column, has_stranger, f"has a class other than {listed(order)}", mend)
-    rows.refuse(column, (times > 1).any(axis=0), "has two scores for one class", "Keep one.")
+    rows.refuse(column, times.max(axis=0) > 1, "has two scores for one class", "Keep one.")
     is_short = (times == 0).any(axis=0) & ~(is_blank | named.unread | has_stranger)
     if is_short.any():
         lacking = order[int(times[:, is_short.argmax()].argmin())]
@@ -93,7 +93,8 @@ def _from_arrow(values: pa.Array) -> _Parts | None:
         return None
     rows = np.repeat(np.arange(len(values)), to_numpy(values.value_lengths()))
     fields = values.flatten().flatten()
-    if len(fields) != 2:
+    # Arrow's JSON takes classes such as 2026-03-14 for times, which would respell them.
+    if len(fields) != 2 or any(pa.types.is_timestamp(own.type) for own in fields):
         return None
     # The score is the more fractional of the two, since classes may be whole numbers.
     classes, scores = sorted(fields, key=lambda own: _numeracy(own.type))
@@ -122,6 +123,8 @@ def _from_texts(values: pa.Array, unread: BoolArray) -> _Parts | None:
     first = values.take(from_numpy(np.flatnonzero(~is_null(values))[:100])).to_pylist()
     if not any(_OBJECT.match(text) and '"values"' not in text for text in first):
         return None
+    if (parts := _from_json(values)) is not None:
+        return parts
     rows, classes, scores = [], [], []
     for row, text in enumerate(values.to_pylist()):
         if text is None or text.strip().lower() in MISSING_MARKERS:
@@ -135,6 +138,18 @@ def _from_texts(values: pa.Array, unread: BoolArray) -> _Parts | None:
         classes += [as_text(name) for name, _ in pairs]
         scores += [score for _, score in pairs]
     return np.array(rows, np.int64), from_texts(classes), from_numpy(np.array(scores, np.float64))
+
+
+def _from_json(texts: pa.Array) -> _Parts | None:
+    """A short cut for cells that are all JSON of one shape, which Arrow parses many times faster."""
+    import pyarrow.json
+
+    lines = "".join(f'{{"cell":{text or "null"}}}\n' for text in texts.to_pylist()).encode(errors="replace")
+    options = pyarrow.json.ReadOptions(use_threads=False, block_size=min(len(lines) + 1, 2**30))
+    with contextlib.suppress(pa.ArrowException):
+        cells = in_one_piece(pyarrow.json.read_json(pa.py_buffer(lines), options).column("cell"))
+        return _from_arrow(cells) if len(cells) == len(texts) else None
+    return None
 
 
 def _parsed(text: str) -> Any:

@@ -116,8 +116,8 @@ def _sums(line: Recalibration, chunk: Chunk) -> list[float]:
     return [
         weights.sum(),
         weights @ (chunk.label == 1),
-        weights @ inputs,
-        weights @ inputs**2,
+        float(weights @ inputs),
+        float(weights @ inputs**2),
         *(own.min(initial=np.inf) for own in by_class),
         *(own.max(initial=-np.inf) for own in by_class),
     ]
