@@ -1,21 +1,26 @@
 """From figures to conclusions: the place of this run among earlier ones, its checks and its findings."""
 
 from collections.abc import Sequence
+from datetime import date
 
-from reportgen.judge.checks import judge_checks, worst
-from reportgen.judge.findings.over_time import got_worse
+from reportgen.judge.bounds import worst
+from reportgen.judge.checks import judge_checks
+from reportgen.judge.findings.over_time import slice_changes
 from reportgen.judge.findings.questions import findings_of
-from reportgen.measure.sweep import CELLS
-from reportgen.measure.time.stored_runs import add_runs, run_of, slice_changes
+from reportgen.measure.curves.sweep import CELLS
+from reportgen.measure.time.stored_runs import add_runs, run_of
 from reportgen.results import Results
 from reportgen.results.checks import CheckResult
 from reportgen.results.groups import BASELINE
+from reportgen.results.rows import Row
 from reportgen.results.runs import Run
 from reportgen.spec.models import Spec
 from reportgen.stats.tasks import TASKS
+from reportgen.stats.volume import data_age
 
 RECENT_RUNS = 31
 """Older runs keep only their change since the baseline."""
+MOST_CHARTED_SLICES = 3
 
 
 def conclude(
@@ -23,26 +28,28 @@ def conclude(
 ) -> Results:
     """The results with their checks, verdict and findings.
 
-    `past` is every earlier run in the order stored, restated ones too; None if no history is kept.
+    `past` is the earlier runs that stand, in the order stored; None if no history is kept.
     `repeated` is the stored run whose very figures these are, which `past` leaves out.
     """
     followed = _followed(results, [check.metric for check in spec.checks if check.period])
     if past is not None:
-        _place_among([*past, run_of(results)], results, followed)
-    results.checks = judge_checks(spec.checks, results)
+        _place_among(
+            [*past, run_of(results)], results, followed, spec.time.labels_after if spec.time else None
+        )
+        _add_age_of_runs(results, repeated)
+    results.checks = judge_checks(spec, results)
     results.verdict = worst(check.verdict if check.level == "error" else "pass" for check in results.checks)
     if past is not None:
-        _record_verdicts(results)
-        _trim_history(results, followed)
+        _record_verdicts(results, repeated)
     results.findings = findings_of(results)
+    _date_checks_as_the_finding(results)
+    _keep_what_pages_need(results, followed)
     return results
 
 
 def to_store(results: Results) -> Results:
     """A run without what it holds of other runs, which would make a history grow with their square."""
-    left_out: dict[str, object] = (
-        {} if results.timeline and results.timeline.column else {"timeline": None, "changes": []}
-    )
+    left_out: dict[str, object] = {} if _has_time_column(results) else {"timeline": None, "changes": []}
     return results.model_copy(update={"history": [], **left_out})
 
 
@@ -51,50 +58,68 @@ def reopened(results: Results, past: Sequence[Run] | None = None) -> Results:
     followed = _followed(results, [check.row.metric for check in results.checks if check.row.slice])
     if past is not None:
         _place_among([*past, run_of(results)], results, followed)
-        _trim_history(results, followed)
     elif results.history and not results.timeline:
         _place_among(results.history, results, followed)
+    elif results.findings:
+        return results
     results.findings = results.findings or findings_of(results)
+    _keep_what_pages_need(results, followed)
     return results
+
+
+def _has_time_column(results: Results) -> bool:
+    return bool(results.timeline and results.timeline.column)
 
 
 def _followed(results: Results, checked: Sequence[str]) -> list[str]:
     task = TASKS[results.task]
     trended = (metric.id for metric in task.metrics.shown_in("trend"))
-    return [
-        results.headline.metric,
-        *task.watched,
-        *trended,
-        *CELLS,
-        "rows",
-        "labelled_share",
-        "answered_share",
-        *checked,
-    ]
+    counted = ("rows", "labelled_share", "answered_share")
+    return [results.headline.metric, *task.watched, *trended, *CELLS, *counted, *checked]
 
 
-def _place_among(history: list[Run], results: Results, followed: Sequence[str]) -> None:
+def _place_among(
+    history: list[Run], results: Results, followed: Sequence[str], labels_after: float | None = None
+) -> None:
     """Runs stand for periods, unless a time column gives those."""
     results.history = history
-    if results.timeline and results.timeline.column:
+    if not _has_time_column(results):
+        add_runs(results, followed, labels_after or 0)
+
+
+def _add_age_of_runs(results: Results, repeated: Run | None) -> None:
+    timeline = results.timeline
+    if timeline is None or timeline.column:
         return
-    add_runs(results, results.settings.baseline, followed)
-    if results.timeline and (finding := got_worse(results)) and finding.answer == "yes":
-        results.timeline.slice_changes = slice_changes(
-            results, finding.subjects, str(finding.details["since"])
-        )
+    timeline.newest_day = min(
+        timeline.newest_day or results.date, repeated.date if repeated else results.date
+    )
+    age = data_age(date.fromisoformat(results.date), date.fromisoformat(timeline.newest_day))
+    ages = [
+        Row(results.headline.dataset, model.name, metric="data_age", value=age) for model in results.models
+    ]
+    results.rows = [*(row for row in results.rows if row.metric != "data_age"), *ages]
+    for look_up in ("by_key", "reported"):
+        vars(results).pop(look_up, None)
 
 
-def _record_verdicts(results: Results) -> None:
+def _record_verdicts(results: Results, repeated: Run | None) -> None:
+    """Earlier runs tell whether a failure is new, and since when a check on the whole has not passed."""
     now, timeline = results.history[-1], results.timeline
     now.verdict, now.checks = results.verdict, {check.id: check.verdict for check in results.checks}
-    periods = [period for period in (timeline.periods if timeline else ()) if period.run is not None]
-    if own := [index for index, period in enumerate(periods) if period.run == len(results.history) - 1]:
-        periods[own[0]].verdict = results.verdict
-        runs = [(period.key, results.history[period.run or 0]) for period in periods[own[0] :: -1]]
-        for check in results.checks:
-            if check.verdict != "pass" and not (check.row.slice or "").startswith("run="):
-                check.since = _unbroken_since(check, runs)
+    by_date = sorted(results.history[:-1], key=lambda run: run.date)
+    earlier = [run for run in (*by_date, repeated) if run and run.date <= now.date]
+    runs = [period for period in (timeline.periods if timeline else ()) if period.run is not None]
+    own = next((place for place, period in enumerate(runs) if period.run == len(results.history) - 1), None)
+    if own is not None:
+        runs[own].verdict = results.verdict
+    for check in (check for check in results.checks if check.verdict != "pass"):
+        if earlier and check.id in earlier[-1].checks:
+            check.is_standing = earlier[-1].checks[check.id] == check.verdict
+        if own is not None and not check.period:
+            check.since = _unbroken_since(
+                check, [(p.key, results.history[p.run or 0]) for p in runs[own::-1]]
+            )
 
 
 def _unbroken_since(check: CheckResult, newest_first: Sequence[tuple[str, Run]]) -> str | None:
@@ -106,20 +131,40 @@ def _unbroken_since(check: CheckResult, newest_first: Sequence[tuple[str, Run]])
     return since
 
 
-def _trim_history(results: Results, followed: Sequence[str]) -> None:
-    """The rest of each run stays in its own file."""
-    if results.timeline and not results.timeline.column:
-        recent = {period.key for period in results.timeline.periods[-RECENT_RUNS:]}
+def _date_checks_as_the_finding(results: Results) -> None:
+    """An alarm and `got_worse` have different bounds, so one may have taken an earlier dip to be over."""
+    finding = results.finding("got_worse")
+    falls = [
+        part for part in (finding.parts if finding else ()) if part.id == "got_worse" and part.answer == "yes"
+    ]
+    for check in results.checks:
+        is_a_fall = check.min is not None and check.row.value is not None and check.row.value < check.min
+        if check.verdict == "fail" and check.judge == "alarm" and check.row.versus == BASELINE and is_a_fall:
+            for part in falls:
+                is_same = part.evidence["baseline"].key._replace(slice=None) == check.row.key._replace(
+                    slice=None, versus=None
+                )
+                if is_same and part.details.get("slice") == check.within:
+                    check.since = str(part.details["since"])
+                    check.details["is_gradual"] = bool(part.details["is_gradual"])
+
+
+def _keep_what_pages_need(results: Results, followed: Sequence[str]) -> None:
+    """The rest of each run stays in its own file, and a slice is published by period only if it fell."""
+    timeline, finding, kept = results.timeline, results.finding("got_worse"), set(followed)
+    if timeline and timeline.tracks:
+        timeline.slice_changes = slice_changes(results, finding) if finding else []
+        where = finding.evidence.get("where") if finding else None
+        failed = [check for check in results.checks if check.within and check.verdict == "fail"]
+        keys = [check.row.key._replace(slice=check.within, versus=None) for check in failed]
+        keys = [where.key._replace(versus=None), *keys] if where else keys
+        tracks = {track.baseline.key: track for track in timeline.tracks}
+        timeline.tracks = [tracks[key] for key in dict.fromkeys(keys) if key in tracks][:MOST_CHARTED_SLICES]
+    if timeline and not timeline.column:
+        recent = {period.key for period in timeline.periods[-RECENT_RUNS:]}
         results.changes = [row for row in results.changes if row.versus == BASELINE or row.slice in recent]
-    kept = set(followed)
+    unneeded = {"slices": {}, "scores": None, "checks": {}, "data": []}
     results.history = [
-        run.model_copy(
-            update={
-                "metrics": [row for row in run.metrics if row.metric in kept],
-                "slices": {},
-                "scores": None,
-                "checks": {},
-            }
-        )
+        run.model_copy(update={"metrics": [row for row in run.metrics if row.metric in kept], **unneeded})
         for run in results.history
     ]

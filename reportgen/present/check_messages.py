@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from reportgen.present.environment import blaming
-from reportgen.present.sections.check_lines import CheckLine
+from reportgen.present.sections.checks import CheckLine
 from reportgen.present.text import sentence_of
 from reportgen.present.wording import Wording
 from reportgen.results import Results

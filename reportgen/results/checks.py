@@ -12,6 +12,7 @@ Reason = Literal[
     "collecting",
     "not_due",
     # Of a failure: the latest period would not fail on its own, and does not show that the fault is over.
+    # Evidence: `latest`.
     "not_over",
     # The others are of an inconclusive check. Its interval holds the bound, or its row's note says why not.
     "too_wide",
@@ -19,9 +20,9 @@ Reason = Literal[
     "no_slice",
     "no_period",
     "no_baseline",
-    # Details: `age` and `max_age`, in days. With the first, it is the newest row that is too old.
+    # Details: `age` and `max_age`, in days: of the newest row, or of the newest period that can be judged.
     "old_data",
-    "old_labels",
+    "old_period",
     # The rows with no value in the column break the bound on its gap or ratio. Evidence: `blank`.
     "blank_slice",
     "selective_labels",
@@ -52,7 +53,8 @@ class CheckResult(Record):
     # The sentences that the page gives, as plain text.
     message: str = ""
     reason: Reason | None = None
-    details: dict[str, float] = {}
+    # Of an alarm that fails: `is_gradual`, and `accept_from`, where a baseline without the old rows starts.
+    details: dict[str, bool | float | str] = {}
     evidence: dict[str, Row] = {}
     # If it did not pass: whether the run or period before had the same verdict. None if there is none.
     is_standing: bool | None = None

@@ -16,6 +16,8 @@ class ScoreDistribution(Record):
     shares: list[float]
     # How many independent rows of equal weight would tell as much.
     size: float
+    # The cuts that enclose a score which a tenth or more of the rows share.
+    around_ties: list[float] = []
 
     @classmethod
     def of(cls, cuts: Iterable[float], shares: Iterable[float], size: float) -> Self:

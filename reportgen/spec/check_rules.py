@@ -4,16 +4,17 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping
 
-from reportgen.spec.check_scope import settle_scope
+from reportgen.spec.check_scope import followed_in_slices, settle_scope
 from reportgen.spec.document import Location
 from reportgen.spec.faults import SpecFault, unknown
 from reportgen.spec.metric_choice import check_available, find_metric, has_scores, metric_id
 from reportgen.spec.models import Check, Spec
-from reportgen.spec.names import quoted
-from reportgen.stats.metrics import Metric
+from reportgen.spec.names import listed, quoted
+from reportgen.stats.metrics import BINARY, Metric
+from reportgen.stats.tasks import TASKS
 
 # Counts of the data itself, which are exact and say nothing of the model.
-_EXACT = ("rows", "labelled_share")
+_EXACT = ("rows", "labelled_share", "data_age")
 
 
 def settle_checks(spec: Spec) -> Iterator[SpecFault]:
@@ -48,12 +49,16 @@ def check_optimism(
     if check.allow_optimistic or check.metric in (*_EXACT, "psi"):
         return
     chosen_on = next((t.chosen_on for t in spec.thresholds if t.name == check.threshold), None)
+    flattering = {chosen_on: f"chose the cut {quoted(check.threshold)}"}
+    # A recalibration leaves the ranking as it was.
+    if check.metric not in (metric.id for metric in BINARY.of_kind("ranking")):
+        flattering[spec.models[str(check.model)].fitted_on] = (
+            f"fitted the recalibration {quoted(check.model)}"
+        )
     original = originals.get(check.dataset, check.dataset)
     for name, dataset in spec.datasets.items():
-        if originals.get(name, name) == original and (dataset.role == "train" or name == chosen_on):
-            why = (
-                "is training data" if dataset.role == "train" else f"chose the cut {quoted(check.threshold)}"
-            )
+        why = "is training data" if dataset.role == "train" else flattering.get(name)
+        if why and originals.get(name, name) == original:
             if name != check.dataset:
                 why = f"has the same rows as {quoted(name)}, which {why}"
             message = f"{quoted(check.dataset)} {why}, so a check on it is optimistic"
@@ -69,7 +74,7 @@ def _check_names(spec: Spec, here: Location, check: Check) -> Iterator[SpecFault
     yield from unknown((*here, "threshold"), "threshold", check.threshold, [t.name for t in spec.thresholds])
     if (
         check.class_name is not None
-        and not spec.is_multiclass
+        and not (spec.is_multiclass or spec.multi_label)
         and metric_id(check.metric) != "answered_share"
     ):
         yield SpecFault((*here, "class"), "`class` is for multi-class specs", "Delete it.")
@@ -131,7 +136,10 @@ def _settle_row(spec: Spec, here: Location, check: Check, metric: Metric) -> Ite
         yield SpecFault(
             (*here, "metric"), message, "List the answers that mean no answer.", (("models", check.model),)
         )
+    if metric.id == "data_age":
+        yield from _check_age(spec, here, check)
     yield from _check_groups(spec, here, check, metric)
+    yield from _check_slice_over_time(spec, here, check, metric)
     dataset = spec.datasets[check.dataset]
     if metric.kind == "classical" and (spec.weight or spec.cluster or dataset.weight or dataset.cluster):
         message = f"{metric.id} ignores weights and clusters, so it is undefined here"
@@ -140,6 +148,29 @@ def _settle_row(spec: Spec, here: Location, check: Check, metric: Metric) -> Ite
     is_at_a_cut = metric.kind not in ("ranking", "probability", "data") and metric.id != "roc_auc_delong"
     is_cut = is_at_a_cut and any(has_scores(spec, model, check.dataset) for model in models)
     check.threshold = (check.threshold or spec.headline.threshold) if is_cut else None
+
+
+def _check_age(spec: Spec, here: Location, check: Check) -> Iterator[SpecFault]:
+    if not (spec.history or (spec.time and spec.time.column)):
+        mend = "Add `time: {column: ...}`, or `history: true` to go by stored runs."
+        yield SpecFault(here, "data_age needs dates", mend, (("time",), ("history",)))
+    for key in ("slice", "gap", "ratio", "since", "period"):
+        if getattr(check, key):
+            yield SpecFault((*here, key), "data_age is of all the rows", f"Delete `{key}`.")
+            break
+    if check.dataset != spec.headline.dataset:
+        yield SpecFault((*here, "dataset"), "only the headline's dataset has an age", "Delete `dataset`.")
+
+
+def _check_slice_over_time(spec: Spec, here: Location, check: Check, metric: Metric) -> Iterator[SpecFault]:
+    if not (check.slice and check.period):
+        return
+    kept = followed_in_slices(TASKS["multiclass" if spec.is_multiclass else "binary"])
+    if metric.id == "psi" or metric.kind in ("count", "classical"):
+        yield SpecFault((*here, "slice"), f"{metric.id} is not followed in slices", "Delete `slice`.")
+    elif not (spec.time and spec.time.column) and metric.id not in kept:
+        message = f"stored runs do not keep their slices' {metric.id}"
+        yield SpecFault((*here, "metric"), message, f"Choose from {listed(kept, 20)}.")
 
 
 def _check_groups(spec: Spec, here: Location, check: Check, metric: Metric) -> Iterator[SpecFault]:

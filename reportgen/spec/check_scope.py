@@ -4,21 +4,42 @@ import itertools
 import re
 from collections.abc import Iterator
 
+from reportgen.results.groups import SliceInfo
+from reportgen.spec.baseline import example_period, period_length
 from reportgen.spec.document import Location
 from reportgen.spec.faults import SpecFault
-from reportgen.spec.groupings import example_period, period_length
 from reportgen.spec.models import CROSS, Check, Spec
 from reportgen.spec.names import BLANK, choices, did_you_mean, fold, listed, quoted, value_key
 from reportgen.spec.period_names import period_name, read_period
+from reportgen.stats.tasks import Task
 
-EVERY_SLICE = "*"
+EVERY = "*"
+"""As a check's class, or as a slice's value."""
 _ON_SLICES: tuple[Location, ...] = (("slices",),)
 # A check takes one of each pair at most.
 _EXCLUSIVE = [
     *itertools.combinations(("slice", "gap", "ratio"), 2),
     *itertools.product(("gap", "ratio"), ("versus",)),
-    *itertools.product(("period", "since"), ("slice", "gap", "ratio", "versus")),
+    *itertools.product(("period", "since"), ("gap", "ratio", "versus")),
 ]
+
+
+def names_slice(written: str | None, info: SliceInfo) -> bool:
+    """Whether a check's `slice` is this one. Its values match as classes do."""
+    if written in (None, info.key, f"{info.column}={EVERY}"):
+        return written is not None
+    rest, own = f"{CROSS}{written}", info.crossed or {info.column: info.value}
+    for column, value in reversed(own.items()):
+        rest, found, given = rest.rpartition(f"{CROSS}{column}=")
+        if not found or value_key(given) != value_key(value):
+            return False
+    return not rest
+
+
+def followed_in_slices(task: Task) -> list[str]:
+    """The metrics that a stored run keeps of its slices."""
+    shown = (metric.id for metric in task.metrics.shown_in("trend") if metric.has_interval)
+    return list(dict.fromkeys((*task.watched, "balanced_accuracy", *shown)))
 
 
 def settle_scope(spec: Spec, here: Location, check: Check) -> Iterator[SpecFault]:
@@ -41,6 +62,13 @@ def settle_scope(spec: Spec, here: Location, check: Check) -> Iterator[SpecFault
         yield from _settle_period(spec, (*here, "period"), check, check.period)
     if check.period or check.since in ("baseline", "previous"):
         yield from _check_timeline(spec, here, check)
+    if check.slice and check.since and not check.period and check.since in spec.datasets:
+        message = "`slice` is followed over time, and not from one dataset to another"
+        yield SpecFault(
+            here,
+            message,
+            f"Make {quoted(check.since)} the `baseline` of `time`, and write `since: baseline`.",
+        )
 
 
 def _slicing_named(spec: Spec, written: str) -> str | None:
@@ -64,19 +92,19 @@ def _settle_slice(spec: Spec, here: Location, check: Check, written: str) -> Ite
     if not equals:
         yield SpecFault(here, f"{quoted(written)} is not a slice", "Write column=value, or column=* for all.")
         return
-    if value.strip() == EVERY_SLICE and (slicing := _slicing_named(spec, name)):
-        check.slice = f"{slicing}={EVERY_SLICE}"
+    if value.strip() == EVERY and (slicing := _slicing_named(spec, name)):
+        check.slice = f"{slicing}={EVERY}"
         return
     for slicing, columns in sorted(spec.slicings.items(), key=lambda item: -len(item[1])):
         if (values := _values_of(columns, written)) is None:
             continue
-        if set(values.values()) == {EVERY_SLICE}:
-            check.slice = f"{slicing}={EVERY_SLICE}"
+        if set(values.values()) == {EVERY}:
+            check.slice = f"{slicing}={EVERY}"
             return
         for column, value in values.items():
             bands = {value_key(band): band for band in spec.slice_columns[column].band_names}
             values[column] = bands.get(value_key(value), value)
-            if value == EVERY_SLICE:
+            if value == EVERY:
                 yield SpecFault(here, "* stands for every slice of a cross, not some", f"Write {slicing}=*.")
             elif bands and value_key(value) not in (*bands, BLANK, "(small)"):
                 yield SpecFault(

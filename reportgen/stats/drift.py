@@ -41,8 +41,6 @@ def stability(
     return Inference(value, np.minimum(lower, value), np.maximum(upper, value + 4 * noise), p_value)
 
 
-def without_noise(value: FloatArray, p_value: float) -> FloatArray:
-    """The index less what chance alone adds to it on average, which in a small sample is most of it."""
-    from scipy.special import chdtri
-
-    return value * np.maximum(1 - 9 / np.maximum(chdtri(9, p_value), 1e-9), 0)
+def without_noise(lower: FloatArray, upper: FloatArray) -> FloatArray:
+    """The index less what chance adds to it, from its limits. Its root is about normal, so it lies midway."""
+    return np.square((np.sqrt(lower) + np.sqrt(upper)) / 2)

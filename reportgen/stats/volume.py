@@ -1,6 +1,7 @@
 """Metrics of the rows themselves, whatever the number of classes: how many, how complete, how changed."""
 
 from collections.abc import Callable
+from datetime import date
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,20 @@ def rows(labelled: FloatArray, unlabelled: FloatArray) -> FloatArray:
 def labelled_share(labelled: FloatArray, unlabelled: FloatArray) -> FloatArray:
     """Share of the rows that have a usable label."""
     return ratio(labelled, labelled + unlabelled)
+
+
+@metric(
+    "data",
+    label="Age of the data in days",
+    formula="as-of date − newest row’s date",
+    better="lower",
+    of_labels=True,
+    **COUNT,
+    **EXACT,
+)
+def data_age(as_of: date, newest: date) -> int:
+    """Days from the newest row's date to the as-of date. With stored runs, from the first with this data."""
+    return max((as_of - newest).days, 0)
 
 
 @metric("data", label="Answered share", formula="answered / n", better="higher", display="percent")

@@ -1,33 +1,22 @@
 """Since when the headline model fails: the periods after the baseline, against it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from reportgen.judge.findings.absent_classes import on_the_same_classes
-from reportgen.judge.findings.judging import (
-    FROM_INTERVALS,
-    Effects,
-    interval_of,
-    likelihood,
-    margin,
-    needed_z,
-    overall,
-    row_like,
-)
+from reportgen.judge.findings.judging import Effects, fault_severity, margin, needed_z, overall
 from reportgen.judge.findings.prevalence_effects import prevalence_effect
-from reportgen.judge.findings.shift import scores_shifted as scores_shifted
+from reportgen.judge.watching import Watched, onset_of
+from reportgen.measure.time.changes import intervals_of
 from reportgen.results import Results
 from reportgen.results.conclusions import Answer, Finding
 from reportgen.results.groups import BASELINE
 from reportgen.results.rows import Row
-from reportgen.results.timeline import Period
-from reportgen.stats.arrays import FloatArray
+from reportgen.stats.alarm import Fault, Stretch
 from reportgen.stats.group_resampling import Rest
-from reportgen.stats.intervals import Interval
-from reportgen.stats.metrics import Metric
 from reportgen.stats.tasks import TASKS
 
 
@@ -36,198 +25,146 @@ def got_worse(results: Results) -> Finding | None:
 
     Parts are metrics, and last `prevalence_differs`, if it does, for the latest period against the baseline.
     Evidence: `baseline`, `latest` and their difference, `change`. Details: `margin`.
-    A yes adds the details `since` and `periods`, the evidence `recent` and `fall` of those periods, and
-    `where`, the slice that fell most, if it stands out. Its reason is `traded` if the scores have only slid
-    past the cut, so that one error fell as the other rose.
-    The reason `recovered` is for a fall that is over. It adds the same, and the detail `until`.
+    A yes adds the details `since`, `is_gradual` and `periods`; the evidence `recent` and `fall`, of the
+    periods from the detail `first` to `until`, with their `cases`; and `where`, the slice that fell most, if
+    it stands out. Its reason is `traded` if the scores have only slid past the cut, so that one error fell as
+    the other rose. It is `in_slice` if the whole has not fallen: all is then of the detail `slice`.
+    The reason `recovered` is for a fall that is over, and adds the same.
     """
-    timeline, rows, task = results.timeline, results.period_rows(), TASKS[results.task]
-    periods = [period for period in (timeline.periods if timeline else ()) if period.state == "judged"]
-    if not periods or periods[-1].in_baseline:
-        return None
-    watched = task.watched
-    if (comparable := on_the_same_classes(results, rows)) is not None:
-        watched, rows = ("balanced_accuracy",), comparable
-    candidates = [_Series(results, task.metrics[id], periods, rows) for id in (*watched, "answered_share")]
-    series = [each for each in candidates if each.can_be_judged]
-    z = needed_z(results, sum(len(each.windows) for each in series))
-    finding = overall("got_worse", [each.finding(z) for each in series])
-    if finding and results.task == "binary":
+    wholes = list(_watched(results, in_slices=False))
+    parts = [_part(each, len(wholes)) for each in wholes]
+    if parts and not any(part.answer == "yes" for part in parts):
+        slices = list(_watched(results, in_slices=True))
+        fallen = [each for each in slices if _watch_faults(each, 2 * len(slices))[1]]
+        parts += sorted((_part(each, 2 * len(slices)) for each in fallen), key=_gravity)
+    for part in parts:
+        if part.answer == "yes" and part.reason is None:
+            part.evidence |= _where(results, part)
+    finding = overall("got_worse", parts)
+    leading = results.timeline.leading() if results.timeline else None
+    if finding and leading and TASKS[results.task].has_positive_class:
         if _is_a_trade(finding):
             finding.reason = "traded"
-        latest, before = (partial(_row, rows, key) for key in (periods[-1].key, BASELINE))
+        rows = results.period_rows()
+        latest, before = (
+            partial(lambda key, id: rows.get((key, id)), key) for key in (leading.key, BASELINE)
+        )
         finding.parts += filter(None, [prevalence_effect(results, latest, before, needed_z(results, 1))])
     return finding
+
+
+def slice_changes(results: Results, finding: Finding) -> list[Row]:
+    """Once it has got worse: each slice in the periods that show it, minus the same in the baseline."""
+    if finding.answer != "yes" or "first" not in finding.details or results.timeline is None:
+        return []
+    keys = [period.key for period in results.timeline.periods]
+    stretch = Stretch(*(keys.index(str(finding.details[end])) for end in ("first", "until")))
+    found = (
+        replace(each.change(stretch), slice=each.track.baseline.slice)
+        for each in _watched(results, in_slices=True)
+        if each.metric.id == finding.subjects[0]
+    )
+    return [row for row in found if row.value is not None]
+
+
+def _watched(results: Results, in_slices: bool) -> Iterator[Watched]:
+    """The headline model's tracks that can be judged."""
+    metrics = [*TASKS[results.task].watched, *([] if in_slices else ["answered_share"])]
+    tracks = [
+        track
+        for track in (results.timeline.tracks if results.timeline else ())
+        if results.headline.is_of(track.baseline) and bool(track.baseline.slice) == in_slices
+        if track.baseline.metric in metrics and track.baseline.lower is not None
+    ]
+    tracks.sort(key=lambda track: metrics.index(track.baseline.metric))
+    for track in on_the_same_classes(results, tracks):
+        if (watched := Watched(results, track)).places:
+            yield watched
+
+
+def _margin(watched: Watched) -> float:
+    return float(margin(watched.results, watched.metric, watched.track.baseline.value or 0))
+
+
+def _watch_faults(watched: Watched, among: int) -> tuple[list[Fault], Fault | None]:
+    watch = watched.watch(0, margin=_margin(watched), among=among)
+    return watch.faults, watch.standing
+
+
+def _part(watched: Watched, among: int) -> Finding:
+    periods, least, leading = watched.timeline.periods, _margin(watched), watched.timeline.leading()
+    last = next((at for at in watched.places if periods[at] is leading), watched.places[-1])
+    change = watched.change(Stretch(last, last))
+    faults, standing = _watch_faults(watched, among)
+    # A fall too small to be a fault may still be established.
+    stretches = (Stretch(watched.places[0], watched.places[-1]), Stretch(last, last))
+    is_lower = any((watched.as_watched(each, among).upper or 0) < 0 for each in stretches)
+    answer: Answer = "no" if change.lower is not None and change.lower > -least else "not_established"
+    reason = ("tiny" if answer == "no" else "small") if is_lower else None
+    if standing:
+        answer, reason = "yes", "in_slice" if watched.track.baseline.slice else None
+    elif faults:
+        reason = "recovered"
+    value, lower, upper, _ = watched.track.figures[last]
+    finding = Finding(
+        id="got_worse",
+        answer=answer,
+        severity="note" if reason == "recovered" else fault_severity(answer, reason),
+        subjects=[watched.metric.id],
+        reason=reason,
+        evidence={
+            "baseline": replace(watched.track.baseline, slice=BASELINE),
+            "latest": replace(
+                watched.track.baseline, slice=periods[last].key, value=value, lower=lower, upper=upper
+            ),
+            "change": change,
+        },
+        details={"margin": least},
+    )
+    if faults:
+        _add_fault(finding, watched, faults[-1])
+    return finding
+
+
+def _add_fault(finding: Finding, watched: Watched, fault: Fault) -> None:
+    periods, shown_by, key = watched.timeline.periods, fault.shown_by, watched.track.baseline.slice
+    end = fault.recovery.first if fault.recovery else len(periods)
+    within = [periods[at] for at in watched.places if shown_by.first <= at <= shown_by.last]
+    finding.details |= {
+        "since": periods[fault.since].key,
+        **onset_of(fault, watched.timeline),
+        "periods": sum(fault.since <= at < end for at in watched.places),
+        "first": within[0].key,
+        "until": within[-1].key,
+    }
+    finding.evidence |= {"recent": watched.level(shown_by), "fall": watched.change(shown_by)}
+    if key:
+        finding.details["slice"] = key
+        finding.evidence["where"] = replace(finding.evidence["fall"], slice=key)
+    else:
+        finding.details["cases"] = round(sum(period.rows * (period.labelled_share or 0) for period in within))
+
+
+def _gravity(part: Finding) -> float:
+    """Lowest for the fall that is surest to be large, in margins."""
+    return (part.evidence["fall"].upper or 0) / max(float(part.details["margin"] or 0), 1e-12)
 
 
 def _is_a_trade(finding: Finding) -> bool:
     changes = {part.subjects[0]: part.evidence["change"] for part in finding.parts}
     other = {"sensitivity": "specificity", "specificity": "sensitivity"}.get("".join(finding.subjects))
-    return other in changes and (changes[other].lower or 0) > 0
+    return finding.reason is None and other in changes and (changes[other].lower or 0) > 0
 
 
-def _row(rows: Mapping[tuple[str, str], Row], key: str, metric: str) -> Row | None:
-    return rows.get((key, metric))
-
-
-def _from_each_on(values: FloatArray) -> FloatArray:
-    return values[::-1].cumsum()[::-1]
-
-
-@dataclass(frozen=True)
-class _Series:
-    results: Results
-    metric: Metric
-    all_periods: list[Period]
-    rows: Mapping[tuple[str, str], Row]
-
-    @cached_property
-    def periods(self) -> list[Period]:
-        return [
-            p
-            for p in self.all_periods
-            if (row := self.rows.get((p.key, self.metric.id))) and row.lower is not None
-        ]
-
-    @cached_property
-    def first(self) -> int:
-        """The place of the first period after the baseline."""
-        return sum(period.in_baseline for period in self.periods)
-
-    @cached_property
-    def baseline(self) -> Interval:
-        return interval_of([self.rows.get((BASELINE, self.metric.id))])
-
-    @property
-    def can_be_judged(self) -> bool:
-        return self.first < len(self.periods) and bool(np.isfinite(self.baseline.lower[0]))
-
-    @cached_property
-    def windows(self) -> list[int]:
-        """Where each starts: the last period shows a break, and the last 2, 4, 8 and so on a slower fall."""
-        count = len(self.periods) - self.first
-        return [len(self.periods) - min(1 << power, count) for power in range((count - 1).bit_length() + 1)]
-
-    @cached_property
-    def weights(self) -> FloatArray:
-        """The cases that the metric rests on."""
-        rows = np.array([period.rows * (period.labelled_share or 0) for period in self.periods])
-        cells = ("fp", "tn") if self.metric.id == "specificity" else ("tp", "fn")
-        counts = np.sum([self._interval(cell).value for cell in cells], axis=0)
-        return counts if np.isfinite(counts).all() and self.metric.kind != "data" else rows
-
-    def finding(self, z: float) -> Finding:
-        own = self._interval(self.metric.id)
-        recent = own.mean(self.weights, _from_each_on)
-        effects = Effects.shortfall(self.results, self.metric, recent, self.baseline)
-        fallen = [start for start in self.windows if effects.matter(z)[start]]
-        over = [start for start in fallen if self._has_recovered(own, recent, effects, start)]
-        lasting = [start for start in fallen if start not in over and self._persists(own, effects, start)]
-        answer: Answer = "yes"
-        reason = None
-        if not lasting:
-            answer, reason = effects.verdict(-1, z)
-            reason = "recovered" if over else reason
-        latest, bounds = self.rows[self.periods[-1].key, self.metric.id], self.metric.difference_bounds
-        stored = (r for r in self.results.changes if r.slice == self.periods[-1].key and r.versus == BASELINE)
-        change = next((r for r in stored if r.key[:4] == latest.key[:4] and r.class_name is None), None)
-        change = None if latest.method == FROM_INTERVALS else change
-        latest = (
-            row_like(latest, own[-1], self.metric.bounds, slice=self.periods[-1].key)
-            if latest.slice is None
-            else latest
-        )
-        finding = Finding(
-            id="got_worse",
-            answer=answer,
-            subjects=[self.metric.id],
-            reason=reason,
-            evidence={
-                "baseline": self.rows[BASELINE, self.metric.id],
-                "latest": latest,
-                "change": change or row_like(latest, -effects.size[-1], bounds, versus=BASELINE),
-            },
-            details={"margin": float(np.ravel(effects.margin)[0])},
-        )
-        if over and not lasting:
-            self._add_dip(finding, own, latest)
-        if lasting:
-            start = self._turning_point(own, recent, effects)
-            key = self.periods[start].key
-            finding.details |= {"since": key, "periods": len(self.periods) - start}
-            finding.evidence["recent"] = row_like(latest, recent[start], self.metric.bounds, slice=key)
-            finding.evidence["fall"] = row_like(
-                latest, -effects.size[start], bounds, slice=key, versus=BASELINE
-            )
-            finding.evidence |= self._where()
-        return finding
-
-    def _add_dip(self, finding: Finding, own: Interval, like: Row) -> None:
-        """The run of periods that lies furthest below the baseline, for their cases."""
-        # Kadane's algorithm, with each period's shortfall counted from half of the worst one's.
-        shortfalls = (self.baseline.value - own.value)[self.first :]
-        gains = np.append(0, ((shortfalls - shortfalls.max() / 2) * self.weights[self.first :]).cumsum())
-        end = int((gains - np.minimum.accumulate(gains)).argmax())
-        dip = slice(self.first + int(gains[:end].argmin()), self.first + end)
-        mean, periods = own[dip].mean(self.weights[dip], np.sum), self.periods[dip]
-        key = periods[0].key
-        finding.details |= {"since": key, "until": periods[-1].key, "periods": len(periods)}
-        finding.evidence["recent"] = row_like(like, mean, self.metric.bounds, slice=key)
-        finding.evidence["fall"] = row_like(
-            like, mean - self.baseline[0], self.metric.difference_bounds, slice=key, versus=BASELINE
-        )
-
-    def _interval(self, metric: str) -> Interval:
-        return interval_of([self.rows.get((period.key, metric)) for period in self.periods])
-
-    def _persists(self, own: Interval, effects: Effects, start: int) -> bool:
-        """Whether a window's fall is not one bad period's, and its last half and quarter show half of it."""
-        length, falls = len(self.periods) - start, effects.size.value
-        later = [other for other in self.windows if max(length / 4, 2) <= len(self.periods) - other < length]
-        if length < 4:
-            return True
-        weights = self.weights[start:].copy()
-        weights[((self.baseline.value - own.value[start:]) * weights).argmax()] = 0
-        others = Effects.shortfall(
-            self.results, self.metric, own[start:].mean(weights, np.sum), self.baseline
-        )
-        return bool(others.z[0] >= needed_z(self.results, 1) and (falls[later] >= falls[start] / 2).all())
-
-    def _has_recovered(self, own: Interval, recent: Interval, effects: Effects, start: int) -> bool:
-        """Whether a window's last periods are back near the baseline, and clearly above its others."""
-        ends = np.arange(start + 1, len(self.periods))
-        until = own[start:-1].mean(self.weights[start:-1], np.cumsum)
-        z = likelihood(self.results, self.metric).z_of_excess(recent[ends], until)
-        is_back = effects.size.value[ends] < np.maximum(
-            effects.margin, (self.baseline.value - until.value) / 2
-        )
-        return bool(((z >= needed_z(self.results, 2 * len(self.windows))) & is_back).any())
-
-    def _turning_point(self, own: Interval, recent: Interval, effects: Effects) -> int:
-        """The period that best parts the series into a better time and a worse one."""
-        before = own.mean(self.weights, lambda values: values.cumsum() - values)
-        z = likelihood(self.results, self.metric).z_of_excess(before, recent)
-        z = np.where(np.isnan(z), effects.z, z)
-        is_candidate = (np.arange(len(z)) >= self.first) & (effects.size.value >= effects.margin)
-        return int(np.where(is_candidate, z, -np.inf).argmax())
-
-    def _where(self) -> dict[str, Row]:
-        """The slice whose fall is clearly greater than that of the others in its column."""
-        assert self.results.timeline
-        columns = {info.key: info.column for info in self.results.slices}
-        changes = [
-            r
-            for r in self.results.timeline.slice_changes
-            if r.metric == self.metric.id and r.lower is not None
-        ]
-        found = []
-        for column in dict.fromkeys(columns.get(row.slice or "") for row in changes):
-            rows = [row for row in changes if columns.get(row.slice or "") == column]
-            own = interval_of(rows)
-            rest = own.mean(1 / np.maximum(own.upper - own.lower, 1e-9) ** 2, Rest().add_up)
-            effects = Effects.of_difference(
-                self.results, rest - own, margin(self.results, self.metric, self.baseline.value[0])
-            )
-            is_apart = effects.matter(needed_z(self.results, len(changes))) & (own.upper < 0)
-            found += [(effects.z[index], rows[index]) for index in np.flatnonzero(is_apart)]
-        return {"where": max(found, key=lambda pair: pair[0])[1]} if found else {}
+def _where(results: Results, part: Finding) -> dict[str, Row]:
+    """The slice whose fall is clearly greater than that of the others in its column."""
+    columns = {info.key: info.column for info in results.slices}
+    changes, found = slice_changes(results, part), []
+    for column in dict.fromkeys(columns.get(row.slice or "") for row in changes):
+        rows = [row for row in changes if columns.get(row.slice or "") == column]
+        own = intervals_of(rows)
+        rest = own.mean(1 / np.maximum(own.upper - own.lower, 1e-9) ** 2, Rest().add_up)
+        effects = Effects.of_difference(results, rest - own, float(part.details["margin"] or 0))
+        is_apart = effects.matter(needed_z(results, len(changes))) & (own.upper < 0)
+        found += [(effects.z[index], rows[index]) for index in np.flatnonzero(is_apart)]
+    return {"where": max(found, key=lambda pair: pair[0])[1]} if found else {}

@@ -1,199 +1,215 @@
-"""The periods of a time column: their figures, their changes, and how their scores have moved."""
+"""The figures of a time column's periods, their changes, and how their scores have moved."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from datetime import timedelta
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from reportgen.columns.chunk import Chunk
-from reportgen.judge.findings.over_time import got_worse
 from reportgen.measure.dataset_rows import DatasetRows
-from reportgen.measure.estimates import make_rows
-from reportgen.measure.evaluators import Evaluator
-from reportgen.measure.groups.breakdown import Breakdown, Parts, Sums
-from reportgen.measure.groups.grouping import Coder, Grouping, Pooling, Recoded, pool_small
+from reportgen.measure.engine import Measured, measure
+from reportgen.measure.estimates import Estimate
+from reportgen.measure.fields import Fields
+from reportgen.measure.figures import Part
+from reportgen.measure.groups.grouping import Grouping, Recoded
 from reportgen.measure.groups.slices import Slices
-from reportgen.measure.measure import Keys, Measure, Part, group_differences
-from reportgen.measure.plan import Plan
-from reportgen.measure.time.score_drift import Scale, scale_of_groups
-from reportgen.measure.time.timeline import (
-    add_prevalence_effects,
-    after_baseline,
-    change_rows,
-    in_baseline,
-    settle,
+from reportgen.measure.tasks.evaluator import Evaluator
+from reportgen.measure.time.changes import (
+    Followed,
+    cases_of,
+    estimate_of,
+    intervals_of,
+    series_of,
+    stacked,
 )
-from reportgen.results import Results
-from reportgen.results.groups import BASELINE, PREVIOUS, SMALL
-from reportgen.results.timeline import Period, Timeline
-from reportgen.spec.period_names import EPOCH, period_name, read_period
-from reportgen.stats.arrays import IntArray
+from reportgen.measure.time.followed import checked_key, is_among, watched_keys
+from reportgen.measure.time.period_calendar import Calendar
+from reportgen.measure.time.score_drift import Scale, scale_of_groups, shift_rows
+from reportgen.measure.time.slices_over_time import slice_tracks
+from reportgen.measure.time.timeline import add_prevalence_effects, stop_before_a_step_down, usual_periods
+from reportgen.results.groups import BASELINE
+from reportgen.results.rows import Key, Row, by_key
+from reportgen.spec.baseline import baseline_days
+from reportgen.stats.arrays import BoolArray, IntArray
 from reportgen.stats.group_resampling import Together
+from reportgen.stats.intervals import z_for
+from reportgen.stats.metrics import Metric
+from reportgen.stats.series import Excess, Series
+from reportgen.stats.volume import data_age
+
+MOST_DAYS = 100
+"""Of the baseline's days, this many tell the spread between days well enough."""
 
 
-@dataclass(frozen=True)
-class _Days:
-    first: int
-
-    def __call__(self, chunk: Chunk) -> IntArray:
-        assert chunk.day is not None
-        return chunk.day - self.first
-
-
-def add_periods(
-    results: Results,
+def measure_periods(
     evaluator: Evaluator,
     datasets: Mapping[str, DatasetRows],
-    measures: Mapping[str, Mapping[str, Measure]],
+    calendar: Calendar,
     slices: Mapping[str, Slices],
-) -> None:
-    """`slices` are the headline dataset's."""
-    plan, maker, headline = evaluator.plan, evaluator.plan.row_maker, results.headline
-    rows = datasets[headline.dataset]
-    timeline, pooling, keys = _timeline(rows, plan)
-    results.timeline = timeline
-    if not any(keys):
-        return
-    breakdown, members = Breakdown(rows, pooling.grouping, plan), in_baseline(timeline, keys)
-    labelled = pooling.labelled_by_group / rows.repeats if rows.pending else None
+    so_far: Sequence[Row],
+) -> Fields:
+    """`slices` are the headline dataset's, and `so_far` has the figures of every dataset."""
+    plan, timeline = evaluator.plan, calendar.timeline
+    rows = datasets[str(plan.spec.headline.dataset)]
+    age = data_age(plan.inputs.as_of, rows.table.dates[1]) if rows.table.dates else None
+    found = [Row(rows.name, model, metric="data_age", value=age) for model in plan.spec.models]
+    if not any(calendar.keys):
+        return {"timeline": timeline, "rows": found}
 
-    def contrast(model: str, sums: Sums, parts: Parts) -> None:
-        other = timeline.baseline_dataset
-        baseline = (
-            measures[other][model] if other else breakdown.measure(sums, Together(members=members), labelled)
-        )
-        for part, own in parts.items():
-            where = {"dataset": rows.name, "model": model, **part._asdict()}
-            before = maker.with_limits(baseline.estimates(part)) if other or members.any() else []
-            if not other:
-                # A period's rows are set against those of an average period.
-                before = [
-                    e._replace(value=e.value / members.sum()) if e.metric.id == "rows" else e for e in before
-                ]
-            results.changes.extend(change_rows(timeline, keys, own, before, maker, paired=not other, **where))
-            if model == headline.model and part in (Part(), Part(headline.threshold)):
-                timeline.baseline += maker.rows(before, [BASELINE], **where)
+    earlier = by_key([row for row in so_far if row.dataset == timeline.baseline_dataset])
+    periods, changes = _Periods(evaluator, rows, calendar, earlier), list[Row]()
+    if not timeline.baseline_dataset and baseline_days(plan.spec)[1] is None:
+        periods.shorten_baseline()
+    for model, own_rows, parts in periods.measured.by_model(calendar.keys):
+        found += own_rows
+        changes += periods.changes(model, parts)
         if model in plan.targets:
-            _add_drift(results, breakdown, pooling.grouping, keys, datasets.get(other or ""), model)
+            changes += periods.shifts(model, datasets.get(timeline.baseline_dataset or ""))
+    timeline.tracks += slice_tracks(evaluator, rows, calendar, slices, earlier)
 
-    breakdown.add_rows(results, evaluator, keys, labelled, contrast)
-    add_prevalence_effects(results)
-    finding = got_worse(results)
-    if finding and finding.answer == "yes" and members.any():
-        since = keys.index(str(finding.details["since"]))
-        later = np.array([key is not None for key in after_baseline(timeline, keys)]) & (
-            np.arange(len(keys)) >= since
+    headline = plan.spec.headline
+    own = (r for r in (*found, *timeline.baseline) if r.model == headline.model and r.versus is None)
+    at_the_cut = (r for r in own if r.class_name is None and r.threshold in (None, headline.threshold))
+    add_prevalence_effects(timeline, {(str(row.slice), row.metric): row for row in at_the_cut})
+    return {"timeline": timeline, "rows": found, "changes": changes}
+
+
+@dataclass
+class _Periods:
+    evaluator: Evaluator
+    rows: DatasetRows
+    calendar: Calendar
+    # The figures of the dataset that is the baseline, if one is.
+    earlier: Mapping[Key, Row]
+
+    def __post_init__(self) -> None:
+        self.plan, self.timeline, pooling = self.evaluator.plan, self.calendar.timeline, self.calendar.pooling
+        labelled = pooling.labelled_by_group / self.rows.repeats if self.rows.pending else None
+        self.measured = measure(self.evaluator, self.rows, pooling.grouping, labelled_rows=labelled)
+        checked = {checked_key(check) for check in self.plan.spec.checks if check.period}
+        self.followed = watched_keys(self.plan.spec, self.plan.task) | checked
+
+    def shorten_baseline(self) -> None:
+        if usual_periods(self.timeline).sum() < 2:
+            return
+        headline = self.plan.spec.headline
+        metric = self.plan.task.separation(headline.model in self.plan.targets)
+        own = [self.calendar.by_period(self.measured.estimate(metric.id))]
+        part = Part(headline.threshold if metric.kind == "threshold" else None)
+        between_days = self._between_days(str(headline.model), part, own)
+        stop_before_a_step_down(self.timeline, self._series(own), between_days, self.plan.confidence)
+
+    def changes(self, model: str, parts: Mapping[Part, list[Estimate]]) -> Iterator[Row]:
+        """Also gives the timeline the headline's baseline, and the tracks of what is followed."""
+        headline, maker = self.plan.spec.headline, self.plan.row_maker
+        pooled = (
+            self.measured.figures(model, Together(members=self._members)) if self._members.any() else None
         )
-        eras = Recoded(pooling.grouping.of_labelled, np.where(members, 0, np.where(later, 1, 2)))
-        for each in slices.values():
-            _add_slice_changes(results, evaluator, rows, each, eras, finding.subjects)
+        for part, estimates in parts.items():
+            where = {"dataset": self.rows.name, "model": model, **part._asdict()}
+            own = [self.calendar.by_period(each) for each in estimates if each.metric.kind != "count"]
+            if not own:
+                continue
+            keys = [
+                Key(each.metric.id, self.rows.name, model, part.threshold, None, None, part.class_name)
+                for each in own
+            ]
+            if pooled:
+                together = {each.metric.id: each for each in maker.with_limits(pooled.estimates(part))}
+                before = [self._per_period(together[each.metric.id]) for each in own]
+            else:
+                before = [self._in_the_dataset(each.metric, key) for each, key in zip(own, keys, strict=True)]
+            has_baseline = bool(pooled or self.timeline.baseline_dataset)
+            if has_baseline and model == headline.model and part in (Part(), Part(headline.threshold)):
+                self.timeline.baseline += maker.rows(before, [BASELINE], **where)
 
+            is_followed = [is_among(key, self.followed) for key in keys]
+            between_days = self._between_days(model, part, own) if any(is_followed) else None
+            followed = Followed.of(self.timeline, self._series(own), stacked(before), between_days)
+            yield from followed.changes(own, before if has_baseline else [], **where)
+            for index in np.flatnonzero(is_followed):
+                self.timeline.tracks.append(followed.track(int(index), Row(**keys[index]._asdict())))
 
-def _timeline(rows: DatasetRows, plan: Plan) -> tuple[Timeline, Pooling, Keys]:
-    """Also each group's key."""
-    time, cases = plan.spec.time, rows.everyone
-    assert time
-    ends = np.array(cases.workers.collect(_day_range, cases.chunks))
-    first, last = (EPOCH + timedelta(int(day)) for day in (ends.min(), ends.max()))
-    periods, day = [], first
-    while True:
-        name = period_name(day, time.by)
-        span = read_period(name)
-        assert span
-        periods.append(Period(key=f"{time.column}={name}", start=str(span.start), end=str(span.end), rows=0))
-        if span.end >= last:
-            break
-        day = span.end + timedelta(1)
-    periods[-1].is_unfinished = last < span.end
-    starts = np.array([period.start for period in periods], "datetime64[D]").astype(int)
-    of_days = np.searchsorted(starts, np.arange(ends.min(), ends.max() + 1), "right").astype(np.int16) - 1
-    pooling = pool_small(rows, Recoded(_Days(int(ends.min())), of_days), len(periods))
-
-    every_key = [*(period.key for period in periods), f"{time.column}={SMALL}"]
-    for index, period in enumerate(periods):
-        period.rows = round(pooling.rows[index] / rows.repeats)
-        if not period.rows:
-            period.state = "empty"
-        elif pooling.homes[index] != index:
-            period.state, period.counted_in = "small", every_key[pooling.homes[index]]
+    def shifts(self, model: str, other: DatasetRows | None) -> list[Row]:
+        """The PSI of each period, against the baseline and against the one before."""
+        everyone, members = self.measured.everyone, self._members
+        if other:
+            scale = Scale.of(other.everyone, self.plan, model)
+            baseline = scale.shares_of_all(other.everyone)
+        elif members.any():
+            group_of = self.calendar.pooling.grouping.of_everyone
+            scale = scale_of_groups(everyone.cases, self.plan, model, group_of, members)
+            baseline = scale.shares(everyone, Together(members=members))
         else:
-            period.labelled_share = float(pooling.labelled[index] / pooling.rows[index])
-            if pooling.labelled_homes[index] != index:
-                period.counted_in = every_key[pooling.labelled_homes[index]]
-    timeline = Timeline(column=time.column, by=time.by, periods=periods)
-    settle(timeline, time.baseline, list(plan.spec.datasets))
-    is_enough = cases.rows >= rows.fewest * rows.repeats
-    return timeline, pooling, [every_key[value] if is_enough else None for value in pooling.values]
+            return []
+        shown = [period for period in self.timeline.periods if period.is_shown]
+        own = scale.shares(everyone).of_group(self.calendar.groups[self.calendar.groups >= 0])
+        if model == self.plan.spec.headline.model:
+            self.timeline.baseline_tenths = baseline.shares[0].round(6).tolist()
+            for period, shares in zip(shown, own.shares.round(6).tolist(), strict=True):
+                period.tenths = shares
+        return shift_rows(shown, own, baseline, self.plan.confidence, dataset=self.rows.name, model=model)
+
+    @property
+    def _members(self) -> BoolArray:
+        """By group: whether it is in the baseline."""
+        keys = {period.key for period in self.timeline.periods if period.in_baseline}
+        return np.array([key in keys for key in self.calendar.keys])
+
+    def _per_period(self, pooled: Estimate) -> Estimate:
+        """A period's rows are set against those of an average period."""
+        is_total = pooled.metric.id == "rows"
+        return pooled._replace(value=pooled.value / self._members.sum()) if is_total else pooled
+
+    def _in_the_dataset(self, metric: Metric, key: Key) -> Estimate:
+        key = key._replace(dataset=self.timeline.baseline_dataset or "")
+        row = self.earlier.get(key) or self.earlier.get(key._replace(threshold=None))
+        return estimate_of(metric, intervals_of([row]))._replace(note=row and row.note)
+
+    def _series(self, own: Sequence[Estimate]) -> Series:
+        cases = cases_of(self.measured, own)[:, self.calendar.groups]
+        return series_of(self.timeline, stacked(own), cases, self.plan.confidence)
+
+    def _between_days(self, model: str, part: Part, own: Sequence[Estimate]) -> Excess | None:
+        """Of each figure, as far as it is followed: how far the baseline's days lie from their periods."""
+        if self._days is None:
+            return None
+        measured, places = self._days
+        found = {each.metric.id: each for each in measured.figures(model).estimates(part)}
+        known = [
+            index for index, each in enumerate(own) if each.metric.id in found and each.metric.has_interval
+        ]
+        excess = Excess(*np.zeros((2, len(own))))
+        if known:
+            daily = self.plan.row_maker.with_limits([found[own[index].metric.id] for index in known])
+            cases, z = cases_of(measured, daily)[:, :-1], z_for(self.plan.confidence)
+            days = Series(stacked(daily)[:, :-1], z, cases, np.ones(len(places)), places)
+            centres = np.array([own[index].value[places] for index in known])
+            excess.variance[known], excess.freedom[known] = days.excess_around(centres)
+        return excess
+
+    @cached_property
+    def _days(self) -> tuple[Measured, IntArray] | None:
+        """The baseline's days and the place of each one's period. None is shown, so none is too small."""
+        calendar = self.calendar
+        spans_days = np.array([period.days > 1 for period in self.timeline.periods])
+        is_wanted = np.append(usual_periods(self.timeline) & spans_days, False)[calendar.period_of_day]
+        days = np.flatnonzero(is_wanted & (calendar.rows_by_day > 0))[-MOST_DAYS:]
+        if not len(days):
+            return None
+        groups = np.full(len(is_wanted), len(days), np.int16)
+        groups[days] = np.arange(len(days))
+        group_of = Recoded(calendar.day_of, groups)
+        metrics = {key.metric for key in self.followed}
+        measured = measure(self.evaluator, self.rows, Grouping(len(days) + 1, group_of, group_of), metrics)
+        return measured, calendar.period_of_day[days]
 
 
-def _day_range(chunk: Chunk) -> tuple[int, int]:
-    assert chunk.day is not None
-    return int(chunk.day.min()), int(chunk.day.max())
+def add_periods(results, evaluator, datasets, figures, slices):  # type: ignore[no-untyped-def]
+    from reportgen.measure.time.period_calendar import calendar_of
 
-
-def _add_drift(
-    results: Results,
-    breakdown: Breakdown,
-    grouping: Grouping,
-    keys: Keys,
-    other: DatasetRows | None,
-    model: str,
-) -> None:
-    timeline, plan, everyone = results.timeline, breakdown.plan, breakdown.everyone
-    assert timeline
-    members = in_baseline(timeline, keys)
-    if other:
-        scale = Scale.of(other.everyone, plan, model)
-        baseline = scale.spread_of_all(other.everyone)
-    elif members.any():
-        scale = scale_of_groups(everyone.cases, plan, model, grouping.of_everyone, members)
-        baseline = scale.spread(everyone, Together(members=members))
-    else:
-        return
-    own, where = scale.spread(everyone), {"dataset": breakdown.rows.name, "model": model}
-    figures = own.against(baseline, plan.confidence)
-    results.changes += make_rows([figures], after_baseline(timeline, keys), versus=BASELINE, **where)
-    by_key = {period.key: period for period in timeline.periods}
-    places = [index for index, key in enumerate(keys) if key in by_key]
-    later, earlier = (type(own)(*(values[side] for values in own)) for side in (places[1:], places[:-1]))
-    figures = later.against(earlier, plan.confidence)
-    results.changes += make_rows([figures], [keys[index] for index in places[1:]], versus=PREVIOUS, **where)
-    if model == results.headline.model:
-        timeline.baseline_tenths = baseline.shares[0].round(6).tolist()
-        for index in places:
-            by_key[str(keys[index])].tenths = own.shares[index].round(6).tolist()
-
-
-@dataclass(frozen=True)
-class _SliceInEra:
-    slices: Coder
-    eras: Coder
-
-    def __call__(self, chunk: Chunk) -> IntArray:
-        return self.slices(chunk) * 3 + self.eras(chunk)
-
-
-def _add_slice_changes(
-    results: Results, evaluator: Evaluator, rows: DatasetRows, slices: Slices, eras: Coder, metrics: list[str]
-) -> None:
-    """Eras are the baseline, the periods since it got worse, and the others."""
-    assert results.timeline
-    assert rows.labelled
-    count, headline = len(slices.infos), results.headline
-    rows, coder = (
-        replace(rows, everyone=rows.labelled),
-        _SliceInEra(slices.pooling.grouping.of_labelled, eras),
-    )
-    cells = np.arange(3 * count)
-    pooling = pool_small(rows, coder, len(cells), margins=[cells // 3, cells % 3])
-    is_shown = ((pooling.homes == cells) & (pooling.rows > 0)).reshape(count, 3)[:, :2].all(axis=1)
-    breakdown = Breakdown(rows, Grouping(len(cells), coder, coder), evaluator.plan)
-    measure, maker = breakdown.measure(breakdown.sums(evaluator, headline.model)), evaluator.plan.row_maker
-    keys = [key if shown else None for key, shown in zip(slices.keys, is_shown, strict=True)]
-    for part in {Part(): None, Part(headline.threshold if None not in measure.calls else None): None}:
-        own = [estimate for estimate in measure.estimates(part) if estimate.metric.id in metrics]
-        before, after = ([estimate.of_group(slice(era, None, 3)) for estimate in own] for era in (0, 1))
-        found = group_differences(after, before, "(in the baseline)", paired=True)
-        where = {"dataset": rows.name, "model": headline.model, "versus": BASELINE, **part._asdict()}
-        results.timeline.slice_changes += maker.rows(found, keys, **where)
+    calendar = calendar_of(datasets[results.headline.dataset], evaluator.plan)
+    fields = measure_periods(evaluator, datasets, calendar, slices, results.rows)
+    results.timeline, results.changes = fields["timeline"], fields.get("changes", [])
+    results.rows += fields["rows"]
+    vars(results).pop("by_key", None), vars(results).pop("reported", None)

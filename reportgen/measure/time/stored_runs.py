@@ -1,53 +1,62 @@
 """Stored runs as periods."""
 
+import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
 
-from reportgen.judge.findings.judging import interval_of
-from reportgen.measure.estimates import Estimate, RowMaker, make_rows
-from reportgen.measure.measure import Keys
-from reportgen.measure.sweep import CELLS
-from reportgen.measure.time.score_drift import Spread
+from reportgen.measure.curves.sweep import CELLS
+from reportgen.measure.estimates import Estimate, RowMaker
+from reportgen.measure.time.changes import (
+    Followed,
+    cases_behind,
+    estimate_of,
+    intervals_of,
+    series_of,
+    stacked,
+)
+from reportgen.measure.time.followed import MOST_SLICES
+from reportgen.measure.time.score_drift import TENTHS, Shares, shift_rows
 from reportgen.measure.time.timeline import (
     add_prevalence_effects,
-    after_baseline,
-    change_rows,
-    in_baseline,
-    settle,
+    allowed_age,
+    mark_baseline,
+    stop_before_a_step_down,
 )
 from reportgen.results import Results
-from reportgen.results.groups import BASELINE, PREVIOUS
+from reportgen.results.groups import BASELINE
 from reportgen.results.rows import Row
 from reportgen.results.runs import Run, ScoreDistribution
-from reportgen.results.timeline import Period, Timeline
-from reportgen.stats.arrays import BoolArray, FloatArray
+from reportgen.results.timeline import Period, Timeline, Track
+from reportgen.spec.check_scope import followed_in_slices
+from reportgen.spec.period_names import read_period
+from reportgen.stats.arrays import FloatArray
 from reportgen.stats.counts import Counts
 from reportgen.stats.group_resampling import Together
 from reportgen.stats.intervals import Interval
 from reportgen.stats.metrics import Metric
+from reportgen.stats.series import Series
 from reportgen.stats.tasks import TASKS
 
-MOST_SLICES = 50
-"""Of a run, the largest slices are kept, to tell where a fall is."""
+LEAST_MAX_AGE = 8
+"""Days, so that a weekly export may be a day late."""
 
 
 def run_of(results: Results) -> Run:
+    """What later runs need of this one."""
     headline, task = results.headline, TASKS[results.task]
     dataset = results.headline_dataset
-    own = [row for row in results.reported.values() if headline.is_of(row)]
+    own = [row for row in results.reported.values() if headline.is_of(row) and row.metric != "data_age"]
     by_size = sorted((i for i in results.slices if i.dataset == dataset.name), key=lambda info: -info.rows)
-    largest = {info.key for info in by_size[:MOST_SLICES]}
+    largest, followed = {info.key for info in by_size[:MOST_SLICES]}, followed_in_slices(task)
     slices: dict[str, dict[str, tuple[float, float, float]]] = {}
-    for row in own:
-        if (
-            row.slice in largest
-            and row.metric in task.watched
-            and None not in (row.value, row.lower, row.upper)
-        ):
-            slices.setdefault(row.metric, {})[row.slice] = (row.value, row.lower, row.upper)  # type: ignore[assignment]
+    for row in (row for row in own if row.slice in largest and row.metric in followed):
+        if row.value is not None and row.lower is not None and row.upper is not None:
+            slices.setdefault(row.metric, {})[str(row.slice)] = (row.value, row.lower, row.upper)
+    metrics = [row for row in own if row.slice is None and task.metrics[row.metric].kind != "classical"]
     return Run(
         created=results.created,
         as_of=results.as_of,
@@ -55,11 +64,21 @@ def run_of(results: Results) -> Run:
         headline=headline,
         rows=dataset.rows,
         pending=dataset.pending,
-        metrics=[row for row in own if row.slice is None and task.metrics[row.metric].kind != "classical"],
+        metrics=metrics,
         checks={check.id: check.verdict for check in results.checks},
         slices=slices,
         scores=results.score_distribution or _distribution_in_curves(results),
+        data=_data_hashes([source.sha256 for source in dataset.sources], metrics),
     )
+
+
+def _data_hashes(sources: Sequence[str | None], metrics: Sequence[Row]) -> list[str]:
+    """The same rows may be exported again in other bytes, or measured again under another spec."""
+    figures = [(row.metric, f"{row.value:.9g}") for row in metrics if row.value is not None]
+    # Counts of whole cases can recur by chance, and a figure of the scores cannot.
+    is_telling = any(metric.startswith("roc_auc") for metric, _ in figures) or not all(sources)
+    parts = [part for part in (all(sources) and sources, is_telling and figures) if part]
+    return [hashlib.sha256(repr(part).encode()).hexdigest()[:16] for part in parts]
 
 
 def _distribution_in_curves(results: Results) -> ScoreDistribution | None:
@@ -73,143 +92,189 @@ def _distribution_in_curves(results: Results) -> ScoreDistribution | None:
     return ScoreDistribution.of(cuts[is_known], ((tp + fp) / (tp + fp)[-1])[is_known], size)
 
 
-def add_runs(results: Results, baseline: str | None, metrics: Sequence[str]) -> None:
+def add_runs(results: Results, metrics: Sequence[str], labels_after: float = 0) -> None:
     """Make a timeline of `results.history`, with the changes in these metrics."""
-    periods = _periods(results.history)
-    timeline = results.timeline = Timeline(periods=periods)
-    settle(timeline, baseline, [dataset.name for dataset in results.datasets])
-    keys: Keys = [period.key for period in periods]
-    runs, rows = [results.history[period.run or 0] for period in periods], results.period_rows()
-    members, headline, registry = in_baseline(timeline, keys), results.headline, TASKS[results.task].metrics
-    maker, now = RowMaker(results.settings.confidence, "from the runs' intervals"), results.history[-1]
+    settings, headline = results.settings, results.headline
+    timeline = results.timeline = _timeline(results.history, labels_after)
+    timeline.baseline_dataset = next((d.name for d in results.datasets if d.name == settings.baseline), None)
+    first, last = (read_period(name or "") for name in (settings.baseline_from, settings.baseline))
+    mark_baseline(timeline, first.start if first else None, last.end if last else None)
 
-    def estimate(metric: Metric) -> Estimate:
-        return _estimate(metric, interval_of([rows.get((period.key, metric.id)) for period in periods]))
+    runs, task = _Runs(results, timeline), TASKS[results.task]
+    timeline.fresh_share = runs.series([task.metrics[id] for id in task.watched]).fresh_share()
+    if not last and not timeline.baseline_dataset:
+        has_scores = next(model.has_scores for model in results.models if model.name == headline.model)
+        stop_before_a_step_down(
+            timeline, runs.series([task.separation(has_scores)]), None, settings.confidence
+        )
 
-    cells = np.array([estimate(registry[id]).value for id in CELLS if id in registry])
-    sizes = np.array([run.rows for run in runs], float)
     results.changes = []
-    for template in (row for row in now.metrics if row.metric in metrics and row.metric not in CELLS):
-        own = estimate(registry[template.metric])
-        if timeline.baseline_dataset:
-            key = template.key._replace(dataset=timeline.baseline_dataset)
-            before = _estimate(own.metric, interval_of([results.reported.get(key)]))
-        else:
-            before = _pooled(own, cells, sizes, members, results)
-        where = {"dataset": headline.dataset, "model": headline.model, "threshold": template.threshold}
-        timeline.baseline += maker.rows([before], [BASELINE], **where)
-        results.changes.extend(change_rows(timeline, keys, [own], [before], maker, paired=False, **where))
-    _add_drift(results, runs, keys, members)
-    add_prevalence_effects(results)
+    maker = RowMaker(settings.confidence, "from the runs' intervals")
+    followed = [
+        row for row in results.history[-1].metrics if row.metric in metrics and row.metric not in CELLS
+    ]
+    for threshold in dict.fromkeys(row.threshold for row in followed):
+        likes = [row for row in followed if row.threshold == threshold]
+        own = [runs.estimate(task.metrics[row.metric]) for row in likes]
+        before = [runs.baseline(estimate, row) for estimate, row in zip(own, likes, strict=True)]
+        where = {"dataset": headline.dataset, "model": headline.model, "threshold": threshold}
+        figures = Followed.of(timeline, runs.series([estimate.metric for estimate in own]), stacked(before))
+        timeline.baseline += maker.rows(before, [BASELINE], **where)
+        results.changes.extend(figures.changes(own, before, **where))
+        for index, row in enumerate(likes):
+            timeline.tracks += [figures.track(index, Row(**row.key._asdict())), *runs.slice_tracks(row)]
+    results.changes += runs.shifts()
+    add_prevalence_effects(timeline, results.period_rows())
 
 
-def _periods(history: Sequence[Run]) -> list[Period]:
-    """By date. A run that was given its date restates any earlier one of that date."""
-    restating = {run.date: index for index, run in enumerate(history) if run.as_of}
-    standing = [index for index, run in enumerate(history) if index >= restating.get(run.date, 0)]
-    periods, seen = [], Counter[str]()
-    for index in sorted(standing, key=lambda index: history[index].date):
+def _timeline(history: Sequence[Run], labels_after: float) -> Timeline:
+    """By date. The newest data is that of the last run stored, which may fill in the past."""
+    periods, on_the_day, first_had = [], Counter[str](), dict[str, str]()
+    today = date.fromisoformat(history[-1].date)
+    for index in sorted(range(len(history)), key=lambda index: history[index].date):
         run = history[index]
-        seen[run.date] += 1
+        on_the_day[run.date] += 1
+        earlier = [first_had[key] for key in run.data if key in first_had]
+        first_had |= dict.fromkeys(run.data, min([*earlier, run.date]))
         periods.append(
             Period(
-                key=f"run={run.date}" + f" ({seen[run.date]})" * (seen[run.date] > 1),
+                key=f"run={run.date}" + (f" ({on_the_day[run.date]})" if on_the_day[run.date] > 1 else ""),
                 start=run.date,
                 end=run.date,
                 rows=run.rows + run.pending,
                 labelled_share=run.rows / (run.rows + run.pending),
+                state="judged" if run.rows >= run.pending else "thin",
                 run=index,
+                # Under another model or cut, the same file has other figures.
+                is_repeat=bool(earlier) and any(_is_alike(run, history[p.run or 0]) for p in periods[::-1]),
+                awaits_labels=run.rows < run.pending
+                and (today - date.fromisoformat(run.date)).days < labels_after,
                 verdict=run.verdict,
             )
         )
-    return periods
+    new_data = sorted({date.fromisoformat(day).toordinal() for day in first_had.values()})
+    newest = min((first_had[key] for key in history[-1].data), default=history[-1].date)
+    return Timeline(periods=periods, newest_day=newest, max_age=allowed_age(new_data, LEAST_MAX_AGE))
 
 
-def _estimate(metric: Metric, interval: Interval) -> Estimate:
-    return Estimate(
-        metric, interval.value, limits=(interval.lower, interval.upper) if metric.has_interval else None
-    )
+def _is_alike(run: Run, other: Run) -> bool:
+    return run.data[-1:] == other.data[-1:] and run.headline == other.headline
 
 
-def _pooled(
-    own: Estimate, cells: FloatArray, rows: FloatArray, members: BoolArray, results: Results
-) -> Estimate:
-    """The baseline's runs as one: their counts added up, or else the mean of their own figures."""
-    add_up, metric = Together(members=members).add_up, own.metric
-    has_counts = len(cells) > 0 and np.isfinite(cells[:, members]).all()
-    weights = np.nan_to_num(cells[0] + cells[2] if has_counts and metric.kind == "ranking" else rows)
-    if has_counts and metric.kind == "probability":
-        weights = np.nan_to_num(cells.sum(axis=0))
-    if not metric.has_interval:
-        weights = np.ones_like(rows) if metric.id == "rows" else weights
-        return _estimate(metric, Interval(own.value, own.value, own.value).mean(weights, add_up))
-    mean = own.interval.mean(weights, add_up)
-    if has_counts and metric.kind == "threshold" and metric.needs_labels:
-        costs = (results.settings.false_positive_cost or 0, results.settings.false_negative_cost or 0)
-        tp, fp, fn, tn = add_up(cells.T).T
-        shift = metric.compute(Counts(tp, fp, fn, tn, *costs)) - mean.value
-        mean = Interval(mean.value + shift, mean.lower + shift, mean.upper + shift)
-    return _estimate(metric, mean)
+class _Runs:
+    """The runs' figures, by period."""
 
+    def __init__(self, results: Results, timeline: Timeline) -> None:
+        self._results, self._timeline, self._rows = results, timeline, results.period_rows()
+        self._runs = [results.history[period.run or 0] for period in timeline.periods]
+        self._sizes = np.array([run.rows for run in self._runs], float)
+        # (cell, period), undefined where one class is not the positive one.
+        self._cells = np.array([self._interval(id).value for id in CELLS])
 
-def _add_drift(results: Results, runs: Sequence[Run], keys: Keys, members: BoolArray) -> None:
-    """Runs keep no rows, so each one's shares at the baseline's cuts are interpolated from its own."""
-    timeline, headline = results.timeline, results.headline
-    assert timeline
-    where = {"dataset": headline.dataset, "model": headline.model}
-    if timeline.baseline_dataset:
-        # Only this run has been set against that dataset's rows.
-        own = next(period.key for period in timeline.periods if period.run == len(results.history) - 1)
-        wanted = ("psi", headline.dataset, headline.model, None, timeline.baseline_dataset)
-        results.changes += [
-            replace(row, versus=BASELINE, slice=own) for row in results.gaps if row.key[:5] == wanted
-        ]
-    known = [(index, run.scores) for index, run in enumerate(runs) if run.scores and run.scores.cuts]
-    base = [place for place, (index, _) in enumerate(known) if members[index]] or list(range(len(known)))[:1]
-    if len(known) < 2:
-        return
-    is_lower = next(model.direction for model in results.models if model.name == headline.model) == "lower"
-    # As keys, which rise as the share flagged does.
-    curves = [(np.multiply(scores.cuts, 1 if is_lower else -1), scores.shares) for _, scores in known]
-    sizes = np.array([scores.size for _, scores in known])
-    grid = curves[base[-1]][0]
-    flagged = np.array([np.interp(grid, *curve) for curve in curves])
-    expected = np.average(flagged[base], axis=0, weights=sizes[base])
-    edges = np.unique(np.abs(expected - np.arange(1, 10)[:, None] / 10).argmin(axis=1))
-    shares = np.diff(np.vstack([flagged, expected])[:, edges], prepend=0, append=1).clip(0)
-    sizes = np.append(sizes, sizes[base].sum())
+    def estimate(self, metric: Metric) -> Estimate:
+        return estimate_of(metric, self._interval(metric.id))
 
-    def rows(later: list[int], earlier: list[int], keys: Keys, versus: str) -> list[Row]:
-        own, before = (Spread(shares[side], sizes[side], sizes[side]) for side in (later, earlier))
-        figures = own.against(before, results.settings.confidence)
-        return make_rows([figures], [keys[known[place][0]] for place in later], versus=versus, **where)
+    def series(self, metrics: Sequence[Metric]) -> Series:
+        own = stacked([self.estimate(metric) for metric in metrics])
+        cases = np.array([self._cases(metric) for metric in metrics])
+        return series_of(self._timeline, own, cases, self._results.settings.confidence)
 
-    places = list(range(len(known)))
-    results.changes += rows(places[1:], places[:-1], keys, PREVIOUS)
-    if members[known[base[0]][0]]:
-        results.changes += rows(places, [len(known)], after_baseline(timeline, keys), BASELINE)
-        timeline.baseline_tenths = shares[-1].round(6).tolist()
-        for place, (index, _) in enumerate(known):
-            timeline.periods[index].tenths = shares[place].round(6).tolist()
-
-
-def slice_changes(results: Results, metrics: Sequence[str], since: str) -> list[Row]:
-    """Each slice in the runs from that one on, minus the same slice in the baseline's."""
-    assert results.timeline
-    periods, found = results.timeline.periods, []
-    runs = [results.history[period.run or 0] for period in periods]
-    is_later = np.arange(len(periods)) >= [period.key for period in periods].index(since)
-    eras = (is_later & [p.state == "judged" for p in periods], np.array([p.in_baseline for p in periods]))
-    for template in (row for row in results.history[-1].metrics if row.metric in metrics):
-        stored = [run.slices.get(template.metric, {}) for run in runs]
-        if keys := list(dict.fromkeys(key for each in stored for key in each)):
-            # (run, slice)
-            own = Interval(
-                *np.transpose([[each.get(key, (np.nan,) * 3) for key in keys] for each in stored], (2, 0, 1))
+    def baseline(self, own: Estimate, like: Row) -> Estimate:
+        """The baseline's runs as one: their counts added up, or else the mean of their own figures."""
+        metric, settings = own.metric, self._results.settings
+        if other := self._timeline.baseline_dataset:
+            return estimate_of(
+                metric, intervals_of([self._results.reported.get(like.key._replace(dataset=other))])
             )
-            weights = np.array([[run.rows] for run in runs], float)
-            after, before = (own.mean(weights, Together(members=era).add_up)[0] for era in eras)
-            change = _estimate(TASKS[results.task].metrics[template.metric], after - before)
-            where = {"dataset": template.dataset, "model": template.model, "threshold": template.threshold}
-            found += RowMaker(0, "from the runs' intervals").rows([change], keys, versus=BASELINE, **where)
-    return found
+        members = np.array([period.in_baseline and not period.is_repeat for period in self._timeline.periods])
+        series = self.series([metric]).only(members)
+        if metric.id == "rows":
+            series = replace(series, cases=members[None] * 1.0)
+        mean = series.whole().interval(series.z)[0]
+        if metric.kind == "threshold" and metric.needs_labels and np.isfinite(self._cells[:, members]).all():
+            costs = (settings.false_positive_cost or 0, settings.false_negative_cost or 0)
+            tp, fp, fn, tn = Together(members=members).add_up(self._cells.T).T
+            # The cells cannot give a figure that rests on more than they hold, such as each row's own cost.
+            if metric.id not in ("cost", "net_benefit"):
+                shift = metric.compute(Counts(tp, fp, fn, tn, *costs)) - mean.value
+                mean = Interval(mean.value + shift, mean.lower + shift, mean.upper + shift)
+        return estimate_of(metric, mean)
+
+    def slice_tracks(self, like: Row) -> Iterator[Track]:
+        """Of the slices that the last run has."""
+        results, timeline = self._results, self._timeline
+        keys = [like.key._replace(slice=key) for key in results.history[-1].slices.get(like.metric, ())]
+        if not keys:
+            return
+        stored = [run.slices.get(like.metric, {}) for run in self._runs]
+        ends = np.transpose([[each.get(str(key.slice), (np.nan,) * 3) for key in keys] for each in stored])
+        cases = np.tile(self._sizes, (len(keys), 1))
+        before = None
+        if other := timeline.baseline_dataset:
+            before = intervals_of([results.reported.get(key._replace(dataset=other)) for key in keys])[
+                :, None
+            ]
+        followed = Followed.of(
+            timeline, series_of(timeline, Interval(*ends), cases, results.settings.confidence), before
+        )
+        yield from (followed.track(index, Row(**key._asdict())) for index, key in enumerate(keys))
+
+    def shifts(self) -> list[Row]:
+        """Runs keep no rows, so each one's shares at the baseline's cuts are interpolated from its own."""
+        results, timeline, headline = self._results, self._timeline, self._results.headline
+        rows = []
+        if timeline.baseline_dataset:
+            # Only this run has been set against that dataset's rows.
+            own = next(period.key for period in timeline.periods if period.run == len(results.history) - 1)
+            wanted = ("psi", headline.dataset, headline.model, None, timeline.baseline_dataset)
+            rows = [replace(row, versus=BASELINE, slice=own) for row in results.gaps if row.key[:5] == wanted]
+        known = [
+            (p, run.scores)
+            for p, run in zip(timeline.periods, self._runs, strict=True)
+            if run.scores and run.scores.cuts
+        ]
+        if len(known) < 2:
+            return rows
+        periods, scores = [period for period, _ in known], [each for _, each in known]
+        members = [
+            place for place, period in enumerate(periods) if period.in_baseline and not period.is_repeat
+        ]
+        is_lower = (
+            next(model.direction for model in results.models if model.name == headline.model) == "lower"
+        )
+        shares, baseline = _shares_among_tenths(scores, members or [0], 1 if is_lower else -1)
+        if members:
+            timeline.baseline_tenths = baseline.shares[0].round(6).tolist()
+            for period, tenths in zip(periods, shares.shares.round(6).tolist(), strict=True):
+                period.tenths = tenths
+        where = {"dataset": headline.dataset, "model": headline.model}
+        return rows + shift_rows(
+            periods, shares, baseline if members else None, results.settings.confidence, **where
+        )
+
+    def _interval(self, metric: str) -> Interval:
+        return intervals_of([self._rows.get((period.key, metric)) for period in self._timeline.periods])
+
+    def _cases(self, metric: Metric) -> FloatArray:
+        if not metric.needs_labels:
+            return np.array([period.rows for period in self._timeline.periods], float)
+        tp, fp, fn, tn = self._cells
+        by_class = np.column_stack([fp + tn, tp + fn])
+        return cases_behind(
+            metric, by_class if np.isfinite(by_class[self._sizes > 0]).all() else None, self._sizes
+        )
+
+
+def _shares_among_tenths(
+    scores: Sequence[ScoreDistribution], members: list[int], sign: int
+) -> tuple[Shares, Shares]:
+    """Of each run, and of the `members` together. Scores times `sign` rise as the share flagged does."""
+    sizes, last = np.array([each.size for each in scores]), scores[members[-1]]
+    grid = np.multiply(last.cuts, sign)
+    flagged = np.array([np.interp(grid, np.multiply(each.cuts, sign), each.shares) for each in scores])
+    expected = np.average(flagged[members], axis=0, weights=sizes[members])
+    tenths = np.abs(expected - TENTHS[:, None]).argmin(axis=1)
+    edges = np.union1d(tenths, np.flatnonzero(np.isin(last.cuts, last.around_ties)))
+    shares = np.diff(np.vstack([flagged, expected])[:, edges], prepend=0, append=1).clip(0)
+    together = sizes[members].sum(keepdims=True)
+    return Shares(shares[:-1], sizes, sizes), Shares(shares[-1:], together, together)

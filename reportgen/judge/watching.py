@@ -1,0 +1,138 @@
+"""A track as alarms and findings both watch it, so that they rest on the same changes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.measure.time.changes import WITH_SPREAD, Followed
+from reportgen.results import Results
+from reportgen.results.groups import BASELINE, PREVIOUS
+from reportgen.results.rows import Row
+from reportgen.results.timeline import Period, Timeline, Track
+from reportgen.spec.period_names import period_name
+from reportgen.stats.alarm import Fault, Stretch, Watch
+from reportgen.stats.intervals import Interval
+from reportgen.stats.metrics import Metric
+from reportgen.stats.series import Mean
+from reportgen.stats.tasks import TASKS
+
+ASKED_NIGHTLY = f"{WITH_SPREAD}, widened for repeated looks"
+
+
+def track_of(like: Row, rows: Sequence[Row | None]) -> Track:
+    """From a row for each period, with no spread between them."""
+    figures = [(row.value, row.lower, row.upper, 1.0) if row else (None, None, None, 0.0) for row in rows]
+    return Track(baseline=like, figures=figures)
+
+
+def onset_of(fault: Fault, timeline: Timeline) -> dict[str, bool | str]:
+    """How a fault began. Its first period may hold rows from before, so a new baseline skips that."""
+    after = date.fromisoformat(timeline.periods[fault.since].end) + timedelta(1)
+    return {"is_gradual": fault.is_ramp, "accept_from": period_name(after, timeline.by or "day")}
+
+
+@dataclass(frozen=True)
+class Watched:
+    results: Results
+    track: Track
+    # Whether it is the change since the baseline that is watched, or the figure itself.
+    is_change: bool = True
+    # Periods from this place on are ignored.
+    end: int | None = None
+
+    @property
+    def timeline(self) -> Timeline:
+        assert self.results.timeline
+        return self.results.timeline
+
+    @property
+    def metric(self) -> Metric:
+        return TASKS[self.results.task].metric(self.track.baseline.metric, self.track.baseline.class_name)
+
+    @cached_property
+    def places(self) -> list[int]:
+        """Of the periods that are judged and have a figure."""
+        weights, needs_labels = self._followed.series.weights[0], self.metric.needs_labels
+        return [
+            place
+            for place, period in enumerate(self.timeline.periods[: self.end])
+            if weights[place] and period.can_judge(needs_labels) and self.is_judged_in(period)
+        ]
+
+    def is_judged_in(self, period: Period) -> bool:
+        return period.is_after_baseline if self.is_change else not period.is_before_baseline
+
+    def is_finished(self, period: Period) -> bool:
+        return not (period.awaits_labels if self.metric.needs_labels else period.is_unfinished)
+
+    def watch(self, limit: float, is_upper: bool = False, margin: float = 0, among: int = 1) -> Watch:
+        """For a figure that must stay above the limit, or with `is_upper` under it."""
+        periods, series = self.timeline.periods, self._followed.series
+        series = series.only(np.isin(np.arange(len(periods)), self.places))
+        reference = self._followed.reference[0, 0] if self.is_change else Mean(*np.zeros(4))
+        days = [date.fromisoformat(day).toordinal() for day in (periods[0].start, *(p.end for p in periods))]
+        return Watch(
+            -series if is_upper else series,
+            -reference if is_upper else reference,
+            -limit if is_upper else limit,
+            self.results.settings.confidence,
+            lengths=np.diff(days).astype(float),
+            is_finished=np.array([self.is_finished(period) for period in periods]),
+            margin=margin,
+            among=among,
+            # Chance adds to each period's PSI, and would not average out.
+            is_averaged=self.metric.id != "psi",
+        )
+
+    def level(self, stretch: Stretch) -> Row:
+        """The figure over these periods."""
+        return self._row(self._mean(stretch).interval(self._followed.series.z), stretch, None, WITH_SPREAD)
+
+    def change(self, stretch: Stretch) -> Row:
+        """The same minus the baseline's. For one period, it is the row of `changes`."""
+        change = self._mean(stretch) - self._followed.reference[0, 0]
+        return self._row(change.interval(self._followed.series.z), stretch, BASELINE, WITH_SPREAD)
+
+    def as_watched(self, stretch: Stretch, among: int = 1) -> Row:
+        """What is watched over these periods, with the wider interval that decides."""
+        found = self.watch(0, among=among).change(stretch)
+        return self._row(found, stretch, BASELINE if self.is_change else None, ASKED_NIGHTLY)
+
+    def step(self, earlier: int, later: int, among: int | None) -> Row:
+        """One period minus an earlier one. With `among`, it has the wider interval of an alarm."""
+        if among:
+            found = self.watch(0, among=among).step(earlier, later)
+        else:
+            one, other = (self._mean(Stretch(place, place)) for place in (later, earlier))
+            found = (one - other).interval(self._followed.series.z)
+        return self._row(found, Stretch(later, later), PREVIOUS, ASKED_NIGHTLY if among else WITH_SPREAD)
+
+    @cached_property
+    def _followed(self) -> Followed:
+        return Followed.of_track(self.timeline, self.track, self.results.settings.confidence)
+
+    def _mean(self, stretch: Stretch) -> Mean:
+        series = self._followed.series.only(np.isin(np.arange(len(self.timeline.periods)), self.places))
+        return series.mean(np.array([stretch.first]), np.array([stretch.last]))[0, 0]
+
+    def _row(self, found: Interval, stretch: Stretch, versus: str | None, method: str) -> Row:
+        metric = self.metric
+        bounds = metric.difference_bounds if versus else metric.bounds
+        value, lower, upper = (
+            float(np.clip(end, *bounds)) if np.isfinite(end) else None for end in vars(found).values()
+        )
+        if not (metric.has_interval or metric.id == "psi"):
+            lower = upper = None
+        return replace(
+            self.track.baseline,
+            slice=self.timeline.periods[stretch.last].key,
+            versus=versus,
+            value=value,
+            lower=lower,
+            upper=upper,
+            method=None if lower is None else method,
+            note=metric.undefined_when if value is None else None,
+        )
