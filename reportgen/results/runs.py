@@ -5,6 +5,7 @@ from typing import Self
 
 from reportgen.results.checks import Verdict
 from reportgen.results.context import Headline
+from reportgen.results.profiles import InputProfile
 from reportgen.results.rows import Record, Row
 
 
@@ -41,6 +42,7 @@ class Run(Record):
     # By metric and slice: the estimate and its interval.
     slices: dict[str, dict[str, tuple[float, float, float]]] = {}
     scores: ScoreDistribution | None = None
+    inputs: InputProfile | None = None
     # Hashes of its files and of its figures. Two runs that share either had the same data.
     data: list[str] = []
     # Whether the site keeps a page of this run, at runs/DATE/.

@@ -29,6 +29,7 @@ from reportgen.stats.cuts import Budget, cut_at
 from reportgen.stats.drift import stability
 from reportgen.stats.group_resampling import EACH, Pool
 from reportgen.stats.metrics import BINARY
+from reportgen.stats.roc_counts import Points
 
 TENTHS = np.arange(1, 10) / 10
 STORED_CUTS = 50
@@ -76,7 +77,7 @@ class Scale:
         rules = {str(share): Budget(share * cases.class_weights.sum()) for share in shares}
         cases = _with_one_score(cases, target)
         order = order_scores(cases, target, Questions(rules=rules, knots=1))[0]
-        cuts = np.array([cut_at(order.best[name], order.precision, plan.inclusive) for name in rules])
+        cuts = np.array([_edge(order.best[name], order.precision, plan.inclusive) for name in rules])
         # A score that a tenth share lies next to the cut of some tenth.
         beside = np.concatenate([[], *(side for name in rules for side in order.best[name][:2])])
         around = _around(distinct(beside[np.isfinite(beside)]))
@@ -142,6 +143,12 @@ def score_distribution(rows: DatasetRows, plan: Plan, model: str, published: Ser
         scale.cuts * target.sign, found.shares[0].cumsum()[:-1], float(found.size[0])
     )
     return stored.model_copy(update={"around_ties": (scale.around_ties * target.sign).tolist()})
+
+
+def _edge(best: Points, precision: np.dtype[np.floating], inclusive: bool) -> float:
+    """The cut, not rounded for show: that could move a later score which lies on it into another tenth."""
+    cut = cut_at(best, precision, inclusive)
+    return float(best.midpoints[0]) if len(best.tp) and best.last[0] < cut < best.next[0] else cut
 
 
 def _around(keys: FloatArray) -> FloatArray:

@@ -68,6 +68,7 @@ def run_of(results: Results) -> Run:
         checks={check.id: check.verdict for check in results.checks},
         slices=slices,
         scores=results.score_distribution or _distribution_in_curves(results),
+        inputs=results.input_profile,
         data=_data_hashes([source.sha256 for source in dataset.sources], metrics),
     )
 
