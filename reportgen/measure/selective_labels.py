@@ -109,17 +109,13 @@ def _selective_labels(rows: DatasetRows, plan: Plan, cuts: Cuts) -> SelectiveLab
         return None
     split, span = max(found, key=lambda look: (look[1] == spans[0], abs(look[0].gap[look[1]].value)))
 
-    pending_from, kept, is_biased = None, slice(None), span == spans[0]
-    if len(labelled) > 1 and not (plan.spec.time and plan.spec.time.labels_after):
-        filling = labelled[0] + first_filling_up(
-            _by_period(split.gap, strata)[labelled[0] : labelled[-1] + 1]
-        )
-        if filling <= labelled[-1]:
-            pending_from = str(EPOCH + timedelta(int(strata.start_days[filling])))
-            kept = slice(strata.starts[filling])
-        # Once dependence is established, the periods that are left must show that they are free of it.
-        is_biased = not all(abs(each.gap[kept].value) < LEAST_GAP for each, _ in found)
-        is_biased |= bool(not pending_from and span != spans[0])
+    filling = _first_filling_up(split.gap, strata, labelled)
+    kept = slice(None if filling is None else strata.starts[filling])
+    # Once dependence is established, the periods that have filled up must show that they are free of it.
+    is_biased = filling is None or not all(abs(each.gap[kept].value) < LEAST_GAP for each, _ in found)
+    pending_from = None
+    if filling is not None and plan.spec.time and plan.spec.time.labels_after is None:
+        pending_from = str(EPOCH + timedelta(int(strata.start_days[filling])))
     rest_share, share = np.nan_to_num(split.gap[span].shares).tolist()
     is_complete = split.gap[kept].shares >= NEARLY_ALL if split.among == "flagged" else np.zeros(2, bool)
     return SelectiveLabels(
@@ -133,6 +129,15 @@ def _selective_labels(rows: DatasetRows, plan: Plan, cuts: Cuts) -> SelectiveLab
         is_biased=is_biased,
         unbiased_metrics=[metric for side in np.flatnonzero(is_complete) for metric in OF_ONE_SIDE[side]],
     )
+
+
+def _first_filling_up(gap: ShareGap, strata: _Strata, labelled: IntArray) -> int | None:
+    """The place of that period, if there is one. `labelled` are the places of those with any label."""
+    if len(labelled) < 2:
+        return None
+    first, last = int(labelled[0]), int(labelled[-1])
+    filling = first + first_filling_up(_by_period(gap, strata)[first : last + 1])
+    return filling if filling <= last else None
 
 
 def _by_period(gap: ShareGap, strata: _Strata) -> FloatArray:

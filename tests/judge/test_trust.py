@@ -1,0 +1,172 @@
+"""Shared rows and selective labels: when they are found, and what they do to figures and checks."""
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import reportgen
+from benchmarks.findings import trust_scenarios as worlds
+from tests.measure.samples import CLASS_SPEC, find, specimens
+
+GOOD_AUC = {"metric": "roc_auc", "min": 0.85}
+
+
+def judged(world, seed=0, edit=lambda frame: frame, **keys):
+    frame, spec = world(np.random.default_rng(seed))
+    frame = edit(frame)
+    return frame, reportgen.evaluate(spec | {"bootstrap": {"resamples": 200}} | keys, data={"test": frame})
+
+
+def verdicts(results):
+    return [(check.verdict, check.reason) for check in results.checks]
+
+
+def test_a_check_must_pass_on_the_new_rows_too():
+    checks = [GOOD_AUC, {"metric": "roc_auc", "min": 0.6}, GOOD_AUC | {"min": 0.8, "allow_optimistic": True}]
+    frame, results = judged(worlds.copied(1100), checks=checks)
+    new = frame[1100:]
+
+    assert [(each.source, each.rows, each.new_rows) for each in results.overlaps] == [("train", 1100, 400)]
+    assert find(results, "roc_auc", slice="overlap=new").value == pytest.approx(roc_auc_score(new.y, new.p))
+    assert verdicts(results) == [("fail", "shared_rows"), ("pass", None), ("pass", None)]
+    assert (results.finding("optimistic").reason, results.finding("worse_than_training")) == ("shared", None)
+
+
+def test_with_too_few_new_rows_none_is_shown_and_nothing_passes():
+    _, results = judged(worlds.copied(1497), checks=[GOOD_AUC, {"metric": "rows", "min": 10}])
+
+    assert verdicts(results) == [("inconclusive", "shared_rows"), ("pass", None)]
+    assert {row.slice for row in results.rows} == {None}
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda scores: scores.round(4),
+        lambda scores: scores.astype(np.float32),
+        lambda scores: scores.map("{:.5g}".format).astype(float),
+    ],
+)
+def test_shared_rows_are_found_however_their_scores_were_saved(saved):
+    _, results = judged(worlds.copied(1400, decimals=15), edit=lambda frame: frame.assign(p=saved(frame.p)))
+
+    assert 1400 <= results.overlaps[0].rows < 1425
+
+
+def test_oversampling_is_a_leak_only_before_the_split():
+    assert judged(worlds.oversampled(before_split=True), checks=[GOOD_AUC])[1].verdict == "inconclusive"
+    assert not judged(worlds.oversampled(before_split=False))[1].overlaps
+
+
+@pytest.mark.parametrize(
+    "world",
+    [
+        worlds.copied(0, decimals=2),
+        worlds.copied(9),
+        worlds.few_inputs(300),
+        worlds.shared_clusters(30, 60, spread=0.3),
+    ],
+)
+def test_what_chance_explains_is_no_overlap(world):
+    assert judged(world)[1].finding("optimistic") is None
+
+
+@pytest.mark.parametrize("role", ["weight", "count"])
+def test_two_tables_of_grouped_rows_share_their_scores_and_no_rows(role):
+    def grouped(seed):
+        rows = worlds.scored(np.random.default_rng(seed), 20_000, 0.8, decimals=2)
+        return rows.groupby(["y", "p"]).size().reset_index(name="n")
+
+    assert not judged(lambda _: (grouped(1), worlds.with_training(grouped(2), **{role: "n"})))[1].overlaps
+
+
+def test_clusters_are_shared_if_the_model_does_better_on_them():
+    frame, results = judged(worlds.shared_clusters(600, 2, auc_if_seen=0.97), checks=[GOOD_AUC])
+    new = frame[frame.c >= 400]
+
+    assert [(each.by, each.rows) for each in results.overlaps] == [("clusters", 800)]
+    assert find(results, "roc_auc", slice="overlap=new").value == pytest.approx(roc_auc_score(new.y, new.p))
+    assert results.checks[0].reason == "shared_rows"
+
+
+def test_rows_that_chose_a_cut_spoil_only_the_checks_at_it():
+    rows = worlds.scored(np.random.default_rng(0), 1500, 0.9)
+    spec = worlds.RANKED | {
+        "datasets": {"tune": {"path": rows[5:], "role": "validation"}},
+        "thresholds": [{"name": "best", "maximize": "f1", "chosen_on": "tune"}],
+        "checks": [GOOD_AUC, {"metric": "f1", "min": 0.1}],
+    }
+    _, results = judged(lambda _: (rows, spec))
+
+    assert verdicts(results) == [("pass", None), ("inconclusive", "shared_rows")]
+    assert results.finding("optimistic").details["use"] == "chose_cut"
+
+
+def test_shared_rows_of_many_classes():
+    rows = specimens(600)
+    spec = CLASS_SPEC | {"datasets": {"train": {"path": rows[:400], "role": "train"}}}
+
+    assert judged(lambda _: (rows[300:], spec))[1].overlaps[0].rows == 100
+
+
+def test_labels_only_for_flagged_cases_leave_only_precision_to_check():
+    checks = [
+        {"metric": metric, "min": 0.1} for metric in ("sensitivity", "precision", "detection_prevalence")
+    ]
+    _, results = judged(worlds.arriving(worlds.flagged_only), checks=checks)
+    finding = results.finding("selective_labels")
+
+    assert (finding.reason, finding.details["share"], finding.details["rest_share"]) == ("biased", 1, 0)
+    assert verdicts(results) == [("inconclusive", "selective_labels"), ("pass", None), ("pass", None)]
+
+
+def test_selective_labels_are_found_without_dates_and_where_the_cut_flags_nobody():
+    frame, _ = worlds.arriving(worlds.flagged_only)(np.random.default_rng(0))
+    _, results = judged(lambda _: (frame, worlds.RANKED), missing="pending", thresholds=[2])
+
+    assert results.finding("selective_labels").details["among"] == "high_scores"
+
+
+def test_labels_only_for_the_unsure_cases_of_many_classes():
+    rows = specimens(1500)
+    rows["y"] = rows.y.where(rows.filter(like="p_").max(axis=1) < 0.6)
+    _, results = judged(lambda _: (rows, CLASS_SPEC), missing="pending")
+
+    assert results.finding("selective_labels").details["among"] == "confident"
+
+
+def test_periods_that_are_filling_up_count_as_pending():
+    frame, results = judged(
+        worlds.arriving(worlds.positives_sooner, daily=150), checks=[GOOD_AUC | {"min": 0.6}]
+    )
+    found = results.selective_labels[0]
+    kept = frame[frame["at"] < found.pending_from]
+
+    # The slowest labels take six weeks.
+    assert found.pending_from == "2025-04-14"
+    assert found.set_aside == frame.y.count() - kept.y.count()
+    assert find(results, "prevalence", "0.2").value == pytest.approx(kept.y.mean())
+    assert (results.finding("selective_labels").reason, results.verdict) == ("filling_up", "pass")
+
+
+@pytest.mark.parametrize(("days", "reason"), [(42, None), (7, "overdue")])
+def test_labels_after_is_taken_at_its_word(days, reason):
+    time = {"column": "at", "by": "week", "labels_after": days}
+    _, results = judged(worlds.arriving(worlds.positives_sooner, daily=150), time=time)
+    finding = results.finding("selective_labels")
+
+    assert (finding and finding.reason) == reason
+
+
+@pytest.mark.parametrize(
+    "world",
+    [
+        worlds.arriving(worlds.late_at_random, drift=1.5),
+        worlds.arriving(worlds.late_by_hospital, hospitals=25),
+        worlds.arriving(lambda random, rows: random.random(len(rows)) > 0.03 * (rows.p > 0.2), daily=150),
+    ],
+)
+def test_labels_that_are_late_at_random_or_hardly_selective_are_kept(world):
+    frame, results = judged(world)
+
+    assert (results.selective_labels, results.headline_dataset.rows) == ([], frame.y.count())
