@@ -45,9 +45,7 @@ def main():
         own=lambda: processor_seconds(WITH_FEATURES, frame),
     )
     ratio = took["subroc"] / took["own"]
-    print(
-        f"20 features on 100,000 rows: {took['own']:.2f} s against SubROC's {took['subroc']:.1f} s, {ratio:.0f}x."
-    )
+    print(f"20 features on 100,000 rows: {took['own']:.2f} s, SubROC {took['subroc']:.1f} s, {ratio:.0f}x.")
 
     frame, data = with_features(1_000_000), WORK / "features.parquet"
     took = harness.medians(
@@ -56,9 +54,7 @@ def main():
     frame.to_parquet(data)
     spec = harness.write_spec(data.with_suffix(".yaml"), WITH_FEATURES | {"datasets": {"test": data.name}})
     peak = harness.build(spec, "--force", "--no-pdf", watch_memory=True).peak_mib
-    print(
-        f"On a million rows they add {took['own'] - took['plain']:.1f} s, and a build peaks at {peak:.0f} MiB."
-    )
+    print(f"On a million rows they add {took['own'] - took['plain']:.1f} s; a build peaks at {peak:.0f} MiB.")
 
 
 if __name__ == "__main__":
