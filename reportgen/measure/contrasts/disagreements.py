@@ -22,7 +22,8 @@ def disagreement_rows(
     """`cuts` are keys, by model and threshold. A model without any is judged by its predictions."""
 
     rivals = [model for model in plan.spec.models if model != plan.reference]
-    thresholds = [threshold.name for threshold in plan.spec.thresholds]
+    absent = plan.logged - plan.inputs.tables[dataset].logged
+    thresholds = [threshold.name for threshold in plan.spec.thresholds if threshold.name not in absent]
     at_cuts = [model for model in rivals if model in cuts or plan.reference in cuts]
     sets: list[tuple[str | None, list[str]]] = [(threshold, at_cuts) for threshold in thresholds]
     for threshold, models in [*sets, (None, [model for model in rivals if model not in at_cuts])]:

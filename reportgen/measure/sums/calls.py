@@ -22,7 +22,7 @@ FLAGGED, CLEARED, UNANSWERED = range(3)
 class GroupCalls:
     grouped: GroupedCases
     # By threshold: (group, bucket, class, flagged or cleared, or unanswered if the model may abstain).
-    # The one key of hard labels is None. A threshold whose rule no cut meets has NaN.
+    # The one key of hard labels is None. NaN if no cut meets the rule, or nothing was logged.
     tallies: dict[str | None, FloatArray]
     # The thresholds that flag every case or none, and so put the pseudo-rows too in that one cell.
     one_sided: dict[str | None, int]
@@ -132,6 +132,8 @@ def _tally_labels(
 
 
 def _tally_logged(chunk: Chunk, cells: IntArray, shape: tuple[int, int], threshold: str) -> FloatArray:
+    if threshold not in chunk.flagged:
+        return np.full((*shape, 2, 2), np.nan)
     return _by_stretch(chunk, cells, shape, 1 - chunk.flagged[threshold], 2)
 
 

@@ -35,6 +35,8 @@ from reportgen.stats.influence import PlacementSums
 from reportgen.stats.metrics import BINARY, Metric, Wanted
 from reportgen.stats.pseudo_rows import EVERY_MODEL, RANKING_MASS
 
+NOT_LOGGED = "no decisions were logged for these rows"
+
 
 class TwoClassSums:
     def __init__(
@@ -108,7 +110,9 @@ class TwoClassSums:
         return Calls(counts, metrics, self._note_at(threshold), everyone)
 
     def _note_at(self, threshold: str | None) -> str | None:
-        return UNREACHABLE if np.isnan(self.calls.tallies[threshold].flat[0]) else None
+        if not np.isnan(self.calls.tallies[threshold].flat[0]):
+            return None
+        return NOT_LOGGED if threshold in self._plan.logged else UNREACHABLE
 
     def _add_abstentions(self, figures: Figures, pool: Pool) -> None:
         answers, own = self.calls.answers(pool), figures.calls[None].counts
