@@ -15,6 +15,7 @@ PEERS = {
     "evidently": ["evidently==0.7.23", "pandas<3"],
     "rapidstats": ["rapidstats==0.4.2", "pyarrow", "pandas"],
     "fairlearn": ["fairlearn==0.15.0"],
+    "subroc": ["pysubgroup==0.9.0"],
 }
 REPLICATES = 2000
 # Rows: how many replicates rapidstats runs, to be scaled up. On 200 rows it crashes with all 2,000.
