@@ -18,7 +18,8 @@ from reportgen.measure.tasks.evaluator import Evaluator
 from reportgen.measure.tasks.many_classes import ManyClasses
 from reportgen.measure.tasks.several_labels import SeveralLabels
 from reportgen.measure.tasks.two_classes import TwoClasses
-from reportgen.measure.time.periods import add_periods
+from reportgen.measure.time.period_calendar import calendar_of
+from reportgen.measure.time.periods import measure_periods
 from reportgen.measure.time.score_drift import score_distribution
 from reportgen.results import Results
 from reportgen.spec.load import LoadedSpec
@@ -54,7 +55,7 @@ def _evaluate(loaded: LoadedSpec, plan: Plan, workers: Workers, report: Progress
         description_of(loaded, plan, datasets.get(str(spec.headline.dataset))),
         {"selective_labels": selective},
     ]
-    figures, slices = {}, {}
+    figures, slices, calendar = {}, {}, None
     for name in spec.datasets:
         report(f"Measuring {name}")
         rows = datasets.get(name)
@@ -68,6 +69,9 @@ def _evaluate(loaded: LoadedSpec, plan: Plan, workers: Workers, report: Progress
         if rows.table.folds and rows.labelled:
             folds, settled = measure_folds(evaluator, rows, whole)
             parts.append(folds)
+        if spec.time and spec.time.column and name == spec.headline.dataset:
+            calendar = calendar_of(rows, plan, settled)
+            settled = [*settled, calendar.pooling.grouping]
         rows, shown, overlap = measure_overlap(evaluator, rows, datasets, settled)
         datasets[name], settled = rows, [*settled, *shown]
         parts.append(overlap)
@@ -79,17 +83,17 @@ def _evaluate(loaded: LoadedSpec, plan: Plan, workers: Workers, report: Progress
             settled += [each.pooling.grouping for each in slices[name].values()]
             parts.append(measure_segments(evaluator, rows, settled))
     parts.append({"gaps": list(dataset_gaps(plan, datasets, figures))})
+    if calendar:
+        report(f"Measuring {spec.headline.dataset} by {calendar.timeline.by}")
+        own_slices = slices[str(spec.headline.dataset)]
+        parts.append(measure_periods(evaluator, datasets, calendar, own_slices, joined(parts)["rows"]))
     results = Results(**joined(parts))
 
     headline = results.headline
     if rows := datasets.get(headline.dataset):
         if plan.task.has_positive_class:
             results.slices = with_promises(results, rows, slices[rows.name].values())
-        if spec.time and spec.time.column:
-            report(f"Measuring {rows.name} by {spec.time.by}")
-            add_periods(results, evaluator, datasets, figures, slices[rows.name])
-        if headline.model in plan.targets and (rows.pending or (spec.history and plan.task.has_class_rows)):
-            # Otherwise the curves already tell how the scores lie.
+        if headline.model in plan.targets and (rows.pending or spec.history):
             results.score_distribution = score_distribution(
                 rows, plan, headline.model, results.headline_sweep().get("cutoff", [])
             )

@@ -33,7 +33,7 @@ def dataset_gaps(
                     yield from maker.rows(found, **part._asdict(), **where)
             if other in datasets and model in plan.targets:
                 scale = Scale.of(datasets[other].everyone, plan, model)
-                expected = scale.spread_of_all(datasets[other].everyone)
+                expected = scale.shares_of_all(datasets[other].everyone)
                 for name in filter(datasets.__contains__, later):
-                    moved = scale.spread_of_all(datasets[name].everyone).against(expected, plan.confidence)
+                    moved = scale.shares_of_all(datasets[name].everyone).against(expected, plan.confidence)
                     yield from make_rows([moved], dataset=name, model=model, versus=other)

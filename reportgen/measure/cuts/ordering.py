@@ -51,7 +51,6 @@ class Order:
 class Questions:
     """What to ask of the ROC counts."""
 
-    metrics: object = None
     rules: Mapping[str, Rule] = field(default_factory=dict)
     # About how many knots outline each class.
     knots: int = 64

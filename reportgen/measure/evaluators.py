@@ -1,3 +1,0 @@
-"""Moved."""
-
-from reportgen.measure.tasks.evaluator import *  # noqa: F403

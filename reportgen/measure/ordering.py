@@ -1,3 +1,0 @@
-"""Moved."""
-
-from reportgen.measure.cuts.ordering import *  # noqa: F403

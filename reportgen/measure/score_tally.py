@@ -1,3 +1,0 @@
-"""Moved."""
-
-from reportgen.measure.curves.score_tally import *  # noqa: F403

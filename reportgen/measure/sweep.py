@@ -1,3 +1,0 @@
-"""Moved."""
-
-from reportgen.measure.curves.sweep import *  # noqa: F403
