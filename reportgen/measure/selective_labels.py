@@ -1,8 +1,7 @@
 """Finds labels whose arrival depends on the model's output, and sets aside those of unfinished periods."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
 from functools import partial
 from operator import add
 from typing import Literal, NamedTuple, Self
@@ -16,8 +15,9 @@ from reportgen.measure.dataset_rows import DatasetRows
 from reportgen.measure.groups.grouping import GroupOf
 from reportgen.measure.plan import Plan
 from reportgen.measure.target import Target
+from reportgen.measure.time.period_calendar import periods_between
 from reportgen.results.trust import SelectiveLabels
-from reportgen.spec.period_names import EPOCH, period_name
+from reportgen.spec.period_names import EPOCH
 from reportgen.stats.arrays import FloatArray, IntArray, scramble
 from reportgen.stats.intervals import z_for
 from reportgen.stats.label_arrival import ShareGap, first_filling_up
@@ -61,19 +61,21 @@ class _Strata:
     of_days: IntArray
     # By period, its first stratum and its first day.
     starts: IntArray
-    start_days: IntArray
+    first_days: Sequence[str]
 
     @classmethod
     def of(cls, rows: DatasetRows, plan: Plan) -> Self:
         if not (plan.spec.time and rows.table.dates):
-            return cls(0, *np.zeros((3, 0), int))
+            return cls(0, np.zeros(0, int), np.zeros(0, int), [])
         first, last = rows.table.dates
+        first_days = [
+            max(each.start, str(first)) for each in periods_between(first, last, "", plan.spec.time.by)
+        ]
+        starts = (np.array(first_days, "datetime64[D]") - np.datetime64(first)).astype(int)
         days = np.arange((last - first).days + 1)
-        names = np.array([period_name(first + timedelta(day), plan.spec.time.by) for day in days.tolist()])
-        is_start = np.append(True, names[1:] != names[:-1])
-        of_days = days + 1 if rows.everyone.rows >= FEWEST_A_DAY * len(days) else np.cumsum(is_start)
-        first_day = (first - EPOCH).days
-        return cls(first_day, of_days, of_days[is_start], days[is_start] + first_day)
+        is_daily = rows.everyone.rows >= FEWEST_A_DAY * len(days)
+        of_days = days + 1 if is_daily else np.searchsorted(starts, days, "right")
+        return cls((first - EPOCH).days, of_days, of_days[starts], first_days)
 
     @property
     def count(self) -> int:
@@ -115,7 +117,7 @@ def _selective_labels(rows: DatasetRows, plan: Plan, cuts: Cuts) -> SelectiveLab
     is_biased = filling is None or not all(abs(each.gap[kept].value) < LEAST_GAP for each, _ in found)
     pending_from = None
     if filling is not None and plan.spec.time and plan.spec.time.labels_after is None:
-        pending_from = str(EPOCH + timedelta(int(strata.start_days[filling])))
+        pending_from = strata.first_days[filling]
     rest_share, share = np.nan_to_num(split.gap[span].shares).tolist()
     is_complete = split.gap[kept].shares >= NEARLY_ALL if split.among == "flagged" else np.zeros(2, bool)
     return SelectiveLabels(

@@ -19,6 +19,7 @@ from reportgen.stats.tasks import TASKS
 
 FEWEST_PERIODS = 3
 """With fewer in the baseline, their spread does not show how alike a cluster's rows are."""
+WEEK, HARDLY_EVER = 6.5, 0.02
 MUCH = 1 / 3
 LEAST_FALL = 0.01
 MOST_PARTS = 10
@@ -47,7 +48,7 @@ class _Comparison(NamedTuple):
 def inputs_shifted(results: Results) -> Finding | None:
     """Whether any features have moved in the newest period since the baseline, or else since training.
 
-    An unfinished period may be too short to tell, so a yes in the one before it counts unless it says no.
+    Where that period is too small or too short to tell, the one before it answers.
     Parts are the most pressing columns. Details: `psi` and its `upper` limit; the share of rows that meet a
     `condition`, `before` and `after`; the dataset that it is set `versus`, if any; and for a yes over time,
     the `period` that was judged and the one `since` which it has moved. A yes is a concern if the model
@@ -56,16 +57,14 @@ def inputs_shifted(results: Results) -> Finding | None:
     comparison = _over_time(results) or _with_training(results)
     if comparison is None:
         return None
-    finding, last = _shifts(results, comparison), comparison.later[-1].period
-    if (
-        finding
-        and finding.answer == "not_established"
-        and last
-        and last.is_unfinished
-        and comparison.later[1:]
-    ):
-        earlier = _shifts(results, comparison._replace(later=comparison.later[:-1]))
-        finding = earlier if earlier and earlier.answer == "yes" else finding
+    finding = _shifts(results, comparison)
+    if finding and finding.answer == "not_established" and len(comparison.later) > 1:
+        last, earlier = (
+            comparison.later[-1].period,
+            _shifts(results, comparison._replace(later=comparison.later[:-1])),
+        )
+        if earlier and (earlier.answer == "yes" or (last and last.is_unfinished)):
+            finding = earlier
     if finding and finding.answer == "yes":
         effects = filter(None, map(results.finding, ("got_worse", "scores_shifted")))
         finding.severity = "concern" if any(each.severity == "concern" for each in effects) else "note"
@@ -108,7 +107,7 @@ def _over_time(results: Results) -> _Comparison | None:
     batches = [
         _Batch(profile, period)
         for period in timeline.periods
-        if period.is_shown and (profile := _profile_of(results, period))
+        if period.is_shown and not period.is_repeat and (profile := _profile_of(results, period))
     ]
     before = [batch.profile for batch in batches if batch.period and batch.period.in_baseline]
     if (versus := timeline.baseline_dataset) in results.input_profiles:
@@ -134,6 +133,11 @@ def _with_training(results: Results) -> _Comparison | None:
 def _shifts(results: Results, comparison: _Comparison) -> Finding | None:
     features, period = comparison.features(comparison.later[-1:]), comparison.later[-1].period
     parts = [_shift(results, each, len(features)) for each in features]
+    if period and period.is_unfinished and period.days < WEEK:
+        # So few days lack some weekdays or hours, so only a value that hardly occurred before counts.
+        for part in parts:
+            if part.answer == "yes" and float(part.details["before"] or 0) > HARDLY_EVER:
+                part.answer = "not_established"
     parts.sort(key=lambda part: part.details["psi" if part.answer == "yes" else "upper"] or 0, reverse=True)
     for part in parts[:MOST_PARTS]:
         if part.answer == "yes" and period:

@@ -16,8 +16,8 @@ from reportgen.measure.fields import Fields
 from reportgen.measure.groups.grouping import GroupOf, Recoded, as_one
 from reportgen.measure.plan import Plan
 from reportgen.measure.reshape import join, take
+from reportgen.measure.time.period_calendar import periods_between
 from reportgen.results.profiles import FeatureBins, InputProfile
-from reportgen.results.timeline import Period
 from reportgen.stats.arrays import FloatArray, IntArray, ratio
 from reportgen.stats.input_shift import BINS, influence_on_auc, influence_on_recalls
 
@@ -26,7 +26,7 @@ BLUR = 4
 """Stored sums of influence are rounded to this many times the largest that any row has, to hide each."""
 
 
-def measure_profiles(plan: Plan, datasets: Mapping[str, DatasetRows], periods: Sequence[Period]) -> Fields:
+def measure_profiles(plan: Plan, datasets: Mapping[str, DatasetRows]) -> Fields:
     """Of the headline dataset's periods, and of the datasets that it is set against.
 
     Only a stored run's profile is published. Dates are left out, since they move by their nature.
@@ -35,8 +35,11 @@ def measure_profiles(plan: Plan, datasets: Mapping[str, DatasetRows], periods: S
     features = {column: each for column, each in plan.inputs.features.items() if each.kind != "date"}
     rows, baseline = datasets.get(str(spec.headline.dataset)), spec.time and spec.time.baseline
     others = [name for name in datasets if spec.datasets[name].role == "train" or name == baseline]
-    if not (features and rows and (periods or others or spec.history)):
+    if not (features and rows and (rows.table.dates or others or spec.history)):
         return {}
+    periods = []
+    if spec.time and rows.table.dates:
+        periods = periods_between(*rows.table.dates, str(spec.time.column), spec.time.by)
     workers = rows.everyone.workers
     step = sum(workers.collect(len, rows.table.chunks)) // SAMPLE + 1
     sample = workers.map(partial(_thinned, step=step), rows.table.chunks)

@@ -37,7 +37,7 @@ _HELD_OUT = "\0held out"
 def measure_segments(evaluator: Evaluator, rows: DatasetRows, beside: Sequence[Grouping]) -> Fields:
     """`beside` are the dataset's other groupings, to which the segments give way."""
     plan, cases = evaluator.plan, rows.labelled
-    if cases is None or plan.spec.features is None or "weak_segment" in plan.task.unasked:
+    if cases is None:
         return {}
     outputs, workers = Outputs.of(plan), cases.workers
     search = SegmentSearch(
@@ -46,6 +46,8 @@ def measure_segments(evaluator: Evaluator, rows: DatasetRows, beside: Sequence[G
         metric=outputs.metric,
         margin=plan.spec.margins.get(outputs.metric, MARGIN),
     )
+    if plan.spec.multi_label:
+        return {"segment_search": search.model_copy(update={"columns": []})}
     halve = partial(_halved, is_repeated=cases.repeats > 1)
     cases = replace(cases, chunks=workers.map(halve, cases.chunks, cases.buckets))
     sample = _sample_of(cases, outputs.is_ranking)

@@ -18,8 +18,6 @@ from reportgen.measure.groups.giving_way import Groups, cross_table, give_way
 from reportgen.stats.arrays import BoolArray, FloatArray, IntArray, scramble
 from reportgen.stats.suppression import Sizes, destinations, lowest_clusters
 
-Coder = GroupOf
-
 
 @dataclass(frozen=True)
 class Recoded:
