@@ -16,6 +16,7 @@ from reportgen.measure.features.conditions import Bins, meets
 from reportgen.measure.features.outputs import Outputs
 from reportgen.measure.fields import Fields
 from reportgen.measure.groups.grouping import Grouping, GroupOf, pool_small
+from reportgen.measure.plan import Plan
 from reportgen.measure.reshape import join, take
 from reportgen.measure.tasks.evaluator import Evaluator
 from reportgen.results.groups import REST
@@ -48,8 +49,7 @@ def measure_segments(evaluator: Evaluator, rows: DatasetRows, beside: Sequence[G
     )
     if plan.spec.multi_label:
         return {"segment_search": search.model_copy(update={"columns": []})}
-    halve = partial(_halved, is_repeated=cases.repeats > 1)
-    cases = replace(cases, chunks=workers.map(halve, cases.chunks, cases.buckets))
+    cases = _in_halves(rows, cases, plan)
     sample = _sample_of(cases, outputs.is_ranking)
     [found] = workers.collect(partial(_search, features=plan.inputs.features, outputs=outputs), [sample])
     if np.isfinite(found.most_shortfall):
@@ -71,8 +71,34 @@ def measure_segments(evaluator: Evaluator, rows: DatasetRows, beside: Sequence[G
     return {"segments": segments, "segment_search": search}
 
 
+def _in_halves(rows: DatasetRows, cases: Cases, plan: Plan) -> Cases:
+    """The labelled cases, half of them marked as held out."""
+    workers = cases.workers
+    if cases.clusters or not workers.collect(_is_counted, cases.chunks[:1])[0]:
+        halve = partial(_halved, is_repeated=cases.repeats > 1)
+        return replace(cases, chunks=workers.map(halve, cases.chunks, cases.buckets))
+    seeds = [(plan.resampler.seed, place) for place in range(len(rows.table.chunks))]
+    halved = rows.with_chunks(workers.map(_with_counts_halved, rows.table.chunks, seeds), plan).labelled
+    assert halved
+    return halved
+
+
+def _is_counted(chunk: Chunk) -> bool:
+    return chunk.count is not None
+
+
+def _with_counts_halved(chunk: Chunk, seed: tuple[int, int]) -> Chunk:
+    """A row that stands for many cases has some in each half."""
+    assert chunk.count is not None
+    held_out = np.random.default_rng(seed).binomial(chunk.count.astype(np.int64), 0.5)
+    counts = np.concatenate([chunk.count - held_out, held_out])
+    half, places = np.divmod(np.flatnonzero(counts), len(chunk))
+    both = take(chunk, places)
+    return replace(both, count=counts[counts > 0], slices={**both.slices, _HELD_OUT: half.astype(np.int8)})
+
+
 def _halved(chunk: Chunk, buckets: IntArray, is_repeated: bool) -> Chunk:
-    """Marks half the rows as held out. A cluster stays whole, and so do the repeats of a case."""
+    """A cluster stays whole, and so do the repeats of a case."""
     units = buckets.astype(np.uint64)
     if is_repeated and chunk.cluster is None:
         units = np.zeros(len(chunk), np.uint64)
