@@ -11,7 +11,7 @@ from reportgen.problems import Problem
 from reportgen.read.partitions import Block, Fault, Partition, Place, Request, cell_text, first_and_count
 from reportgen.read.values.where import rows_where
 from reportgen.spec.names import quoted
-from reportgen.stats.arrays import HashArray, IntArray
+from reportgen.stats.arrays import BoolArray, HashArray, IntArray
 from reportgen.workers import Handle, Workers
 
 # Keys are compared in this many shares at most, so that no worker holds them all.
@@ -95,15 +95,22 @@ def repeated_keys(
     return [replace(fault, message=message).problem(here)]
 
 
+def is_repeat(hashes: HashArray) -> BoolArray:
+    """Which rows have the hash of an earlier row."""
+    in_order = np.sort(hashes)
+    # Usually none has, which takes much less time to tell than which do.
+    repeats = np.full(len(hashes), (in_order[1:] == in_order[:-1]).any())
+    if repeats.any():
+        repeats[np.unique(hashes, return_index=True)[1]] = False
+    return repeats
+
+
 def _repeats_in(pieces: Sequence[tuple[HashArray, IntArray]]) -> _Repeats | None:
     """Given one share of each partition's keys."""
     hashes = np.concatenate([own for own, _ in pieces])
-    in_order = np.sort(hashes)
-    if not (in_order[1:] == in_order[:-1]).any():
+    first, count = first_and_count(is_repeat(hashes)) if len(hashes) else (0, 0)
+    if not count:
         return None
-    is_repeat = np.ones(len(hashes), bool)
-    is_repeat[np.unique(hashes, return_index=True)[1]] = False
-    first, count = first_and_count(is_repeat)
     original = int(np.argmax(hashes == hashes[first]))
     partitions = np.repeat(np.arange(len(pieces)), [len(own) for _, own in pieces])
     rows = np.concatenate([own for _, own in pieces])

@@ -1,5 +1,7 @@
 """Which reader takes which file. Each reader's library is imported only if it is needed."""
 
+from importlib import import_module
+
 from reportgen.problems import InputError, Problem
 from reportgen.read.partitions import Opened, Request
 from reportgen.read.storage.data_file import DataFile
@@ -10,6 +12,16 @@ from reportgen.read.storage.endings import (
     ending_of,
     format_by_name,
 )
+
+_READERS = {
+    Format.DELIMITED: "text.delimited.DelimitedFile",
+    Format.JSON: "text.json_documents.open_json",
+    Format.PARQUET: "binary.parquet.ParquetFile",
+    Format.FEATHER: "binary.feather.FeatherFile",
+    Format.NUMPY: "binary.numpy_files.NumpyFile",
+    Format.WORKBOOK: "binary.workbook.open_sheet",
+    Format.STATISTICS: "binary.statistics_files.open_statistics_file",
+}
 
 
 def format_of(file: DataFile) -> Format:
@@ -34,32 +46,5 @@ def open_file(file: DataFile, request: Request) -> Opened:
     format = format_of(file)
     if request.rows and format is not Format.JSON:
         raise InputError(Problem("`rows` is for JSON documents, and this is none", "Delete it.", file.name))
-    match format:
-        case Format.PARQUET:
-            from reportgen.read.binary.parquet import ParquetFile
-
-            return ParquetFile(file, request)
-        case Format.FEATHER:
-            from reportgen.read.binary.feather import FeatherFile
-
-            return FeatherFile(file, request)
-        case Format.NUMPY:
-            from reportgen.read.binary.numpy_files import NumpyFile
-
-            return NumpyFile(file, request)
-        case Format.WORKBOOK:
-            from reportgen.read.binary.workbook import open_sheet
-
-            return open_sheet(file, request)
-        case Format.STATISTICS:
-            from reportgen.read.binary.statistics_files import open_statistics_file
-
-            return open_statistics_file(file, request)
-        case Format.JSON:
-            from reportgen.read.text.json_documents import open_json
-
-            return open_json(file, request)
-        case Format.DELIMITED:
-            from reportgen.read.text.delimited import DelimitedFile
-
-            return DelimitedFile(file, request)
+    module, _, opener = _READERS[format].rpartition(".")
+    return getattr(import_module(f"reportgen.read.{module}"), opener)(file, request)

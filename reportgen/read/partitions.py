@@ -89,6 +89,11 @@ class Request:
         new = {fold(old): name for old, name in self.rename.items()}
         return [new.get(fold(name), name) for name in names] if new else list(names)
 
+    def count_in(self, header: Iterable[str]) -> int:
+        """How many of the columns a source's header has."""
+        keys = set(map(fold, self.renamed(header)))
+        return sum(fold(column) in keys for column in self.columns)
+
     def is_numeric(self, column: str) -> bool:
         """Whether the column is wanted only as numbers."""
         return column in self.numbers and column not in (*self.categories, *self._identifiers)
@@ -165,28 +170,48 @@ class Opened(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class HeldFile:
-    """A file that can only be read whole, with its wanted columns. It is its own single partition."""
+class Held:
+    """Rows that have been read already: a partition of a stream, or the whole of a file that has no parts."""
 
-    file: DataFile
+    source: str
     header: Sequence[str]
-    columns: dict[str, pa.Array]
-    rows: int
-    # Each row's line, if the file has lines.
+    held: list[Block]
+    first_row: int = 0
+    # Each row's line, if the source has lines.
     lines: Sequence[int] | None = None
 
-    def partitions(self) -> list["HeldFile"]:
+    @classmethod
+    def of_file(
+        cls,
+        file: DataFile,
+        header: Sequence[str],
+        columns: dict[str, pa.Array],
+        lines: Sequence[int] | None = None,
+    ) -> "Held":
+        blocks = []
+        for start in range(0, len(Block(columns)), CHUNK_ROWS):
+            part = {name: values.slice(start, CHUNK_ROWS) for name, values in columns.items()}
+            blocks.append(Block(part, {file.path: len(Block(part))}, header=header))
+        return cls(file.name, header, blocks, lines=lines)
+
+    @property
+    def rows(self) -> int:
+        return sum(map(len, self.held))
+
+    def partitions(self) -> list["Held"]:
         return [self]
 
     def blocks(self) -> Iterator[Block]:
-        for start in range(0, self.rows, CHUNK_ROWS):
-            columns = {name: values.slice(start, CHUNK_ROWS) for name, values in self.columns.items()}
-            yield Block(columns, {self.file.path: min(CHUNK_ROWS, self.rows - start)}, header=self.header)
+        return iter(self.held)
 
     def locate(self, faults: Sequence[Fault]) -> list[Place]:
         if self.lines is None:
-            return places_by_row(self.file.name, 0, faults)
-        return places_by_line(self.file.name, self.lines, faults)
+            return places_by_row(self.source, self.first_row, faults)
+        return places_by_line(self.source, self.lines, faults)
+
+    def __sizeof__(self) -> int:
+        """Dask spills to disk by this."""
+        return sum(values.nbytes for block in self.held for values in block.columns.values())
 
 
 def cell_text(partition: Partition, row: int, column: str) -> str:

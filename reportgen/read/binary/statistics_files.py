@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.problems import InputError, Problem
 from reportgen.read.extras import import_extra
 from reportgen.read.header import select_columns
-from reportgen.read.partitions import HeldFile, Request
+from reportgen.read.partitions import Held, Request
 from reportgen.read.storage.data_file import DataFile
 from reportgen.read.storage.endings import ending_of
 from reportgen.spec.names import printable
@@ -30,7 +30,7 @@ _DAY_FORMAT = re.compile(
 _XPORT_RECORD_BYTES = 80
 
 
-def open_statistics_file(file: DataFile, request: Request) -> HeldFile:
+def open_statistics_file(file: DataFile, request: Request) -> Held:
     _, about = _read(file, request, metadataonly=True)
     names = about.column_names
     selection = select_columns(names, request, file.name, constants=file.constants)
@@ -56,7 +56,7 @@ def open_statistics_file(file: DataFile, request: Request) -> HeldFile:
         return list(cells[name])
 
     rows = len(next(iter(cells.values())))
-    return HeldFile(file, selection.header, selection.pick(rows, column_at), rows)
+    return Held.of_file(file, selection.header, selection.pick(rows, column_at))
 
 
 def _stata_period(count: int, unit: str) -> str:

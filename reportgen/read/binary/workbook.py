@@ -25,11 +25,10 @@ from reportgen.read.header import (
     Candidate,
     Selection,
     check_width,
-    count_named,
     likeliest_header,
     select_columns,
 )
-from reportgen.read.partitions import HeldFile, Request
+from reportgen.read.partitions import Held, Request
 from reportgen.read.storage.data_file import DataFile
 from reportgen.spec import limits
 from reportgen.spec.names import choices, fold, listed, printable, quoted
@@ -127,7 +126,7 @@ def sheet_names(workbook: CalamineWorkbook) -> list[str]:
     ]
 
 
-def open_sheet(file: DataFile, request: Request) -> HeldFile:
+def open_sheet(file: DataFile, request: Request) -> Held:
     """The wanted columns of the one sheet that has them."""
     with open_workbook(file) as workbook:
         header = _find_header(workbook, file, request)
@@ -143,7 +142,7 @@ def open_sheet(file: DataFile, request: Request) -> HeldFile:
             column.append(row[place])
     for place in dates_from_1904:
         cells[place] = list(map(_counted_from_1900, cells[place]))
-    return HeldFile(file, selection.header, selection.pick(len(lines), cells.__getitem__), len(lines), lines)
+    return Held.of_file(file, selection.header, selection.pick(len(lines), cells.__getitem__), lines)
 
 
 def _counts_from_1904(file: DataFile) -> bool:
@@ -188,7 +187,7 @@ def _find_header(workbook: CalamineWorkbook, file: DataFile, request: Request) -
             if request.given_header
             else likeliest_header(candidates, request)
         )
-        if header and (named := count_named(header.cells, request)) >= most:
+        if header and (named := request.count_in(header.cells)) >= most:
             best, most = [*best, header] if named == most else [header], named
     if not best:
         empty = f"the sheet {quoted(request.sheet)}" if request.sheet else "the workbook"

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.problems import InputError, Problem
-from reportgen.read.header import absent_columns, first_spellings
+from reportgen.read.absent import absent_columns
+from reportgen.read.header import first_spellings
 from reportgen.read.opening import open_file
 from reportgen.read.origins.origin import Origin
 from reportgen.read.partitions import Opened, Request

@@ -8,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.problems import InputError, Problem
+from reportgen.read.absent import absent_columns
 from reportgen.read.arrow import from_numpy
 from reportgen.read.comparison import rows_that_differ
-from reportgen.read.header import absent_columns
+from reportgen.read.keys import is_repeat
 from reportgen.read.origins.join_side import Side
 from reportgen.read.partitions import Block, Fault, Partition, Place, Request
 from reportgen.spec.limits import CHUNK_ROWS
@@ -134,16 +135,10 @@ class _Index:
 
     def __init__(self, side: Side) -> None:
         rows = np.flatnonzero(side.is_wanted & ~side.lacks_key)
+        # Those whose key an earlier row has.
+        self.repeated = rows[is_repeat(side.keys[rows])]
         self.rows = rows[np.argsort(side.keys[rows])]
         self.keys = side.keys[self.rows]
-
-    def repeated(self) -> IntArray:
-        """The rows whose key an earlier row has."""
-        again = np.flatnonzero(self.keys[1:] == self.keys[:-1])
-        shared = np.union1d(again, again + 1)
-        rows = self.rows[shared]
-        by_row = np.argsort(rows)
-        return np.delete(rows[by_row], np.unique(self.keys[shared][by_row], return_index=True)[1])
 
     def find(self, keys: HashArray) -> IntArray:
         if not len(self.keys):
@@ -159,23 +154,22 @@ class _KeyMatch:
         self._sides, self._waiting, self._key = sides, waiting, key
         self._exclude_partners()
         self._indexes = [_Index(side) for side in sides]
-        self._repeated = [index.repeated() for index in self._indexes]
 
     def pairs_unless_repeated(self) -> list[Paired] | None:
-        return None if any(map(len, self._repeated)) else self.pairs()
+        return None if any(len(index.repeated) for index in self._indexes) else self.pairs()
 
     def pairs(self) -> list[Paired]:
         first, first_index = self._sides[0], self._indexes[0]
         kept = np.flatnonzero(first.is_wanted)
         pairs = []
-        for side, index, repeated in zip(self._sides, self._indexes, self._repeated, strict=True):
+        for side, index in zip(self._sides, self._indexes, strict=True):
             side.refuse(
                 side.lacks_key & side.is_wanted,
                 self._key,
                 "is missing, so the row cannot be joined",
                 _KEY_MEND,
             )
-            side.refuse(_marked(repeated, side.rows), self._key, "occurs more than once", _KEY_MEND)
+            side.refuse(_marked(index.repeated, side.rows), self._key, "occurs more than once", _KEY_MEND)
             if side is first:
                 pairs.append(Paired(first, kept))
                 continue

@@ -4,7 +4,6 @@ import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -17,7 +16,7 @@ from reportgen.read.header import Selection, select_columns, select_fields
 from reportgen.read.named_arrays import cells_in, name_columns, read_arrays
 from reportgen.read.origins.origin import Origin
 from reportgen.read.origins.row_digest import RowDigest
-from reportgen.read.partitions import Block, Fault, Place, Request, places_by_row
+from reportgen.read.partitions import Block, Held, Request
 from reportgen.results.context import Source
 from reportgen.spec.limits import CHUNK_ROWS
 from reportgen.spec.names import printable
@@ -25,23 +24,6 @@ from reportgen.workers import Handle, Workers
 
 T = TypeVar("T")
 Columns = dict[str, pa.Array]
-
-
-@dataclass(frozen=True, eq=False)
-class HeldPartition:
-    source: str
-    first_row: int
-    held: list[Block]
-
-    def blocks(self) -> Iterator[Block]:
-        return iter(self.held)
-
-    def locate(self, faults: Sequence[Fault]) -> list[Place]:
-        return places_by_row(self.source, self.first_row, faults)
-
-    def __sizeof__(self) -> int:
-        """Dask spills to disk by this."""
-        return sum(values.nbytes for block in self.held for values in block.columns.values())
 
 
 class Lookahead(Generic[T]):
@@ -96,12 +78,12 @@ class StreamOrigin(Origin):
         return selection, batches.take()
 
     def partitions(self) -> list[Handle]:
-        partitions: list[HeldPartition] = []
+        partitions: list[Held] = []
         self.rows = 0
         for columns in self._read():
             if not partitions or self.rows - partitions[-1].first_row >= CHUNK_ROWS:
                 self._check_memory(partitions)
-                partitions.append(HeldPartition(self.name, self.rows, []))
+                partitions.append(Held(self.name, self.header, [], self.rows))
             if self.is_hashed:
                 self._digest.add(columns)
             if not self._workers.is_local:
@@ -116,7 +98,7 @@ class StreamOrigin(Origin):
             Source(name=self.title, rows=self.rows, sha256=self._digest.hex() if self.is_hashed else None)
         ]
 
-    def _check_memory(self, partitions: list[HeldPartition]) -> None:
+    def _check_memory(self, partitions: list[Held]) -> None:
         """How many rows will come is unknown, so stop while those that have come can still be evaluated."""
         if partitions and self._workers.is_local:
             needed = memory.to_evaluate(self.rows, self.request)

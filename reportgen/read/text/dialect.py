@@ -14,7 +14,6 @@ from reportgen.read.header import (
     Candidate,
     Selection,
     check_width,
-    count_named,
     likeliest_header,
     select_columns,
 )
@@ -127,10 +126,10 @@ def find_dialect(lines: Sequence[str], request: Request, file: DataFile) -> Dial
 def _find_header(lines: Sequence[str], request: Request, file: DataFile) -> Candidate:
     header = likeliest_header(header_candidates(lines), request)
     # Spaces come last, since a title may well mention the columns.
-    if header and not count_named(header.cells, request):
+    if header and not request.count_in(header.cells):
         spaced = likeliest_header(header_candidates(lines, " "), request)
         # A file that a pattern or a join reads may have only one of the columns that are known so far.
-        is_convincing = spaced and count_named(spaced.cells, request) >= (1 if len(header.cells) == 1 else 2)
+        is_convincing = spaced and request.count_in(spaced.cells) >= (1 if len(header.cells) == 1 else 2)
         header = spaced if is_convincing else header
     if header is None:
         raise InputError(

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from reportgen.problems import InputError, Problem
-from reportgen.read.header import count_named
 from reportgen.read.nested import follow, steps_to
-from reportgen.read.partitions import HeldFile, Opened, Request
+from reportgen.read.partitions import Held, Opened, Request
 from reportgen.read.storage.data_file import DataFile
 from reportgen.read.text.json_lines import JsonLinesFile, parse_line
 from reportgen.read.text.json_records import LINES_MEND, Record, keys_in, parse_json, pick_keys, select_keys
@@ -36,7 +35,7 @@ def _is_one_row(record: Record, request: Request) -> bool:
     return not is_table and not _has_rows_within(record, request)
 
 
-def _open_document(text: TextFile, request: Request) -> HeldFile:
+def _open_document(text: TextFile, request: Request) -> Held:
     records = _records_in(_parse(text, request), request, text.name)
     if not records:
         raise text.file.empty()
@@ -46,7 +45,7 @@ def _open_document(text: TextFile, request: Request) -> HeldFile:
 
     keys = keys_in(records)
     selection = select_keys(keys, records, request, text.file)
-    return HeldFile(text.file, selection.header, pick_keys(keys, records, selection, refuse), len(records))
+    return Held.of_file(text.file, selection.header, pick_keys(keys, records, selection, refuse))
 
 
 def _parse(text: TextFile, request: Request) -> Any:
@@ -103,7 +102,7 @@ def _has_rows_within(document: Any, request: Request) -> bool:
 
 
 def _has_a_column(record: Record, request: Request) -> bool:
-    return bool(count_named(record, request) or request.path_starts & set(map(fold, record)))
+    return bool(request.count_in(record) or request.path_starts & set(map(fold, record)))
 
 
 def _lists_of_objects(value: Any, path: str = "") -> Iterator[tuple[str, list[Any]]]:

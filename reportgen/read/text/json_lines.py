@@ -78,7 +78,7 @@ def _schema_for(keys: Sequence[str], records: Sequence[Record], selection: Selec
     """Only the wanted values, with the types that they have in these records."""
     types = {}
     for name, (place, *_) in selection.places.items():
-        steps = (keys[place], *selection.steps.get(name, ()))
+        steps = (keys[place], *selection.steps[name])
         kind = type(next((cell for cell in follow(records, steps) if cell is not None), None))
         if kind is int and selection.request.is_numeric(name):
             kind = float
@@ -131,7 +131,7 @@ class JsonLinesPartition:
             return None
         columns = self.selection.pick(len(table), lambda place: table[self.keys[place]])
         for name, (place, *_) in self.selection.places.items():
-            keys = (self.keys[place], *self.selection.steps.get(name, ()))
+            keys = (self.keys[place], *self.selection.steps[name])
             if columns[name].null_count and any(
                 _is_respelt(key, text, len(table)) for key in keys if isinstance(key, str)
             ):
