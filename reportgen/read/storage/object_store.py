@@ -29,6 +29,8 @@ class ObjectStore:
     def __init__(self, root: str) -> None:
         """`root` is a URL up to its path, such as s3://bucket."""
         self._root, self._system = root, _client(root)
+        # What globs have told of their matches, which saves a request for each.
+        self._listed: dict[Path, dict[str, Any]] = {}
 
     @classmethod
     def afresh(cls, root: str) -> "ObjectStore":
@@ -43,7 +45,7 @@ class ObjectStore:
         return self._info(path) is not None
 
     def is_folder(self, path: Path) -> bool:
-        info = self._info(path)
+        info = self._listed.get(path) or self._info(path)
         if info is None:
             return False
         # Some tools make an empty object `d` to stand for the folder `d/`.
@@ -59,7 +61,9 @@ class ObjectStore:
             matches = re.compile(glob_translate(whole.as_posix())).match
             return [path for path in self.walk(start) if matches(path.as_posix())]
         with self._explained(whole):
-            return list(map(_path, self._system.glob(_key(whole))))
+            found = {_path(key): info for key, info in self._system.glob(_key(whole), detail=True).items()}
+        self._listed |= found
+        return list(found)
 
     def walk(self, folder: Path) -> Iterator[Path]:
         with self._explained(folder):
