@@ -20,7 +20,6 @@ from reportgen.stats.volume import data_age
 
 RECENT_RUNS = 31
 """Older runs keep only their change since the baseline."""
-MOST_CHARTED_SLICES = 3
 
 
 def conclude(
@@ -156,10 +155,11 @@ def _keep_what_pages_need(results: Results, followed: Sequence[str]) -> None:
         timeline.slice_changes = slice_changes(results, finding) if finding else []
         where = finding.evidence.get("where") if finding else None
         failed = [check for check in results.checks if check.within and check.verdict == "fail"]
+        failed.sort(key=lambda check: -abs(check.row.value or 0))
         keys = [check.row.key._replace(slice=check.within, versus=None) for check in failed]
         keys = [where.key._replace(versus=None), *keys] if where else keys
         tracks = {track.baseline.key: track for track in timeline.tracks}
-        timeline.tracks = [tracks[key] for key in dict.fromkeys(keys) if key in tracks][:MOST_CHARTED_SLICES]
+        timeline.tracks = [tracks[key] for key in keys if key in tracks][:1]
     if timeline and not timeline.column:
         recent = {period.key for period in timeline.periods[-RECENT_RUNS:]}
         results.changes = [row for row in results.changes if row.versus == BASELINE or row.slice in recent]

@@ -54,7 +54,7 @@ class CheckResult(Record):
     message: str = ""
     reason: Reason | None = None
     # Of an alarm that fails: `is_gradual`, and `accept_from`, where a baseline without the old rows starts.
-    details: dict[str, bool | float | str] = {}
+    details: dict[str, bool | int | float | str] = {}
     evidence: dict[str, Row] = {}
     # If it did not pass: whether the run or period before had the same verdict. None if there is none.
     is_standing: bool | None = None

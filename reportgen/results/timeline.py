@@ -20,6 +20,8 @@ class Period(Record):
     # show a person, so its rows are in the period `counted_in`. So are any period's labels, if too few.
     state: Literal["judged", "thin", "small", "empty"] = "judged"
     counted_in: str | None = None
+    # The rows that it took from other periods, since subtracting another breakdown would single them out.
+    moved: int = 0
     in_baseline: bool = False
     # It precedes the baseline's `from`, and is shown but not judged.
     is_before_baseline: bool = False
@@ -90,7 +92,7 @@ class Timeline(Record):
     max_age: float | None = None
     # The share of a stored run's rows that the one before lacks, where runs are seen to overlap.
     fresh_share: float = 1.0
-    # What is followed. Once judged, only the slices that a finding or a failed check names are kept.
+    # What is followed. Once judged, only the slice that a finding or a failed check names is kept.
     tracks: list[Track] = []
     # Once it has got worse: each slice since then, minus the same slice in the baseline.
     slice_changes: list[Row] = []

@@ -7,11 +7,10 @@ from collections.abc import Iterator, Mapping
 from reportgen.spec.check_scope import followed_in_slices, settle_scope
 from reportgen.spec.document import Location
 from reportgen.spec.faults import SpecFault, unknown
-from reportgen.spec.metric_choice import check_available, find_metric, has_scores, metric_id
+from reportgen.spec.metric_choice import check_available, find_metric, has_scores, metric_id, task_of
 from reportgen.spec.models import Check, Spec
 from reportgen.spec.names import listed, quoted
 from reportgen.stats.metrics import BINARY, Metric
-from reportgen.stats.tasks import TASKS
 
 # Counts of the data itself, which are exact and say nothing of the model.
 _EXACT = ("rows", "labelled_share", "data_age")
@@ -74,10 +73,10 @@ def _check_names(spec: Spec, here: Location, check: Check) -> Iterator[SpecFault
     yield from unknown((*here, "threshold"), "threshold", check.threshold, [t.name for t in spec.thresholds])
     if (
         check.class_name is not None
-        and not (spec.is_multiclass or spec.multi_label)
+        and not task_of(spec).has_class_rows
         and metric_id(check.metric) != "answered_share"
     ):
-        yield SpecFault((*here, "class"), "`class` is for multi-class specs", "Delete it.")
+        yield SpecFault((*here, "class"), "`class` is for specs with several classes or labels", "Delete it.")
 
 
 def _range_of(check: Check, metric: Metric) -> tuple[str, tuple[float, float]]:
@@ -165,7 +164,7 @@ def _check_age(spec: Spec, here: Location, check: Check) -> Iterator[SpecFault]:
 def _check_slice_over_time(spec: Spec, here: Location, check: Check, metric: Metric) -> Iterator[SpecFault]:
     if not (check.slice and check.period):
         return
-    kept = followed_in_slices(TASKS["multiclass" if spec.is_multiclass else "binary"])
+    kept = followed_in_slices(task_of(spec))
     if metric.id == "psi" or metric.kind in ("count", "classical"):
         yield SpecFault((*here, "slice"), f"{metric.id} is not followed in slices", "Delete `slice`.")
     elif not (spec.time and spec.time.column) and metric.id not in kept:

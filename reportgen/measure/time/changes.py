@@ -58,7 +58,7 @@ def cases_behind(metric: Metric, by_class: FloatArray | None, rows: FloatArray) 
 def cases_of(measured: Measured, estimates: Sequence[Estimate]) -> FloatArray:
     """(figure, group): the same for the groups that were measured."""
     by_class = measured.class_rows if measured.plan.task.has_positive_class else None
-    labelled, everyone = measured.class_rows.sum(axis=1), measured.everyone.class_rows.sum(axis=1)
+    labelled, everyone = measured.sizes, measured.everyone.class_rows.sum(axis=1)
     return np.array(
         [cases_behind(e.metric, by_class, labelled) if e.metric.needs_labels else everyone for e in estimates]
     )

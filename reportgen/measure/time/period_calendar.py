@@ -107,6 +107,7 @@ def calendar_of(rows: DatasetRows, plan: Plan, beside: Sequence[Grouping] = ()) 
             period.state, period.counted_in = "small", names[pooling.homes[index]] if is_enough else None
         else:
             period.labelled_share = float(pooling.labelled[index] / pooling.rows[index])
+            period.moved = pooling.moved[pooling.values.index(index)]
             period.days = round(float(sums[index] ** 2 / squares[index]), 2) if squares[index] else 1
             if pooling.labelled_homes[index] != index:
                 period.counted_in = names[pooling.labelled_homes[index]]

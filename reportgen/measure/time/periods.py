@@ -203,13 +203,3 @@ class _Periods:
         metrics = {key.metric for key in self.followed}
         measured = measure(self.evaluator, self.rows, Grouping(len(days) + 1, group_of, group_of), metrics)
         return measured, calendar.period_of_day[days]
-
-
-def add_periods(results, evaluator, datasets, figures, slices):  # type: ignore[no-untyped-def]
-    from reportgen.measure.time.period_calendar import calendar_of
-
-    calendar = calendar_of(datasets[results.headline.dataset], evaluator.plan)
-    fields = measure_periods(evaluator, datasets, calendar, slices, results.rows)
-    results.timeline, results.changes = fields["timeline"], fields.get("changes", [])
-    results.rows += fields["rows"]
-    vars(results).pop("by_key", None), vars(results).pop("reported", None)

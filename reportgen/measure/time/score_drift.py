@@ -101,8 +101,6 @@ class Scale:
     def shares_of_all(self, cases: Cases) -> Shares:
         return self.shares(GroupedCases.of(cases, self.plan, as_one, 1))
 
-    spread_of_all = shares_of_all
-
 
 def shift_rows(
     periods: Sequence[Period], own: Shares, baseline: Shares | None, confidence: float, **where: str

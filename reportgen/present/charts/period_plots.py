@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import accumulate, groupby, pairwise
 from statistics import median
@@ -33,6 +34,14 @@ VERDICT_MARKS = {
 }
 
 
+class Limit(NamedTuple):
+    """A check's bound, as a level on a chart."""
+
+    name: str
+    value: float
+    is_least: bool
+
+
 class Moment(NamedTuple):
     # ISO 8601, in UTC.
     time: str
@@ -40,10 +49,16 @@ class Moment(NamedTuple):
     row: Row
     period: Period
     is_judged: bool
+    verdict: str | None = None
 
 
 def periods(focus: Focus) -> Plot | None:
-    """One metric by period, with the baseline's band, the checks' bounds and each period's verdict."""
+    """One metric by period, with the baseline's band, the checks' bounds and each period's verdict.
+
+    With a column, it is of the slice that fell.
+    """
+    if focus.column:
+        return _of_the_fallen_slice(focus)
     metric, moments = focus.metric, _moments(focus, focus.metric.id)
     if sum(moment.row.value is not None for moment in moments) < 2:
         return None
@@ -51,14 +66,9 @@ def periods(focus: Focus) -> Plot | None:
     baseline = focus.period_rows.get((BASELINE, metric.id)) or Row("", "")
     checks = _checks_over_time(focus)
     own_checks = [check for check in checks if check.row.metric == metric.id]
-    traces = [*_series(moments, metric.label, colour), *_bounds(own_checks, baseline)]
-    if baseline.value is not None:
-        text = f"baseline: {numbers.with_interval(baseline)}"
-        traces.append(guide("level", "baseline", {"value": [baseline.value]}, 0.05, text))
-    if baseline.lower is not None and baseline.upper is not None:
-        ends = [moments[0].time, moments[-1].time]
-        band: Columns = {"date": ends, "value": [baseline.lower] * 2, "upper": [baseline.upper] * 2}
-        traces.append(Trace("band", "baseline", GREY, band))
+    limits = _limits(own_checks, baseline)
+    moments = [moment._replace(verdict=_verdict(moment, limits)) for moment in moments]
+    traces = [*_series(moments, metric.label, colour), *_levels(limits, baseline, moments)]
     options = {
         "title": TITLES.get(metric.id, metric.label),
         "display": metric.display,
@@ -68,13 +78,37 @@ def periods(focus: Focus) -> Plot | None:
     # Above a metric that no check judges, a failure would seem to be that metric's.
     has_verdicts = bool(own_checks) if checks else metric.id == focus.task.watched[0]
     for verdict, (_, symbol, _) in VERDICT_MARKS.items():
-        if has_verdicts and any(moment.period.verdict == verdict for moment in moments):
+        if has_verdicts and any(moment.verdict == verdict for moment in moments):
             traces.insert(0, _verdicts(moments, verdict))
             symbol = symbol if len(moments) <= MOST_DOTS else "▬"
             plot.key.append(KeyEntry(f"checks {verdict}", VERDICT_COLOURS[verdict], symbol))
     if any(not moment.is_judged and moment.row.value is not None for moment in moments):
         plot.key.append(KeyEntry(TOO_THIN, colour, "○"))
     return plot
+
+
+def _of_the_fallen_slice(focus: Focus) -> Plot | None:
+    """The slice that fell, beside all the rows."""
+    timeline = focus.results.timeline
+    if not (timeline and timeline.tracks and focus.is_headline):
+        return None
+    track = timeline.tracks[0]
+    like, metric = track.baseline, focus.task.metric(track.baseline.metric, track.baseline.class_name)
+    moments = _moments(focus, metric.id) if metric.id in focus.metrics else []
+    own = [
+        moment._replace(row=replace(like, value=value, lower=lower, upper=upper))
+        for moment, (value, lower, upper, _) in zip(moments, track.figures, strict=False)
+    ]
+    if sum(moment.row.value is not None for moment in own) < 2:
+        return None
+    checks = [c for c in focus.results.checks if c.within == like.slice and c.row.metric == like.metric]
+    name = " and ".join(f"{column} = {value}" for column, value in focus.slice_parts(like.slice or ""))
+    traces = [*_series(own, name, focus.colour, 0.85), *_levels(_limits(checks, like), like, own)]
+    if focus.headline.is_of(like):
+        whole = [moment._replace(row=replace(moment.row, lower=None, upper=None)) for moment in moments]
+        traces += _series(whole, "all rows", GREY, 0.85)
+    options = {"title": metric.label, "display": metric.display, **_axis([moment.time for moment in own])}
+    return Plot("periods", "date", "value", traces, options)
 
 
 def period_precision(focus: Focus) -> Plot | None:
@@ -172,7 +206,7 @@ def _series(
     whose = f"{name}, " if label_at else ""
 
     def tip(moment: Moment) -> str:
-        verdict = moment.period.verdict
+        verdict = moment.verdict
         state = TOO_THIN if not moment.is_judged else f"checks {verdict}" if verdict else ""
         return f"{whose}{moment.name}: {numbers.with_interval(moment.row)}{', ' if state else ''}{state}"
 
@@ -216,7 +250,7 @@ def _verdicts(moments: Sequence[Moment], verdict: str) -> Trace:
     """A symbol for each of a few periods. Of many, a ribbon along each unbroken stretch."""
     (shape, _, weight), colour = VERDICT_MARKS[verdict], VERDICT_COLOURS[verdict]
     if len(moments) <= MOST_DOTS:
-        times = [moment.time for moment in moments if moment.period.verdict == verdict]
+        times = [moment.time for moment in moments if moment.verdict == verdict]
         return Trace(
             "verdict",
             verdict,
@@ -225,7 +259,7 @@ def _verdicts(moments: Sequence[Moment], verdict: str) -> Trace:
             {"shape": shape, "size": 22 if verdict == "pass" else 44},
         )
     ends: list[str | None] = []
-    for is_it, stretch in groupby(range(len(moments)), lambda at: moments[at].period.verdict == verdict):
+    for is_it, stretch in groupby(range(len(moments)), lambda at: moments[at].verdict == verdict):
         if is_it:
             places = list(stretch)
             start, last = (_moment(moments[at].time) for at in (places[0], places[-1]))
@@ -243,7 +277,10 @@ def _checks_over_time(focus: Focus) -> list[CheckResult]:
     return [
         check
         for check in focus.results.checks
-        if check.row.slice in keys and check.row.class_name is None and _is_of_headline(focus, check.row)
+        if not check.within
+        and (check.period or check.row.slice in keys)
+        and check.row.class_name is None
+        and _is_of_headline(focus, check.row)
     ]
 
 
@@ -252,9 +289,9 @@ def _is_of_headline(focus: Focus, row: Row) -> bool:
     return is_at_cut and (row.model, row.dataset) == (focus.model.name, focus.dataset.name)
 
 
-def _bounds(checks: Iterable[CheckResult], baseline: Row) -> Iterator[Trace]:
-    """As levels. A bound on a change since the baseline is measured from the baseline."""
-    names = {}
+def _limits(checks: Iterable[CheckResult], baseline: Row) -> list[Limit]:
+    """A bound on a change since the baseline is measured from the baseline."""
+    limits = {}
     for check in checks:
         row, is_since_baseline = check.row, check.table == "changes" and check.row.versus == BASELINE
         is_direct = (
@@ -262,14 +299,38 @@ def _bounds(checks: Iterable[CheckResult], baseline: Row) -> Iterator[Trace]:
         )
         for word, bound in (("at least", check.min), ("at most", check.max)):
             if bound is not None and is_direct:
-                names[bound] = f"{word} {numbers.bound(row, bound)}"
+                limits[bound] = Limit(f"{word} {numbers.bound(row, bound)}", bound, word == "at least")
             elif bound is not None and is_since_baseline and baseline.value is not None:
-                names[baseline.value + bound] = (
-                    f"{word} {numbers.value_of(row.metric, baseline.value + bound)}"
+                level = baseline.value + bound
+                limits[level] = Limit(
+                    f"{word} {numbers.value_of(row.metric, level)}", level, word == "at least"
                 )
+    return list(limits.values())
+
+
+def _verdict(moment: Moment, limits: Iterable[Limit]) -> str | None:
+    """A stored run may have passed on a wide interval or on nothing, which earns it no green mark."""
+    value, verdict = moment.row.value, moment.period.verdict
+    if verdict != "pass":
+        return verdict
+    if value is None or not moment.is_judged:
+        return None
+    is_within = all(value >= limit.value if limit.is_least else value <= limit.value for limit in limits)
+    return verdict if is_within else None
+
+
+def _levels(limits: Iterable[Limit], baseline: Row, moments: Sequence[Moment]) -> Iterator[Trace]:
+    """The checks' limits, and the baseline with its band."""
     style = {"dash": "dashed", "weight": 0.9}
-    for value, name in names.items():
+    for name, value, _ in limits:
         yield Trace("level", name, RED, {"value": [value]}, style, label_at=0.3, tip=f"Check: {name}")
+    if baseline.value is not None:
+        text = f"baseline: {numbers.with_interval(baseline)}"
+        yield guide("level", "baseline", {"value": [baseline.value]}, 0.05, text)
+    if baseline.lower is not None and baseline.upper is not None:
+        ends = [moments[0].time, moments[-1].time]
+        band: Columns = {"date": ends, "value": [baseline.lower] * 2, "upper": [baseline.upper] * 2}
+        yield Trace("band", "baseline", GREY, band)
 
 
 def _starts(focus: Focus) -> dict[str, datetime]:
