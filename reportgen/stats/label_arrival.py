@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.stats.arrays import FloatArray, ratio
+from reportgen.stats.arrays import FloatArray, ratio, remainder
 
 LEVEL_WITHIN = 0.02
 """A period whose labelled share is this close to that of the oldest periods has filled up."""
@@ -45,7 +45,10 @@ class ShareGap:
     def variance(self) -> float:
         """For independent rows, were there no gap."""
         side, labelled = self._centred
-        spread_of_labels = ratio((self.weights * labelled**2).sum(axis=(1, 2)), self.weights.sum(axis=(1, 2)))
+        total = self.weights.sum(axis=(1, 2))
+        # Less one row's weight, as for any sample's variance.
+        freedom = remainder(total, ratio(self.squares.sum(axis=(1, 2)), total))
+        spread_of_labels = ratio((self.weights * labelled**2).sum(axis=(1, 2)), freedom)
         spread_of_sides = (self.squares * side**2).sum(axis=(1, 2))
         return float(ratio(np.nansum(spread_of_labels * spread_of_sides), self._spread**2))
 

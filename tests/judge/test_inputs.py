@@ -88,7 +88,7 @@ def test_stored_runs_keep_enough_and_name_no_rare_value(tmp_path, monkeypatch):
         rows, day = frame[frame["at"] == month], f"{month}-28"
         keys = {"name": "nightly", "history": "runs", "as_of": day}
         built = reportgen.build(spec | keys, data={"test": rows}, out="site", pdf=False)
-    findings = {finding.id: finding for finding in built.results.findings}
+    findings = {finding.id: finding for finding in built.findings}
 
     assert findings["inputs_shifted"].subjects == ["c2", "x4"]
     assert findings["mix_changed"].subjects == ["c2"]

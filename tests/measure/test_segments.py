@@ -98,13 +98,16 @@ def test_the_repeats_of_a_case_cannot_confirm_each_other():
     assert searched(pd.concat(repeats), spec, False, cross_validation=design)[1].segments == []
 
 
-def test_counted_rows_are_searched_as_the_cases_that_they_stand_for():
+@pytest.mark.parametrize("times", [1, 1000])
+def test_counted_rows_are_searched_as_the_cases_that_they_stand_for(times):
     frame, spec = rows()
     frame, _ = searched(frame, spec, frame.c1 == "a")
     counted = frame.round({"p": 1}).groupby(["y", "p", "c1", "c2"]).size().reset_index(name="n")
-    [segment] = searched(counted, spec, False, count="n", features=["c1", "c2"])[1].segments
+    counted["n"] *= times
+    segment = searched(counted, spec, False, count="n", features=["c1", "c2"])[1].segments[0]
 
-    assert (segment.name, segment.rows) == ("c1 = a", (frame.c1 == "a").sum())
+    assert (segment.name, segment.rows) == ("c1 = a", times * (frame.c1 == "a").sum())
+    assert segment.held_out_rows == pytest.approx(segment.rows / 2, rel=0.1 / times**0.5)
 
 
 def test_a_segment_of_two_people_is_not_named():

@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.judge.findings.feature_sums import FeatureSums, Time
 from reportgen.judge.findings.judging import Effects, margin, needed_z, overall
 from reportgen.judge.findings.shift import STRICTNESS
+from reportgen.judge.findings.trust import worse_than_training
 from reportgen.results import Results
 from reportgen.results.conclusions import Finding
 from reportgen.results.profiles import InputProfile
@@ -84,7 +85,7 @@ def mix_changed(results: Results) -> Finding | None:
         batches = [
             batch for batch in comparison.later[first:] if batch.period and batch.period.state == "judged"
         ]
-    elif (fall := results.finding("worse_than_training")) and fall.answer == "yes":
+    elif (fall := worse_than_training(results)) and fall.answer == "yes":
         comparison = _with_training(results)
         batches = comparison.later if comparison else []
     else:
@@ -147,14 +148,11 @@ def _shifts(results: Results, comparison: _Comparison) -> Finding | None:
 
 def _shift(results: Results, feature: FeatureSums, columns: int) -> Finding:
     before, after = feature.before, feature.after
-    rows = np.array(after.sizes.sum()), np.array(before.sizes.sum())
-    sizes = np.array(rows) / dispersion(before.sums[:, 0], before.sizes)
+    sizes = np.array([after.sizes.sum(), before.sizes.sum()]) / dispersion(before.sums[:, 0], before.sizes)
     if len(before.profiles) < FEWEST_PERIODS:
         sizes = sizes.clip(max=results.headline_dataset.clusters or np.inf)
-    confidence = results.settings.confidence
-    value, lower, upper, p_value = stability(
-        after.shares, before.shares, rows, (sizes[0], sizes[1]), confidence
-    )
+    confidence, both = results.settings.confidence, (sizes[0], sizes[1])
+    value, lower, upper, p_value = stability(after.shares, before.shares, both, both, confidence)
     by_chance = (np.count_nonzero(after.shares + before.shares) - 1) * (1 / sizes).sum()
     is_established = p_value < (1 - confidence) / STRICTNESS / columns
     size = Interval(*np.array([[max(value - by_chance, 0)], [lower], [upper]]))
@@ -195,7 +193,7 @@ def _share_of_fall(results: Results, feature: FeatureSums, z: float) -> Finding 
     return Finding(
         id="mix_changed",
         answer=answer,
-        severity="note" if answer == "yes" else "none",
+        severity="none" if answer == "not_established" else "note",
         reason=reason,
         subjects=[feature.bins.column],
         details=limits | feature.largest_move()._asdict(),

@@ -105,7 +105,7 @@ class _Profiler:
             )
         totals, *sums = workers.total(partial(own._sums, group_of=group_of, influence=influence), add, chunks)
         weights, squares, labelled, spread = totals
-        if is_stored and (unit := BLUR * np.abs(influence).max() * rows.everyone.heaviest_row):
+        if is_stored and (unit := BLUR * np.abs(influence).max() * max(workers.collect(_heaviest, chunks))):
             for each in sums:
                 each[2] = np.round(each[2] / unit) * unit
         sizes, variances = ratio(weights**2, squares * rows.repeats), ratio(spread * rows.repeats, labelled)
@@ -159,6 +159,10 @@ class _Profiler:
 
 def _thinned(chunk: Chunk, step: int) -> Chunk:
     return take(chunk, np.arange(0, len(chunk), step))
+
+
+def _heaviest(chunk: Chunk) -> float:
+    return 1 if chunk.weight is None else float(chunk.weight.max(initial=0))
 
 
 def _features_of(chunk: Chunk) -> list[str]:
