@@ -162,8 +162,8 @@ def _settle_how_to_read(loaded: LoadedSpec, readings: Sequence[Reading], workers
         if faults:
             for reading in readings:
                 reading.close()
-            # With rows unread, these faults may be mere echoes.
-            _refuse(loaded, readings, faults if all(reading.is_whole for reading in readings) else [])
+            # Beside problems in the data, these faults may be mere echoes.
+            _refuse(loaded, readings, [] if any(reading.problems for reading in readings) else faults)
 
     if lacks_classes(spec):
         stop_at(list(discover_classes(spec, readings)))

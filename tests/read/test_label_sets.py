@@ -66,6 +66,7 @@ def test_a_case_is_pending_only_while_all_its_labels_are(read):
 
     assert read.columns(columns_for(a=[1, None], b=[0, None]), **keys)["label"] == [[1, -1], [0, -1]]
     assert "though the case has other labels" in read.problem(partly, **keys)
+    assert 'no column "b"' in read.problem(partly.drop(columns="b"), class_names={"(blank)": 0}, **keys)
     assert read.columns(partly, class_names={"(blank)": 0}, **keys)["label"] == [[1, -1], [0, -1]]
 
 

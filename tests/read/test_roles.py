@@ -58,6 +58,19 @@ def test_logged_decisions_are_classes(read):
     assert '"review" in column "did" is none of the classes' in problem
 
 
+def test_logged_decisions_may_be_true_and_false_unless_those_are_classes(read):
+    live, did = [{"name": "live", "flagged": "did"}], [True, False, True, True]
+    numbered = CASES.assign(y=[0, 1, 1, 0], did=did)
+
+    assert chunk_of(read, CASES.assign(did=did), thresholds=live).flagged["live"].tolist() == [1, 0, 1, 1]
+    assert chunk_of(read, numbered, thresholds=live, positive_class=0).flagged["live"].tolist() == [
+        0,
+        1,
+        0,
+        0,
+    ]
+
+
 def test_plus_one_is_one(read):
     data = read.file("y,p,g\n+1,0.9,+7\n-1,0.2,7\n1,0.8,8\n")
     columns = read.columns(data, positive_class=1, cluster="g")
@@ -97,6 +110,10 @@ def test_one_number_has_no_quantiles(read):
     assert "two different numbers" in read.problem(
         CASES.assign(x=3), slices=[{"column": "x", "quantiles": 2}]
     )
+
+
+def test_an_absent_column_is_not_blamed_for_its_quantiles(read):
+    assert 'no column "x"' in read.problem(CASES, slices=[{"column": "x", "quantiles": 2}])
 
 
 def test_folds_can_belong_to_one_dataset(read):

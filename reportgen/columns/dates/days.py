@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from reportgen import clock
 from reportgen.columns.chunk import UNDATED
 from reportgen.columns.dates.text import ORDERS, TOO_COARSE, UNREADABLE, Span, is_unread, read_date
+from reportgen.problems import InputError, Problem
 from reportgen.read.arrow import from_numpy, from_texts, is_null, is_text, to_numpy
 from reportgen.read.cells import MISSING_MARKERS
 from reportgen.read.values.categories import distinct_texts
@@ -26,6 +27,7 @@ from reportgen.spec.date_formats import (
     period_of_pattern,
     read_counting,
 )
+from reportgen.spec.names import quoted
 from reportgen.spec.period_names import EPOCH
 from reportgen.stats.arrays import BoolArray, FloatArray, IntArray
 
@@ -250,7 +252,11 @@ def _local_seconds(utc_seconds: IntArray, zone: str) -> IntArray:
         return utc_seconds
     # A time beyond the calendar's years stays beyond them, and Arrow is spared it.
     moments = from_numpy(np.clip(utc_seconds, (_FIRST_DAY - 2) * _DAY, (_LAST_DAY + 2) * _DAY))
-    return to_numpy(pc.local_timestamp(moments.view(pa.timestamp("s", zone))).view(pa.int64()))
+    try:
+        return to_numpy(pc.local_timestamp(moments.view(pa.timestamp("s", zone))).view(pa.int64()))
+    except pa.ArrowInvalid:
+        mend = "Install the system's package tzdata, or save the times in another zone."
+        raise InputError(Problem(f"this machine does not know the time zone {quoted(zone)}", mend)) from None
 
 
 def _matching(texts: pa.Array, pattern: str) -> BoolArray:

@@ -26,6 +26,7 @@ Kind = Literal["number", "date", "category"]
 
 # So many cells tell which kinds a column cannot be, without the cost of trying them on all.
 _SAMPLED = 200
+_PER_DAY = {"s": 86_400, "ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
 _CODE = re.compile(r"0\d+")
 _DATE_LIKE = re.compile(r"\d{4}\D|\D\d{4}|\d/\d+/\d")
 
@@ -99,12 +100,16 @@ class FeatureColumn(Role[Coded | FloatArray, FeatureScan]):
         return recoded(values, self.codes) if isinstance(values, Coded) else values
 
     def _as_numbers(self, rows: BlockRows, values: pa.Array, sample: list[str]) -> FloatArray | None:
-        """Truth values, categoricals and codes with leading zeros are no numbers."""
+        """Durations are in days. Truth values, categoricals and codes with leading zeros are no numbers."""
         kind = values.type
         if sample and (
             pa.types.is_boolean(kind) or (pa.types.is_dictionary(kind) and not is_text(values.dictionary))
         ):
             return None
+        if pa.types.is_duration(kind):
+            return (
+                to_numpy(values.view(pa.int64()).cast(pa.float64(), safe=False), np.nan) / _PER_DAY[kind.unit]
+            )
         if pa.types.is_temporal(kind) or any(map(_CODE.fullmatch, sample)):
             return None
         numbers = None

@@ -44,7 +44,7 @@ def _numbers_and_cases(slot: Slot, scanned: Scanned) -> FloatArray:
 
 def _edges(bands: int, parts: list[FloatArray]) -> list[float]:
     """Equal numbers stay together, so there may be fewer bands than were asked for."""
-    numbers, cases = np.concatenate(parts, axis=1)
+    numbers, cases = np.concatenate([np.zeros((2, 0)), *parts], axis=1)
     if not len(numbers):
         return []
     order, total = np.argsort(numbers), cases.sum()

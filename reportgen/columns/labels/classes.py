@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from reportgen.columns.chunk import ABSTAINED, PENDING
-from reportgen.columns.labels.role import NO_CLASS, ClassColumn, Label, Prediction, too_many_classes
+from reportgen.columns.labels.role import NO_CLASS, ClassColumn, Flagged, Label, Prediction, too_many_classes
 from reportgen.columns.reading import Reading
 from reportgen.columns.scores.role import WinningClass
 from reportgen.columns.sightings import SeenValue, commonest_spellings, values_in
@@ -16,6 +16,7 @@ from reportgen.spec.models import Spec
 from reportgen.spec.names import BLANK, did_you_mean, fold, listed, natural_order, quoted, value_key
 
 _STRANGERS_TOLD = 5
+_YES_OR_NO = {"1": 1, "0": 0}
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class ClassResolver:
         self._columns = [column for reading in readings for column in _class_columns(reading)]
         self._labels = [column for column in self._columns if column.is_label]
         self.label_keys = {key for column in self._labels for key in column.values}
+        self._columns = [column for column in self._columns if not self._is_yes_or_no(column)]
         self._found = commonest_spellings(column.values for column in self._columns)
         self._found |= commonest_spellings(column.values for column in self._labels)
 
@@ -60,7 +62,15 @@ class ClassResolver:
             for role in reading.roles:
                 if isinstance(role, ClassColumn | WinningClass):
                     role.codes = classes.codes | {BLANK: PENDING if isinstance(role, Label) else ABSTAINED}
+                if isinstance(role, Flagged):
+                    role.codes = _YES_OR_NO | role.codes
         return classes
+
+    def _is_yes_or_no(self, column: _Column) -> bool:
+        """Whether it has decisions as true and false, or 1 and 0, where neither of these is a class."""
+        classes = self.label_keys | set(map(value_key, self._spec.named_classes))
+        is_clear = classes.isdisjoint(_YES_OR_NO) and column.values.keys() <= _YES_OR_NO.keys()
+        return isinstance(column.role, Flagged) and is_clear
 
     def _find_classes(self) -> Classes:
         if self._spec.multi_label:

@@ -13,6 +13,7 @@ from reportgen.columns.labels.lists import as_label_lists, places_in_lists
 from reportgen.columns.labels.role import class_names_of, not_due, refuse_misspelt_label
 from reportgen.columns.role import Column, Role, own_or_shared
 from reportgen.read.cells import MISSING_MARKERS
+from reportgen.read.partitions import Fault
 from reportgen.read.values.categories import distinct_texts
 from reportgen.spec import limits
 from reportgen.spec.document import Location
@@ -121,9 +122,15 @@ class LabelSet(ClassSet):
             yield cls(Slot("label"), columns, spec.classes, names, is_lists, last_day, blank_flag)
 
     def read(self, rows: BlockRows, seen: set[str]) -> IntArray:
-        for column in self.columns:
-            if column.name not in rows.columns:
-                refuse_misspelt_label(rows, column.name)
+        absent = [column.name for column in self.columns if column.name not in rows.columns]
+        for name in absent:
+            refuse_misspelt_label(rows, name)
+        if 0 < len(absent) < len(self.columns):
+            message = f"there is no column {quoted(absent[0])}, though other labels have theirs"
+            rows.add(
+                [Fault("absent", absent[0], 0, 0, message, "Add it, or take its class out of `classes`.")]
+            )
+            return np.full((len(self.columns), len(rows)), PENDING, np.int8)
         flags = self._read_sets(rows, seen)
         is_blank = (flags == PENDING) & np.logical_not(not_due(rows.values, self.last_day_due))
         if rows.missing != "pending":
