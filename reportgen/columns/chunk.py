@@ -6,11 +6,8 @@ from typing import Literal, NamedTuple
 
 from reportgen.results.context import Source
 from reportgen.results.recalibration import Recalibration
-from reportgen.spec import limits
 from reportgen.stats.arrays import FloatArray, HashArray, IntArray
 from reportgen.workers import Handle
-
-CHUNK_ROWS = limits.CHUNK_ROWS
 
 PENDING = -1
 """In `label`: it has yet to arrive, or is not due."""
@@ -31,7 +28,7 @@ class Chunk:
     scores: dict[str, FloatArray] = field(default_factory=dict)
     # By model, coded like `label`. A multi-class model with scores has its winning class here too.
     predictions: dict[str, IntArray] = field(default_factory=dict)
-    # By threshold, the decisions that were logged: 1 for flagged, else 0.
+    # By threshold, the decisions that were logged: 1 for flagged, else 0. Only the headline's must be.
     flagged: dict[str, IntArray] = field(default_factory=dict)
     # Under "false_positive" or "false_negative", if that cost is a column: what the error costs in each row.
     costs: dict[str, FloatArray] = field(default_factory=dict)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from reportgen.spec.check_scope import EVERY
 from reportgen.spec.faults import SpecFault
 from reportgen.spec.metric_choice import not_a_probability
 from reportgen.spec.models import Spec
@@ -78,7 +79,7 @@ def settle_check_classes(spec: Spec, classes: Sequence[str]) -> Iterator[SpecFau
     """Spell each check's class as the report does."""
     names = {value_key(name): name for name in classes}
     for position, check in enumerate(spec.checks):
-        if (name := check.class_name) is None:
+        if (name := check.class_name) is None or name == EVERY:
             continue
         if value_key(name) in names:
             check.class_name = names[value_key(name)]

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 
 from reportgen.spec import limits
-from reportgen.spec.baseline import example_period, period_length, settle_baseline  # noqa: F401
+from reportgen.spec.baseline import settle_baseline
 from reportgen.spec.date_formats import (
     LONGEST_DAYS,
     NUMBER_FORMATS,

@@ -71,6 +71,14 @@ def test_logged_decisions_may_be_true_and_false_unless_those_are_classes(read):
     ]
 
 
+@pytest.mark.parametrize("train", [CASES[:3], CASES[:3].assign(did=None)])
+def test_training_data_needs_no_logged_decisions(read, train):
+    datasets = {"train": {"path": train, "role": "train"}, "test": CASES.assign(did="sick")}
+    tables = read.inputs(None, datasets=datasets, thresholds=[{"name": "live", "flagged": "did"}]).tables
+
+    assert [list(table.chunks[0].flagged) for table in tables.values()] == [[], ["live"]]
+
+
 def test_plus_one_is_one(read):
     data = read.file("y,p,g\n+1,0.9,+7\n-1,0.2,7\n1,0.8,8\n")
     columns = read.columns(data, positive_class=1, cluster="g")

@@ -27,6 +27,7 @@ Kind = Literal["number", "date", "category"]
 # So many cells tell which kinds a column cannot be, without the cost of trying them on all.
 _SAMPLED = 200
 _PER_DAY = {"s": 86_400, "ms": 86_400e3, "us": 86_400e6, "ns": 86_400e9}
+_LIST = re.compile(r"(?s)\[.*\]|\{.*\}")
 _CODE = re.compile(r"0\d+")
 _DATE_LIKE = re.compile(r"\d{4}\D|\D\d{4}|\d/\d+/\d")
 
@@ -37,6 +38,7 @@ class FeatureScan:
     kinds: set[Kind] = field(default_factory=set)
     sightings: list[Sighting] = field(default_factory=list)
     has_too_many_values: bool = False
+    has_lists: bool = False
     # A value that is no number, to show in a message.
     example: str = ""
     # Of numbers and dates: how many there are, their range, and whether all are whole.
@@ -78,6 +80,7 @@ class FeatureColumn(Role[Coded | FloatArray, FeatureScan]):
                 return days
         seen.kinds.add("category")
         seen.example = seen.example or next((text for text in sample if not text[0].isdigit()), "")
+        seen.has_lists |= pa.types.is_nested(values.type) or any(map(_LIST.fullmatch, sample[:1]))
         coded = None if pa.types.is_nested(values.type) else rows.categories(self.column)
         seen.has_too_many_values |= coded is None
         return coded or rows.blanks()

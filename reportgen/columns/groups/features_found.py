@@ -97,6 +97,8 @@ def _why_skipped(column: str, kind: Kind, scans: Sequence[FeatureScan], is_too_m
         values = values_in(seen.sightings for seen in scans)
         filled = [value.rows for key, value in values.items() if key]
         if is_too_many or len(filled) > max(sum(filled) / 2, _ENOUGH_TO_TELL):
+            if any(seen.has_lists for seen in scans):
+                return "list"
             return "free text" if any(" " in seen.example for seen in scans) else "identifier"
         return "constant" if len(values) < 2 else None
     count = sum(seen.filled for seen in scans)

@@ -204,16 +204,21 @@ class Prediction(ClassColumn):
 
 
 class Flagged(ClassColumn):
-    """The classes that were acted on, for a threshold with `flagged`."""
+    """The classes that were acted on, for `flagged`. Only the headline's dataset needs them."""
 
     @classmethod
     def declared(cls, spec: Spec, dataset: str) -> Iterator[Self]:
         for position, threshold in enumerate(spec.thresholds):
             if threshold.flagged:
-                column = Column(threshold.flagged, "categories", ("thresholds", position, "flagged"))
+                place, is_optional = ("thresholds", position, "flagged"), dataset != spec.headline.dataset
+                column = Column(threshold.flagged, "categories", place, is_optional)
                 yield cls(Slot("flagged", threshold.name), [column], Naming.of(spec))
 
-    def read(self, rows: BlockRows, seen: list[Sighting]) -> Coded:
+    def read(self, rows: BlockRows, seen: list[Sighting]) -> Coded | None:
+        if self.column not in rows.columns:
+            return None
         decisions, _, is_missing = self._read_classes(rows)
+        if self.columns[0].is_optional and is_missing.all():
+            return None
         self._note_missing(rows, is_missing)
         return decisions
