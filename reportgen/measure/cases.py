@@ -74,6 +74,15 @@ class Cases:
         chunks = self.workers.map(view, self.chunks)
         return replace(self, chunks=chunks)._counted(class_count)
 
+    def folding(self, most: int, seed: int) -> IntArray:
+        """For each bucket, the one that it joins to leave at most this many, beside any fixed one."""
+        folded, drawn = np.arange(self.bucket_count), self.bucket_count - self.has_fixed_bucket
+        if most < drawn:
+            # Neighbouring buckets may hold similar scores, so they are folded at random.
+            folded[:drawn] = np.random.default_rng((seed, 4)).permutation(drawn) % most
+            folded[drawn:] = most
+        return folded
+
     def _counted(self, class_count: int) -> "Cases":
         rows, weights, squares, cubes = self.workers.total(
             partial(_powers, class_count=class_count), add, self.chunks

@@ -42,7 +42,7 @@ class DatasetRows:
 
         def ready(chunks: list[Handle]) -> Cases:
             # See `class_of`.
-            classes = 3 if plan.spec.multi_label else len(plan.inputs.classes)
+            classes = 3 if plan.task.has_several_labels else len(plan.inputs.classes)
             return prepare(workers, chunks, classes, plan.resampler.seed, repeats=repeats)
 
         pending = labelled = 0

@@ -101,7 +101,7 @@ def dataset_info(measured: Measured) -> DatasetInfo:
     cases = rows.labelled or rows.everyone
     class_rows = measured.class_rows[0].round().astype(int).tolist()
     effective_rows = cases.units.effective_rows
-    if spec.multi_label:
+    if measured.plan.task.has_several_labels:
         effective_rows = effective_rows.sum(keepdims=True)
     weight = (dataset.weight or spec.weight) if cases.is_weighted else None
     return DatasetInfo(

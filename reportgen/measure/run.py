@@ -4,6 +4,7 @@ from reportgen.columns.chunk import Inputs
 from reportgen.measure.contrasts.datasets import dataset_gaps
 from reportgen.measure.dataset_rows import DatasetRows
 from reportgen.measure.describe import description_of
+from reportgen.measure.features.profiles import measure_profiles
 from reportgen.measure.features.segments import measure_segments
 from reportgen.measure.fields import joined
 from reportgen.measure.groups.folds import measure_folds
@@ -82,6 +83,7 @@ def _evaluate(loaded: LoadedSpec, plan: Plan, workers: Workers, report: Progress
         if name == spec.headline.dataset and spec.features:
             settled += [each.pooling.grouping for each in slices[name].values()]
             parts.append(measure_segments(evaluator, rows, settled))
+    parts.append(measure_profiles(plan, datasets))
     parts.append({"gaps": list(dataset_gaps(plan, datasets, figures))})
     if calendar:
         report(f"Measuring {spec.headline.dataset} by {calendar.timeline.by}")

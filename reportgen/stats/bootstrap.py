@@ -15,6 +15,7 @@ from reportgen.stats.arrays import FloatArray, ratio
 
 BLOCK = 2048
 """Replicates made at a time, so that memory hardly grows with their number."""
+KEPT_BLOCKS = 8
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,9 @@ class Resampler:
     repeats: int = 1
     # Whether the last bucket always has the weight 1, which is then also the mean of the others'.
     has_fixed_bucket: bool = False
-    _weights: dict[int, FloatArray] = field(default_factory=dict, init=False, compare=False, repr=False)
+    _weights: dict[tuple[int, int], FloatArray] = field(
+        default_factory=dict, init=False, compare=False, repr=False
+    )
 
     def with_at_most(self, resamples: int) -> "Resampler":
         return shared(replace(self, resamples=min(resamples, self.resamples)))
@@ -71,8 +74,10 @@ class Resampler:
     def _bucket_weights(self, which: slice, buckets: int) -> FloatArray:
         # Every model shares these draws. Separate draws would lose the pairing
         # and misstate the interval on a difference between models.
-        kept, is_nested = self._weights.get(which.start), self.smoothed and not self.has_fixed_bucket
-        if kept is not None and (len(kept) >= buckets if is_nested else len(kept) == buckets):
+        # Unless they depend on each other, the weights of fewer buckets are the first of those of more.
+        key = which.start, 0 if self.smoothed and not self.has_fixed_bucket else buckets
+        kept = self._weights.get(key)
+        if kept is not None and len(kept) >= buckets:
             return kept[:buckets]
         if self.has_fixed_bucket:
             weights = self._drawn(which, buckets - 1)
@@ -81,8 +86,10 @@ class Resampler:
             )
         else:
             weights = self._drawn(which, buckets)
-        if which.start < 8 * BLOCK:
-            self._weights[which.start] = weights
+        if which.start < KEPT_BLOCKS * BLOCK:
+            if len(self._weights) > 2 * KEPT_BLOCKS:
+                self._weights.clear()
+            self._weights[key] = weights
         return weights
 
     def _drawn(self, which: slice, buckets: int) -> FloatArray:

@@ -2,19 +2,21 @@
 
 Resampling the largest minus the smallest never reaches zero, however alike the groups. So the limit towards
 parity is that of the pair that is most surely apart, allowing for all the pairs, and the other limit is that
-of the pair that may be furthest apart.
+of the pair that may be furthest apart. That is Tukey's (1953) reasoning, with Bonferroni's allowance.
 """
 
 import numpy as np
 
-from reportgen.stats.arrays import FloatArray, ratio
-from reportgen.stats.intervals import Bounds, Interval, Likelihood, z_for
+from reportgen.stats.arrays import FloatArray, Values, ratio
+from reportgen.stats.intervals import Interval, Likelihood, z_for
 
 CONTENDERS = 16
 """Only pairs of the highest and the lowest few groups can give a limit."""
 
 
-def disparities(groups: Interval, bounds: Bounds, confidence: float) -> tuple[Interval, Interval]:
+def disparities(
+    groups: Interval, bounds: tuple[Values, Values], confidence: float
+) -> tuple[Interval, Interval]:
     """The gap and the ratio, from (metric, group). Undefined groups are left out, and it takes two others."""
     count = np.isfinite(groups.value).sum(axis=-1)
     z = np.array([[z_for(confidence, defined * (defined - 1) // 2)] for defined in count.tolist()])

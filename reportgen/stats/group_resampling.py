@@ -4,9 +4,8 @@ All groups share the buckets' random weights. Each group's rows fall into the bu
 own, so the groups' replicates are independent unless clusters span them.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -61,29 +60,38 @@ class GroupResampler:
 
     def pseudo_rows(self, mass: FloatArray, stream: Stream) -> FloatArray:
         """(group, *mass, replicate) of Gamma weights with these means."""
-        return self._for_each_group(
-            lambda random, size: random.gamma(mass[..., None], size=size), mass, stream
+        return self._for_each_group(tuple(mass.flat), stream).reshape(
+            -1, *mass.shape, self.resampler.resamples
         )
 
     def noise(self, stream: Stream) -> FloatArray:
         """(group, replicate) of standard normal draws."""
-        return self._for_each_group(np.random.Generator.standard_normal, np.ones(()), stream)
+        return self._for_each_group(None, stream)[:, 0]
 
     def uneven_pseudo_rows(self, mass: FloatArray, stream: Stream) -> FloatArray:
         """For a mass that has the groups' axis itself."""
         size = (*mass.shape, self.resampler.resamples)
-        return self._random(stream).gamma(mass[..., None] * self.resampler.smoothed, size=size)
+        return np.random.default_rng(self._seed(stream)).gamma(
+            mass[..., None] * self.resampler.smoothed, size=size
+        )
 
-    def _for_each_group(
-        self, draw: Callable[..., FloatArray], like: FloatArray, stream: Stream
-    ) -> FloatArray:
+    def _for_each_group(self, masses: tuple[float, ...] | None, stream: Stream) -> FloatArray:
         # Each group reads one sequence from another place, so no two have the same draw in one replicate.
         resamples, groups = self.resampler.resamples, len(self.units.rows)
-        draws = draw(self._random(stream), (*like.shape, resamples + groups - 1)) * self.resampler.smoothed
+        draws = _draws(masses, resamples + groups - 1, self._seed(stream)) * self.resampler.smoothed
         return np.moveaxis(sliding_window_view(draws, resamples, axis=-1), -2, 0)
 
-    def _random(self, stream: Stream) -> np.random.Generator:
-        return np.random.default_rng((self.resampler.seed, 3, len(stream), *self.stream, *stream))
+    def _seed(self, stream: Stream) -> Stream:
+        return self.resampler.seed, 3, len(stream), *self.stream, *stream
+
+
+@lru_cache(maxsize=32)
+def _draws(masses: tuple[float, ...] | None, length: int, seed: Stream) -> FloatArray:
+    """(mass, length) from Gamma distributions with these means, or one row from the standard normal."""
+    random = np.random.default_rng(seed)
+    if masses is None:
+        return random.standard_normal((1, length))
+    return random.gamma(np.array(masses)[:, None], size=(len(masses), length))
 
 
 @dataclass(frozen=True)

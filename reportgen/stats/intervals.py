@@ -1,7 +1,8 @@
 """Arithmetic on estimates that come with an interval and nothing more, as stored rows do.
 
 Each side of an interval is read as that of a likelihood for the metric's range: binomial between two ends,
-Poisson above one, normal with none. That gives the interval at any other level, also far out in its tails.
+Poisson above one, normal with none. That gives the interval at any other level, also far out in its tails,
+by Wilks's (1938) likelihood ratio.
 """
 
 from collections.abc import Callable
@@ -77,9 +78,10 @@ def _least_ratio(top: Interval, bottom: Interval) -> FloatArray:
 
 @dataclass(frozen=True)
 class Likelihood:
-    """How to read intervals of one metric that were made at the normal quantile `z`."""
+    """How to read intervals that were made at the normal quantile `z`."""
 
-    bounds: Bounds
+    # The metric's range, or arrays of several metrics' that broadcast against the intervals.
+    bounds: tuple[Values, Values]
     z: float
 
     def z_of_excess(self, first: Interval, second: Interval) -> FloatArray:
@@ -110,12 +112,13 @@ class Likelihood:
         return self.z**2 / np.clip(self._deviance(value, end), 1e-18, 1e18)
 
     def _deviance(self, value: FloatArray, truth: FloatArray) -> FloatArray:
-        sides = [(np.abs(value - end), np.abs(truth - end)) for end in self.bounds if np.isfinite(end)]
-        if not sides:
-            return np.square(value - truth)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            terms = [
-                np.where(seen > 0, seen * np.log(seen / np.maximum(due, seen * 1e-9)), 0) - seen + due
-                for seen, due in sides
-            ]
-        return 2 * np.maximum(np.sum(terms, axis=0), 0)
+        deviance, is_bounded = np.zeros(()), np.False_
+        with np.errstate(all="ignore"):
+            for end in self.bounds:
+                if (is_end := np.isfinite(end)).any():
+                    seen, due = np.abs(value - end), np.abs(truth - end)
+                    term = (
+                        np.where(seen > 0, seen * np.log(seen / np.maximum(due, seen * 1e-9)), 0) - seen + due
+                    )
+                    deviance, is_bounded = deviance + np.where(is_end, term, 0), is_bounded | is_end
+        return np.where(is_bounded, 2 * np.maximum(deviance, 0), np.square(value - truth))

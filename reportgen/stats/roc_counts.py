@@ -101,10 +101,10 @@ class Running:
         keys = parts[0].keys if len(parts) == 1 else np.concatenate([part.keys for part in parts])
         if all(part.weight is None for part in parts):
             if len(parts) > 1:
-                keys.sort()
+                # The stable sort merges runs that are in order, which is faster while they are few.
+                keys.sort(kind="stable" if len(parts) <= 4 else None)
             return cls(keys, start, None)
         weight = np.concatenate([np.ones(len(p.keys)) if p.weight is None else p.weight for p in parts])
-        # The stable sort merges runs that are already in order.
         order = np.argsort(keys, kind="stable")
         return cls(keys[order], start, without_drift(np.cumsum, np.append(start, weight[order])))
 

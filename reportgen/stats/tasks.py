@@ -28,6 +28,11 @@ class Task:
         """Whether each class gets figures of its own."""
         return bool(self.per_class)
 
+    @property
+    def has_several_labels(self) -> bool:
+        """Whether a case may have any number of the classes, each of which is a two-class problem."""
+        return self.has_cuts and self.has_class_rows
+
     def separation(self, has_scores: bool) -> Metric:
         """What tells how well a model separates the classes, whatever their shares."""
         return self.metrics[self.watched[0] if has_scores else "balanced_accuracy"]
@@ -70,6 +75,13 @@ SEVERAL_LABELS = Task(
     watched=("roc_auc_macro", "balanced_accuracy"),
     has_positive_class=False,
     has_cuts=True,
-    unasked=("few_cases", "misjudged_slice", "uneven_abstentions", "pays_costs"),
+    unasked=(
+        "few_cases",
+        "misjudged_slice",
+        "uneven_abstentions",
+        "pays_costs",
+        "meets_target",
+        "miscalibrated",
+    ),
 )
 TASKS = {task.name: task for task in (TWO_CLASSES, MANY_CLASSES, SEVERAL_LABELS)}

@@ -18,7 +18,7 @@ tn, fp, fn, tp = sk.confusion_matrix(y, called, **by_weight).ravel()
 
 REPEATS = (10 * w).round().astype(int)
 # These need a second model, a second dataset or abstentions: see test_reviews.py and test_periods.py.
-ELSEWHERE = ("fixed", "broken", "psi", "answered_share")
+ELSEWHERE = ("fixed", "broken", "psi", "answered_share", "data_age")
 
 
 def calibration_error(outcome, forecast, weight):

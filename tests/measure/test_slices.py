@@ -183,3 +183,27 @@ def test_groups_whose_weights_differ_by_many_digits_keep_their_own():
     assert find(
         evaluate(frame, slices=["region"], weight="w"), "roc_auc", slice="region=west"
     ).value == pytest.approx(sk.roc_auc_score(rows.y == "sick", rows.p), rel=1e-9)
+
+
+def test_a_slice_far_below_the_rest_has_the_p_value_of_the_likelihood_ratio_test():
+    caught = np.repeat([1, 0, 1, 0], [60, 40, 850, 150])
+    frame = scored(np.ones(1100), caught * 0.9, site=np.repeat(["weak", "usual"], [100, 1000]))
+    table = evaluate(frame, resamples=20_000, slices=["site"]).slice_differences
+
+    row = next(r for r in table if (r.metric, r.slice) == ("sensitivity", "site=weak"))
+    expected = stats.chi2_contingency(
+        [[60, 40], [850, 150]], correction=False, lambda_="log-likelihood"
+    ).pvalue
+    assert stats.norm.isf(row.p_value / 2) == pytest.approx(stats.norm.isf(expected / 2), rel=0.04)
+
+
+def test_of_very_many_classes_a_slice_shows_those_that_it_has_enough_of_or_that_a_check_names():
+    actual = np.r_[np.zeros(60, int), np.arange(25).repeat(4)]
+    frame = pd.DataFrame({"y": actual, "said": actual, "site": np.tile(["a", "b"], 80)})
+    spec = {"label": "y", "models": {"m": {"prediction": "said"}}, "slices": ["site"]}
+    check = {"metric": "f1", "class": 7, "slice": "site=a", "min": 0.1, "judge": "estimate"}
+
+    for checks, expected in (([], {"0"}), ([check], {"0", "7"})):
+        rows = evaluate(frame, spec, checks=checks).rows
+        assert {row.class_name for row in rows if row.slice and row.class_name} == expected
+        assert len({row.class_name for row in rows if row.class_name}) == 25

@@ -9,13 +9,23 @@ from reportgen.measure.estimates import Estimate, RowFields, contrast, make_rows
 from reportgen.measure.fields import Fields
 from reportgen.measure.figures import Keys, group_differences, matched
 from reportgen.results.groups import BLANK, REST, SMALL, SliceInfo
-from reportgen.stats.arrays import IntArray
+from reportgen.stats.arrays import FloatArray, IntArray
 from reportgen.stats.classical import Inference, two_sided
 from reportgen.stats.disparity import disparities
 from reportgen.stats.group_resampling import Rest
 from reportgen.stats.intervals import Interval, Likelihood, z_for
 
 TOO_FEW_SLICES = "fewer than two slices have it"
+TESTED = (
+    "balanced_accuracy",
+    "sensitivity",
+    "fnr",
+    "fpr",
+    "prevalence",
+    "observed_expected",
+    "answered_share",
+)
+"""With the task's watched metrics, those whose differences from the rest get a p-value for findings."""
 
 
 def slice_contrasts(
@@ -40,8 +50,9 @@ def slice_contrasts(
         if rest:
             others = [other for _, other in matched(own, rest.estimates(part))]
             if is_headline and part.threshold in (None, plan.spec.headline.threshold):
-                others = maker.with_limits(others)
-            found = [_against_rest(*pair, plan.confidence) for pair in matched(own, others)]
+                tested = {*plan.task.watched, *TESTED}
+                others = [maker.with_limits([e])[0] if e.metric.id in tested else e for e in others]
+            found = _against_rest(list(matched(own, others)), plan.confidence)
             yield {"slice_differences": maker.rows(found, keys, versus=REST, **where)}
         gaps, ratios = _disparities(own, named, plan.confidence)
         yield {
@@ -50,24 +61,36 @@ def slice_contrasts(
         }
 
 
-def _against_rest(own: Estimate, rest: Estimate, confidence: float) -> Estimate:
-    """The difference. If both sides have limits, a p-value too, which reaches beyond any replicate."""
-    difference = contrast(own, rest, "(in the other slices)", paired=True)
-    if not (own.limits and rest.limits):
-        return difference
-    z = Likelihood(own.metric.bounds, z_for(confidence)).z_of_excess(own.interval, rest.interval)
-    return difference._replace(p_value=two_sided(z))
+def _against_rest(pairs: Sequence[tuple[Estimate, Estimate]], confidence: float) -> list[Estimate]:
+    """The differences. Where both sides have limits, p-values too, which reach beyond any replicate."""
+    found = [contrast(own, rest, "(in the other slices)", paired=True) for own, rest in pairs]
+    if not any(own.limits and rest.limits for own, rest in pairs):
+        return found
+    own, rest = zip(*pairs, strict=True)
+    z = Likelihood(_bounds(own), z_for(confidence)).z_of_excess(_stacked(own), _stacked(rest))
+    return [
+        difference._replace(p_value=p_values)
+        for difference, p_values in zip(found, two_sided(z), strict=True)
+    ]
+
+
+def _stacked(estimates: Sequence[Estimate]) -> Interval:
+    """(metric, group)"""
+    return Interval(*np.moveaxis(np.array([list(vars(each.interval).values()) for each in estimates]), 1, 0))
+
+
+def _bounds(estimates: Sequence[Estimate]) -> tuple[FloatArray, FloatArray]:
+    low, high = np.array([each.metric.bounds for each in estimates], float).T[..., None]
+    return low, high
 
 
 def _disparities(
     estimates: Sequence[Estimate], named: IntArray, confidence: float
 ) -> tuple[list[RowFields], list[RowFields]]:
     found: dict[str, tuple[Inference, ...]] = {}
-    for bounds in {estimate.metric.bounds for estimate in estimates} if len(named) else ():
-        alike = [estimate for estimate in estimates if estimate.metric.bounds == bounds]
-        groups = np.array([list(vars(estimate.interval).values()) for estimate in alike])[..., named]
-        both = disparities(Interval(*np.moveaxis(groups, 1, 0)), bounds, confidence)
-        for index, estimate in enumerate(alike):
+    if len(named) and estimates:
+        both = disparities(_stacked(estimates)[:, named], _bounds(estimates), confidence)
+        for index, estimate in enumerate(estimates):
             found[estimate.metric.id] = tuple(Inference(*vars(each[index]).values()) for each in both)
     gaps, ratios = [], []
     for metric, _, _, note, limits, _ in estimates:

@@ -20,6 +20,7 @@ from reportgen.stats.arrays import FloatArray
 from reportgen.stats.binning import edges_of_cuts
 from reportgen.stats.curve_resampling import CurveResampler
 
+CURVE_BUCKETS = 256
 FEWEST_FOR_BANDS = 500
 """A band takes a quarter of the replicates, but at least this many, which makes it smooth to the eye."""
 
@@ -38,7 +39,11 @@ class ModelCurves:
         keys = np.nan_to_num(list(cuts.values()), nan=np.inf, posinf=np.inf, neginf=-np.inf)
         around_cuts = np.array([edges_of_cuts(keys, order.precision, side) for side in (False, True)])
         edges = np.append(around_cuts, edges_of_cuts(self._grid, order.precision, plan.inclusive))
-        scores = self.scores = ScoreTally.of(cases, target, order, edges, is_probability)
+        # A budget's replicates are paired with other models', so they need the very same buckets.
+        folding = cases.folding(
+            cases.bucket_count if order.budgets else CURVE_BUCKETS * cases.repeats, plan.resampler.seed
+        )
+        scores = self.scores = ScoreTally.of(cases, target, order, edges, is_probability, folding)
         below, above = scores.rows_flagged[scores.boundaries(around_cuts)]
         self.rows_on_cut: dict[str, int] = dict(zip(cuts, (above - below).tolist(), strict=True))
 

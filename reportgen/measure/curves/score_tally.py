@@ -35,14 +35,22 @@ class ScoreTally:
     certain_and_wrong: int
 
     @classmethod
-    def of(cls, cases: Cases, target: Target, order: Order, edges: ArrayLike, is_probability: bool) -> Self:
-        """Bins end at the order's knots, and at `edges`, which are keys."""
+    def of(
+        cls,
+        cases: Cases,
+        target: Target,
+        order: Order,
+        edges: ArrayLike,
+        is_probability: bool,
+        folding: IntArray,
+    ) -> Self:
+        """Bins end at the order's knots, and at `edges`, which are keys. `folding` is that of `Cases`."""
         keys = distinct(
             np.concatenate([order.knots.last, np.asarray(edges, float), [np.inf]]).astype(order.precision)
         )
         keys = keys[keys > -np.inf]
         weights, rows, expected, wrong = cases.total(
-            _tally, target=target, edges=keys, is_probability=is_probability, bucket_count=cases.bucket_count
+            _tally, target=target, edges=keys, is_probability=is_probability, folding=folding.astype(np.int16)
         )
         filled = np.flatnonzero(rows)
         return cls(
@@ -95,10 +103,11 @@ def _tally(
     target: Target,
     edges: FloatArray,
     is_probability: bool,
-    bucket_count: int,
+    folding: IntArray,
 ) -> tuple[FloatArray, FloatArray, FloatArray, float]:
     bins, count = find_bins(edges, target.keys(chunk)).astype(np.intp), len(edges)
-    groups = np.multiply(chunk.label, bucket_count, dtype=np.int16) + buckets
+    bucket_count = int(folding.max()) + 1
+    groups = np.multiply(chunk.label, bucket_count, dtype=np.int16) + folding.take(buckets)
     weights = tally(bins, count, groups, 2 * bucket_count, chunk.weight)
     rows = weights.sum(axis=1) if chunk.weight is None else np.bincount(bins, chunk.count, count)
     expected, wrong = np.zeros(count), 0.0

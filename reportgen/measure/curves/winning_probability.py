@@ -20,7 +20,7 @@ def calibration_of_winner(cases: Cases, plan: Plan, dataset: str, model: str) ->
     cases = cases.viewed(partial(_right_or_wrong, model=model))
     target = Target(model)
     order, _ = order_scores(cases, target, Questions(tenths=True))
-    scores = ScoreTally.of(cases, target, order, [], is_probability=True)
+    scores = ScoreTally.of(cases, target, order, [], True, np.arange(cases.bucket_count))
     assert scores.expected is not None
     curves = Curves(dataset=dataset, model=model)
     Runs(cases, scores, least_rows(cases, plan), plan.confidence).add_to(curves, {})

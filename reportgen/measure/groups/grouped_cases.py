@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 FEWEST_BUCKETS = 128
 """A variance from this many costs an interval about a fifth of a point of coverage."""
+MOST_BUCKETS = 512
 MOST_CELLS = 1 << 15
 FULLY_RESAMPLED = 125
 """Beyond this many sets of figures, each gets fewer replicates, down to a quarter or 500."""
@@ -51,15 +52,11 @@ class GroupedCases:
     @classmethod
     def of(cls, cases: Cases, plan: Plan, group_of: GroupOf, count: int) -> Self:
         resampler = plan.resampler_for(cases)
-        folded = np.arange(cases.bucket_count)
         # Two classes make one set of figures, and many make one each.
         sets = count * (len(plan.inputs.classes) if plan.task.has_class_rows else 1)
-        most = max(1 << (MOST_CELLS // sets or 1).bit_length() - 1, FEWEST_BUCKETS * cases.repeats)
-        drawn = cases.bucket_count - cases.has_fixed_bucket
-        if count > 1 and most < drawn:
-            # Neighbouring buckets may hold similar scores, so they are folded at random.
-            folded[:drawn] = np.random.default_rng((resampler.seed, 4)).permutation(drawn) % most
-            folded[drawn:] = most
+        affordable = min(1 << (MOST_CELLS // sets or 1).bit_length() - 1, MOST_BUCKETS)
+        most = max(affordable, FEWEST_BUCKETS * cases.repeats) if count > 1 else cases.bucket_count
+        folded = cases.folding(most, resampler.seed)
         if sets > 1:
             resampler = _for_many(resampler, sets * len(plan.spec.models) * max(len(plan.spec.thresholds), 1))
         buckets = int(folded.max()) + 1

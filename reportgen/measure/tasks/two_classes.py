@@ -95,7 +95,9 @@ class TwoClasses(Evaluator):
             return [], None
         cuts = self.cuts[dataset][model]
         curves = ModelCurves(cases, plan, model, ranked.orders[model], cuts)
-        if budgets := Budgets.of(curves.scores, cuts, plan.inclusive, curves.resampling):
+        if ranked.orders[model].budgets and (
+            budgets := Budgets.of(curves.scores, cuts, plan.inclusive, curves.resampling)
+        ):
             figures.calls = CallsByThreshold(figures.calls, partial(_respent, figures.calls, budgets))
         figures.references.extend(cutoff_references(model, plan, cuts))
         return list(cut_infos(dataset, model, plan, figures, cuts, curves.rows_on_cut)), curves
