@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from reportgen.judge.findings.by_class import weak_class
 from reportgen.judge.findings.calibration import miscalibrated
+from reportgen.judge.findings.inputs import inputs_shifted, mix_changed
 from reportgen.judge.findings.misjudged_slice import misjudged_slice
 from reportgen.judge.findings.operating_point import meets_target, pays_costs
 from reportgen.judge.findings.over_time import got_worse
@@ -26,7 +27,9 @@ QUESTIONS: list[Callable[[Results], Finding | None]] = [
     selective_labels,
     few_cases,
     got_worse,
+    mix_changed,
     scores_shifted,
+    inputs_shifted,
     uneven_abstentions,
     meets_target,
     separates_classes,
