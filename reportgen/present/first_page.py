@@ -9,6 +9,7 @@ from reportgen.present.wording import Opening
 # In letters. More would push the findings off page 1, so it follows them.
 LONGEST_DESCRIPTION, LONGEST_ABOUT = 520, 600
 LINE = 110
+# With more statements than this, the spec's own text gives way to them.
 MOST_IN_FULL = 6
 
 
@@ -35,8 +36,11 @@ def first_page(report: ResultsView, opening: Opening) -> FirstPage:
     lengths = (max(len(key + value), LINE // 2) for key, value in entries)
     kept = sum(total <= LONGEST_ABOUT for total in accumulate(lengths))
     description = results.description.strip()
+    is_short = len(description) + LINE * description.count("\n") // 2 <= LONGEST_DESCRIPTION
+    if len(opening.reasons) + len(opening.statements) > MOST_IN_FULL:
+        kept, is_short = 0, not description
     return FirstPage(
-        has_description=len(description) + LINE * description.count("\n") // 2 <= LONGEST_DESCRIPTION,
+        has_description=is_short,
         about=dict(entries[:kept]),
         more_about=dict(entries[kept:]),
         shortened=[answer.id for answer in opening.statements[MOST_IN_FULL:] if not answer.is_concern],

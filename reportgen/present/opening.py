@@ -51,6 +51,12 @@ class OpeningView:
         return round(self.positive_share * folds.cases) if folds else self._dataset.class_rows[1]
 
     @property
+    def cases(self) -> int:
+        """Those that the model's figures rest on: each once, and none that it abstains on."""
+        folds, answered = self._report.folds, self._report.row("answered_share").value
+        return round((folds.cases if folds else self._dataset.rows) * (1 if answered is None else answered))
+
+    @property
     def dropped_elsewhere(self) -> int:
         return sum(info.dropped for info in self._results.datasets if info is not self._dataset)
 
@@ -65,12 +71,15 @@ class OpeningView:
 
     @cached_property
     def class_lines(self) -> list[ClassLine]:
-        """The positive class and the other; or of many, the charlatan's and those found least often."""
+        """The positive class and the other; or of many, those found least often, and the charlatan's."""
         lines = [self._line(place) for place, cases in enumerate(self._dataset.class_weights) if cases]
         if self._report.task.has_positive_class:
             return lines[::-1]
+        # By the upper limit, or a class of one case would often lead.
+        weakest = sorted(lines, key=lambda line: (line.found.upper or 0, -line.cases))
+        if self._report.task.has_several_labels:
+            return weakest[:MOST_CLASSES]
         by_name = {line.name: line for line in lines}
-        weakest = sorted(lines, key=lambda line: (line.own.right if line.own else 0, -line.cases))
         first = [self._results.classes[self._report.commonest], *(line.name for line in weakest)]
         return [by_name[name] for name in at_most(MOST_CLASSES, by_name, first)]
 
@@ -109,5 +118,5 @@ class OpeningView:
         own = Bar(0, 1) if answered == 0 else None
         if found.value is not None:
             own = Bar(answered * found.value, 1 - answered)
-        charlatan = Bar(1 if place == report.commonest else 0)
+        charlatan = Bar(1 if place == report.commonest and not report.task.has_several_labels else 0)
         return ClassLine(name, self._dataset.class_weights[place], found, own, charlatan)

@@ -120,7 +120,6 @@ class Wording:
         except TemplateNotFound:
             return None
         concerns = [each.id for each in self.results.findings if each.severity == "concern"]
-        cases = self.report.folds.cases if self.report.folds else self.report.dataset.rows
-        view = view_of(self.report, finding)
+        view, cases = view_of(self.report, finding), OpeningView(self.report).cases
         words = self.run(name, finding=finding, view=view, concerns=concerns, cases=cases)
         return Answer.of(finding, words, evidence_section(self.report, finding.id))

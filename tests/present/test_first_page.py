@@ -5,6 +5,7 @@ from functools import cache
 from html import unescape
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import reportgen
@@ -189,6 +190,29 @@ def test_recalibrating_is_advised_only_where_it_would_narrow_the_gap(offset, err
 
     assert text_of(said.statement) == "Its false alarms fall more heavily on g = 3."
     assert advice in said.next_step
+
+
+def test_several_labels_are_counted_together_and_the_weakest_leads():
+    random = np.random.default_rng(0)
+    truth = random.random((2000, 6)) < 0.1
+    said = np.where(random.random(truth.shape) < [0.9, 0.9, 0.9, 0.9, 0.9, 0.3], truth, False)
+    said[:50, 0] = True
+    frame = pd.DataFrame(
+        np.hstack([truth, said]) * 1, columns=[*"abcdef", *(f"p_{name}" for name in "abcdef")]
+    )
+    spec = {
+        "multi_label": True,
+        "classes": [*"abcdef"],
+        "label": "{class}",
+        "models": {"m": {"scores": "p_{class}"}},
+    }
+    page = text_of(first_page(reportgen.evaluate(spec | FEW, {"test": frame})))
+    wrong = (said & ~truth).sum()
+
+    assert f"finds {(truth & said).sum():,} of {truth.sum():,} true labels and gives {wrong} wrong" in page
+    assert f"gives no label Cases The model Charlatan {truth[:, 5].sum()} “f”" in page
+    assert f"It finds {said[:, 5].sum()} of {truth[:, 5].sum()} such cases" in page
+    assert f"{1 - truth.mean():.1%} Balanced accuracy" in page
 
 
 def test_a_check_on_a_gap_is_shown_with_the_rates_behind_it():

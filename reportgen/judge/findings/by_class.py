@@ -1,11 +1,12 @@
-"""Of three or more classes, is one found less often than the others?"""
+"""Of three or more classes, or of several labels, is one found less often than the others?"""
 
 import numpy as np
 
 from reportgen.judge.findings.against_rest import AgainstRest
-from reportgen.judge.findings.judging import headline_row, needed_z, overall
+from reportgen.judge.findings.judging import headline_row, interval_of, needed_z, overall
 from reportgen.results import Results
 from reportgen.results.conclusions import Finding
+from reportgen.results.rows import Row
 from reportgen.stats.tasks import TASKS
 
 
@@ -14,7 +15,7 @@ def weak_class(results: Results) -> Finding | None:
 
     Evidence: `own`, `rest` and `difference` of the most pressing class if it is weak, and otherwise `lowest`.
     Details of that class: its `cases`, how many are `found`, the class that it is most often `taken_for`, and
-    how many are so `mistaken`. The last two are absent if it has no mistakes.
+    how many are so `mistaken`. The last two are absent if it has no mistakes, or is a label.
     """
     metric = TASKS[results.task].per_class["sensitivity"]
     rows = [headline_row(results, metric.id, class_name=name) for name in results.classes]
@@ -33,10 +34,20 @@ def weak_class(results: Results) -> Finding | None:
         # Among equal estimates, the interval that reaches least high has the most cases behind it.
         shown = min(defined, key=lambda row: (row.value, row.upper))
         finding.evidence = {"lowest": shown}
-    position = results.classes.index(shown.class_name or "")
+    finding.details |= _outcomes(results, shown)
+    return finding
+
+
+def _outcomes(results: Results, sensitivity: Row) -> dict[str, float | str]:
+    """What became of the cases of that row's class."""
+    if TASKS[results.task].has_several_labels:
+        cells = [results.by_key.get(sensitivity.key._replace(metric=cell)) for cell in ("tp", "fn")]
+        found, missed = interval_of(cells).value.tolist()
+        return {"cases": found + missed, "found": found}
+    position = results.classes.index(sensitivity.class_name or "")
     answers = {given: count for actual, given, count in results.confusion_cells() if actual == position}
-    finding.details |= {"cases": sum(answers.values()), "found": answers.pop(position, 0)}
+    outcomes: dict[str, float | str] = {"cases": sum(answers.values()), "found": answers.pop(position, 0)}
     if answers:
         usual = max(answers, key=lambda given: answers[given])
-        finding.details |= {"taken_for": results.classes[usual], "mistaken": answers[usual]}
-    return finding
+        outcomes |= {"taken_for": results.classes[usual], "mistaken": answers[usual]}
+    return outcomes

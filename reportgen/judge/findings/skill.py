@@ -21,7 +21,7 @@ def beats_chance(results: Results) -> Finding | None:
     `worse_than_chance`, `less_accurate` than the charlatan with little skill to show for it,
     `mostly_imbalance` or `partly_imbalance`. Or it is `tiny`, `small`, `one_class` or `undefined`.
     """
-    weights = results.headline_dataset.class_weights
+    weights = _weights_of_answers(results)
     present = [weight for weight in weights if weight]
     if not present:
         return None
@@ -93,8 +93,20 @@ def separates_classes(results: Results) -> Finding | None:
     )
 
 
+def _weights_of_answers(results: Results) -> list[float]:
+    """How common each right answer is. With several labels those are "does not apply" and "applies"."""
+    dataset = results.headline_dataset
+    if not TASKS[results.task].has_several_labels:
+        return dataset.class_weights
+    given = sum(dataset.class_rows)
+    return [dataset.rows * len(results.classes) - given, given]
+
+
 def _only_names(results: Results, position: int) -> bool:
-    """Whether the model gives every case the class at that position."""
+    """Whether the model gives every case the class at that position, or of several labels gives none."""
+    if TASKS[results.task].has_several_labels:
+        shares = (headline_row(results, "detection_prevalence", class_name=name) for name in results.classes)
+        return all(share and share.value == 0 for share in shares)
     if TASKS[results.task].has_positive_class:
         others = ("fn", "tn") if position else ("tp", "fp")
         counts = (headline_row(results, cell) for cell in others)

@@ -39,7 +39,7 @@ def _separation(column: Column) -> AgainstRest:
     if TASKS[results.task].has_positive_class:
         return column.against_rest(ranking_metric(results), weights[:, 1])
     is_present = weights > 0
-    if (is_present == is_present[0]).all():
+    if TASKS[results.task].has_several_labels or (is_present == is_present[0]).all():
         return column.against_rest(ranking_metric(results), weights.sum(axis=1))
     return _on_their_own_classes(column)
 
@@ -51,8 +51,7 @@ def _on_their_own_classes(column: Column) -> AgainstRest:
     by_class = Interval(
         *(np.array([getattr(one, end) for one in each]) for end in ("value", "lower", "upper"))
     )
-    is_comparable = (np.isfinite(by_class.value) | ~is_present).all(axis=0)
-    means = by_class.mean(is_present * is_comparable * 1.0, partial(np.sum, axis=0))
+    means = by_class.mean(is_present.astype(float), partial(np.sum, axis=0))
     metric = TASKS[results.task].metrics["balanced_accuracy"]
     rows = column.rows(metric.id)
     contrasts = [

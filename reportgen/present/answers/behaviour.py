@@ -1,7 +1,7 @@
 """For the words on what the model does."""
 
 from reportgen.present import numbers
-from reportgen.present.results_view import ResultsView
+from reportgen.present.results_view import Outcomes, ResultsView
 from reportgen.results.conclusions import Finding
 
 DEPLOYED_CASES = 10_000
@@ -21,6 +21,13 @@ class View:
         """How many cases it gives no answer to."""
         answered = self._report.row("answered_share").value
         return 0 if answered is None else round((1 - answered) * sum(self._report.dataset.class_weights), 6)
+
+    @property
+    def label_counts(self) -> Outcomes | None:
+        """Added up over several labels. None if some label's are undefined."""
+        each = [self._report.counts(class_name=name) for name in self._report.results.classes]
+        defined = [counts for counts in each if counts is not None]
+        return Outcomes(*map(sum, zip(*defined, strict=True))) if len(defined) == len(each) else None
 
     @property
     def times(self) -> str:

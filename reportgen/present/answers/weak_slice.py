@@ -8,6 +8,6 @@ class View(SliceView):
     @property
     def beside_chance(self) -> Side:
         """With many classes, what guessing gets for balanced accuracy depends on how many a slice has."""
-        if self.own.metric == "balanced_accuracy" and not self.report.task.has_positive_class:
+        if self.own.metric == "balanced_accuracy" and not self.report.task.has_cuts:
             return "above"
         return side(self.own, 0.5)
