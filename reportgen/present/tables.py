@@ -7,8 +7,6 @@ from functools import cached_property
 from string import ascii_lowercase
 from typing import NamedTuple, Self
 
-from jinja2 import Undefined
-
 from reportgen.present import numbers
 from reportgen.present.colours import tint
 from reportgen.present.grammar import capital
@@ -231,8 +229,8 @@ def _columns(titles: Iterable[Title]) -> Iterator[Column]:
             yield title
         elif isinstance(title, str):
             yield Column(title)
-        # In a template, a title whose `if` does not hold is undefined.
-        elif title is not None and not isinstance(title, Undefined):
+        # In a template, a title whose `if` does not hold is an empty iterable.
+        elif title is not None:
             yield from _columns(title)
 
 

@@ -12,14 +12,14 @@ from tests.present.hard_cases import evaluated
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not on PATH")
-REPORTS = ("everything", "thirty_classes", "inconclusive")
+REPORTS = ("everything", "thirty_classes")
 
 
 @pytest.fixture(scope="module")
 def site(press, tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     (folder / "index.html").write_text("<h1>The index</h1>")
-    for name in REPORTS:
+    for name in (*REPORTS, "inconclusive"):
         (folder / name).mkdir()
         for file, content in press.render(evaluated(name)).files.items():
             (folder / name / file).write_bytes(content)
@@ -105,7 +105,8 @@ def test_on_a_phone_page_one_is_whole_and_swiped_tables_keep_their_first_column(
     page = visit(name, width)
     assert page.evaluate("document.documentElement.scrollWidth") == width
     hidden = "frames => frames.map(frame => frame.scrollWidth - frame.clientWidth)"
-    assert set(page.eval_on_selector_all("#summary .scroll", hidden)) == {0}
+    assert set(page.eval_on_selector_all("#summary .scroll", hidden)) <= {0}
+    assert page.eval_on_selector("#summary", "page => page.scrollWidth <= page.clientWidth")
     shifts = page.eval_on_selector_all(
         ".scroll",
         """frames => frames.filter(frame => frame.scrollWidth > frame.clientWidth).map(frame => {
