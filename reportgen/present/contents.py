@@ -5,11 +5,6 @@ from reportgen.present.section_view import SectionView
 from reportgen.present.sections.views import VIEWS
 
 
-def views(report: ResultsView) -> dict[str, SectionView]:
-    """Each section's view, by the section's id."""
-    return {id: view(report) for id, view in VIEWS.items()}
-
-
 def possible_sections(report: ResultsView) -> list[str]:
     """Their ids. The checks lead, then the evidence on those that fail, then that on the concerns."""
     views = _views(report)
@@ -30,11 +25,6 @@ def evidence_section(report: ResultsView, finding_id: str) -> str | None:
 
 def _views(report: ResultsView) -> dict[str, SectionView]:
     views = {id: view(report) for id, view in VIEWS.items() if id not in report.omitted}
-    for id, view in views.items():
-        if not isinstance(view, SectionView):
-            view.applies = len(report.results.checks) > 6 if id == "checks" else bool(report.results.timeline)
-            view.findings, view.explains = ("got_worse", "scores_shifted") * (id == "trend"), lambda _: False
-            view.is_switched, view.report = False, report
     return {id: view for id, view in views.items() if _applies(view)}
 
 

@@ -7,8 +7,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from reportgen.results.rows import Row
-from reportgen.stats.metrics import BINARY, MULTICLASS, Metric
+from reportgen.stats.metrics import Metric
 from reportgen.stats.registry import Display
+from reportgen.stats.tasks import TASKS
 
 UNDEFINED = "undefined"
 MOST_DECIMALS = 9
@@ -19,11 +20,12 @@ MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
 )
+DECLARED = {id: metric for task in reversed(TASKS.values()) for id, metric in task.metrics.items()}
 
 
 def declared(metric: str) -> Metric:
-    """The declaration of a metric. Those in both registries share a label and a way of display."""
-    return BINARY.get(metric) or MULTICLASS[metric]
+    """The declaration of a metric. Those of several tasks share a label and a way of display."""
+    return DECLARED[metric]
 
 
 def is_difference(row: Row) -> bool:

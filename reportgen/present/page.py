@@ -78,7 +78,7 @@ class Page:
     def _section(self, wording: Wording, id: str) -> Section:
         """In a browser, a switched section is written for each model on each dataset."""
         own: SectionView = wording.context[id]
-        if not getattr(own, "is_switched", False):
+        if not own.is_switched:
             return _written(wording, id, own)
         views = {
             choice: view
@@ -112,7 +112,7 @@ def _written(wording: Wording, id: str, view: SectionView) -> Section:
         return ""
 
     about = {}
-    if getattr(view, "report", wording.report) is not wording.report:
+    if view.report is not wording.report:
         report = view.report
         about = {"report": report, "row": report.row, "say": wording.run("phrases.html", report=report)}
     words = wording.run(f"content/{id}.html", part=part, view=view, **about)

@@ -136,8 +136,13 @@ class ResultsView:
     def threshold(self, name: str | None) -> ThresholdInfo:
         return next(threshold for threshold in self.results.thresholds if threshold.name == name)
 
-    def cut(self, threshold: str | None, model: str | None = None) -> CutInfo | None:
-        return self._cuts.get((self.dataset.name, model or self.model.name, threshold))
+    def cut(
+        self, threshold: str | None, model: str | None = None, class_name: str | None = None
+    ) -> CutInfo | None:
+        """With several labels each has a cut of its own, and by default this is the first label's."""
+        if class_name is None and self.task.has_several_labels:
+            class_name = self.results.classes[0]
+        return self._cuts.get((self.dataset.name, model or self.model.name, threshold, class_name))
 
     def slice_parts(self, key: str) -> list[tuple[str, str]]:
         """Each column of a slice's key with its value. Either may hold an `=`."""
@@ -246,8 +251,8 @@ class ResultsView:
         return self.dataset.class_weights.index(max(self.dataset.class_weights))
 
     @cached_property
-    def _cuts(self) -> dict[tuple[str, str, str | None], CutInfo]:
-        return {(cut.dataset, cut.model, cut.threshold): cut for cut in self.results.cuts}
+    def _cuts(self) -> dict[tuple[str, str, str | None, str | None], CutInfo]:
+        return {(cut.dataset, cut.model, cut.threshold, cut.class_name): cut for cut in self.results.cuts}
 
     @cached_property
     def _slices(self) -> dict[str, SliceInfo]:

@@ -11,6 +11,7 @@ from reportgen.present import numbers
 from reportgen.present.colours import tint
 from reportgen.present.grammar import capital
 from reportgen.present.text import sentence_of, tidy
+from reportgen.results.conclusions import Severity
 from reportgen.results.rows import Row
 
 ZERO_WIDTH_SPACE = "\u200b"
@@ -22,6 +23,8 @@ WIDEST_TITLE, WIDEST_CELL = 10, 44
 NARROWEST_BARS = 17
 # A title is bold, and a short one is mostly wide letters.
 BOLD = 1.15
+# The style of a figure that a finding singles out.
+MARKS: dict[Severity, str] = {"concern": "fail strong", "note": "strong", "none": ""}
 BREAKS = re.compile(f"<[^>]*>|[ \n{ZERO_WIDTH_SPACE}]")
 
 

@@ -42,6 +42,21 @@ def multiclass(names, rows, **keys):
     return {"label": "y", "models": {"net": {"scores": scores}}} | keys, {"test": frame}
 
 
+def several_labels(count, rows, **keys):
+    """Label 3 is scored by noise, and the others better the higher their number."""
+    rng = np.random.default_rng(0)
+    names = [f"tag{number}" for number in range(count)]
+    has = rng.random((rows, count)) < np.linspace(0.3, 0.05, count)
+    skill = np.linspace(1.5, 3, count) * (np.arange(count) != 3)
+    frame = pd.DataFrame(has.astype(int), columns=names).assign(site=rng.choice(["north", "south"], rows))
+    for model, noise in (("old", 1.5), ("new", 1)):
+        scores = 1 / (1 + np.exp(2 - skill * has - noise * rng.normal(size=has.shape)))
+        frame = frame.join(pd.DataFrame(scores, columns=names).add_prefix(f"{model}_"))
+    models = {model: {"scores": model + "_{class}"} for model in ("old", "new")}
+    spec = {"multi_label": True, "classes": names, "label": "{class}", "models": models}
+    return spec | keys, {"test": frame}
+
+
 def review(rows=20_000):
     """Most features at once, with a planted weak region."""
     frames = {}
@@ -270,6 +285,10 @@ CASES = {
         slices=["shop"],
         thresholds=[0.2],
     ),
+    "six_labels": lambda: several_labels(
+        6, 800, slices=["site"], thresholds=[{"name": "few", "top": 80}, 0.5]
+    ),
+    "sixty_labels": lambda: several_labels(60, 500),
     "four_classes": lambda: multiclass(["cat", "dog", "fox", "owl"], 600, slices=["site"], top_k=2),
     "thirty_classes": lambda: multiclass([f"species number {number}" for number in range(30)], 1500),
     "hundred_classes": lambda: multiclass([f"c{number}" for number in range(100)], 2000),

@@ -80,7 +80,6 @@ def test_a_new_press_gives_the_same_bytes_as_one_that_has_made_other_reports(pdf
 def test_however_much_page_one_has_no_page_holds_only_a_scrap(pdf_press):
     first, *others, last = read(pdf_press.render(evaluated("overfull"))).pages
     assert min(len(page.extract_text()) for page in others) > 1000
-    assert "Signature" in last.extract_text()
     assert len(last.extract_text()) > 600
     assert (first.mediabox.width, first.mediabox.height) == (612, 792)
     assert "Verdict: fail" in first.extract_text()

@@ -6,6 +6,7 @@ from html import unescape
 from pathlib import Path
 
 import pytest
+from sklearn.metrics import roc_auc_score
 
 import reportgen
 from reportgen.present.summary import summary_markdown
@@ -177,7 +178,19 @@ def test_the_textbook_example_shows_every_figure_that_the_book_prints():
         ("cross_validated", "imbalance thresholds ranking comparison folds calibration decisions"),
         ("abstaining", "imbalance thresholds abstentions decisions"),
         ("unlabelled", "scores"),
+        ("six_labels", "imbalance labels comparison slices"),
     ],
 )
 def test_a_section_with_nothing_to_say_is_left_out(name, sections):
     assert set(sections_of(evaluated(name))) == set(sections.split())
+
+
+def test_of_many_labels_the_weakest_lead_a_short_table():
+    frame = CASES["sixty_labels"]()[1]["test"]
+    aucs = {name: roc_auc_score(frame[name], frame[f"new_{name}"]) for name in frame.filter(regex="^tag")}
+    table = text_of(sections_of(evaluated("sixty_labels"))["labels"].parts["per_label"])
+    shown = re.findall(r"(tag\d+) (\d+) (\d\.\d{3})", table)
+    weakest = sorted(aucs, key=aucs.get)[:10]
+    assert len(shown) == 20
+    assert weakest[0] == "tag3"
+    assert shown[:10] == [(name, str(frame[name].sum()), f"{aucs[name]:.3f}") for name in weakest]

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from reportgen.present.charts import cut_plots, estimate_plots, period_plots, probability_plots, ranking_plots
 from reportgen.present.charts.focus import Focus
 from reportgen.present.charts.plot import Plot
-from reportgen.present.sections.period_tables import TrendView
 from reportgen.present.sections.slices import SlicesView
+from reportgen.present.sections.trend import TrendView
 
 PLOTS: dict[str, Callable[[Focus], Plot | None]] = {
     "models": estimate_plots.models,
@@ -20,6 +20,7 @@ PLOTS: dict[str, Callable[[Focus], Plot | None]] = {
     "cuts": cut_plots.cuts,
     "gains": ranking_plots.gains,
     "classes": estimate_plots.classes,
+    "labels": estimate_plots.labels,
     "differences": estimate_plots.differences,
     "folds": estimate_plots.folds,
     "calibration": probability_plots.calibration,
@@ -35,7 +36,7 @@ PLOTS: dict[str, Callable[[Focus], Plot | None]] = {
 # With two classes, these hold all models, and so are drawn once for each dataset.
 OF_ALL_MODELS = ("roc", "precision-recall", "gains")
 # These draw means over folds. Any other figure of a cross-validated dataset pools its folds.
-OF_FOLD_MEANS = ("models", "differences", "classes", "folds", "validation")
+OF_FOLD_MEANS = ("models", "differences", "classes", "labels", "folds", "validation")
 # These come once for each metric, and `groups` for each column too.
 BY_METRIC = ("groups", "periods")
 # A report shows these whenever it has them.
@@ -64,6 +65,8 @@ def choices(focus: Focus) -> Iterator[Choice]:
         elif figure == "periods":
             metrics = [*trend.charted, *focus.shown("trend"), "psi"] if trend.periods else []
             yield from (Choice(figure, metric) for metric in dict.fromkeys(metrics))
+            if trend.periods and (fallen := trend.fallen_slice):
+                yield Choice(figure, fallen.metric, trend.column_of(fallen), fallen.class_name)
         else:
             yield Choice(figure)
 

@@ -10,6 +10,7 @@ from reportgen.present.charts.placement import WIDEST_NAME, text_width
 from reportgen.present.charts.plot import Columns, KeyEntry, MarginNote, Plot, Trace, guide
 from reportgen.present.charts.sketch import Frame
 from reportgen.present.colours import GREY, INK, RED, tint
+from reportgen.present.sections.labels import LabelsView
 from reportgen.present.sections.slices import SlicesView
 from reportgen.present.sections.validation import ValidationView
 from reportgen.present.selection import at_most
@@ -64,7 +65,7 @@ def differences(focus: Focus) -> Plot | None:
 
 
 def classes(focus: Focus) -> Plot | None:
-    if focus.is_binary:
+    if not focus.results.confusions:
         return None
     names, weights = focus.results.classes, focus.dataset.class_weights
     entries = {
@@ -78,6 +79,17 @@ def classes(focus: Focus) -> Plot | None:
     if len(names) > MOST_NAMED // 2:
         shown = _worst_first(shown)
     return _forest(shown, "Sensitivity", _mark("mean", focus.row("balanced_accuracy")), len(names))
+
+
+def labels(focus: Focus) -> Plot | None:
+    view = LabelsView(focus)
+    if not view.applies:
+        return None
+    entries = [
+        Entry(name, name, focus.row(view.separation, class_name=name), focus.colour) for name in view.shown
+    ]
+    chance = guide("upright", focus.guessing_name, {"value": [0.5]}, None, dash="solid")
+    return _forest(entries, numbers.declared(view.separation).label, chance, len(view.sizes))
 
 
 def slices(focus: Focus) -> Plot | None:

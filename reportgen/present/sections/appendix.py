@@ -103,7 +103,7 @@ class AppendixView:
     @cached_property
     def caret_titles(self) -> dict[str, str]:
         report = self._report
-        if not report.has_labels:
+        if not report.has_labels or report.task.has_several_labels:
             return {}
         absent = set() if report.model.has_scores else {"roc_auc", "roc_auc_delong"}
         if not report.is_binary:
@@ -129,7 +129,7 @@ class AppendixView:
             for metric, title in self.caret_titles.items()
         ]
         middle = math.ceil(len(lines) / 2)
-        return [lines] if len(self.caret_datasets) > 2 else [lines[:middle], lines[middle:]]
+        return [lines] if len(self.caret_datasets) > 2 or not lines else [lines[:middle], lines[middle:]]
 
     def _caret_row(self, metric: str, dataset: str) -> Row:
         """caret sees only labelled rows, while our share flagged also counts those that await a label."""

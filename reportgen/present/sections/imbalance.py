@@ -54,7 +54,7 @@ class ImbalanceView(SectionView):
 
     @property
     def is_even(self) -> bool:
-        return bool(self.finding and self.finding.details["even_classes"])
+        return bool(self.finding and self.finding.details.get("even_classes"))
 
     @property
     def abstains(self) -> bool:
@@ -68,7 +68,7 @@ class ImbalanceView(SectionView):
     @property
     def could_mislead(self) -> bool:
         """Whether the lesson is given in full, and not in a paragraph."""
-        if self.is_even or self.abstains:
+        if self.is_even or self.abstains or self.report.task.has_several_labels:
             return False
         is_lopsided = max(self.shares.values()) >= LOPSIDED * min(self.shares.values())
         return self.accuracy_side != "above" or (is_lopsided and not self.report.is_monitoring)

@@ -9,10 +9,11 @@ from markupsafe import Markup
 from reportgen.present import numbers
 from reportgen.present.section_view import SectionView
 from reportgen.present.selection import at_most
-from reportgen.present.tables import Cell, Entry, Line, estimate_cell, interval_cell, line
+from reportgen.present.tables import MARKS, Cell, Entry, Line, estimate_cell, interval_cell, line
 from reportgen.present.text import name_html, verbatim_html
 from reportgen.results.checks import CheckResult
 from reportgen.results.conclusions import Finding, Severity
+from reportgen.results.context import DatasetInfo
 from reportgen.results.groups import BLANK, SMALL, SliceInfo
 from reportgen.results.rows import Row
 
@@ -27,7 +28,6 @@ SPREADS = ("slice_gaps", "slice_ratios")
 # Each is one minus the other, so a table needs only one.
 COMPLEMENTS = {"fnr": "sensitivity", "fpr": "specificity", "detection_prevalence": "cleared_share"}
 COMPLEMENTS |= {second: first for first, second in COMPLEMENTS.items()}
-MARKS: dict[Severity, str] = {"concern": "fail strong", "note": "strong", "none": ""}
 # Words for a slice: its name in a sentence, or the note on what it pools.
 Naming = Callable[[str], str]
 Noting = Callable[[SliceInfo], str]
@@ -107,8 +107,8 @@ class SlicesView(SectionView):
         return next(filter(None, found), "none")
 
     def main_lines(self, whole: str, reference: str, pool: Noting) -> Iterator[Line]:
-        yield line(whole, self._figures(None, self.report.dataset.class_rows), style="strong")
-        yield from self._each_slice(lambda info: self._figures(info.key, info.class_rows), reference, pool)
+        yield line(whole, self._figures(None, self.report.dataset), style="strong")
+        yield from self._each_slice(lambda info: self._figures(info.key, info), reference, pool)
 
     @cached_property
     def shown(self) -> dict[str, list[SliceInfo]]:
@@ -175,6 +175,8 @@ class SlicesView(SectionView):
 
     @property
     def one_class(self) -> list[SliceInfo]:
+        if self.report.task.has_several_labels:
+            return []
         return [info for info in self.infos.values() if sum(map(bool, info.class_rows)) == 1]
 
     @cached_property
@@ -268,14 +270,12 @@ class SlicesView(SectionView):
                 name = Cell(slice_name(info), reference if info.is_reference else "", pool(info))
                 yield line(name, cells(info), style="inner", key=info.key)
 
-    def _figures(self, key: str | None, class_rows: Sequence[int]) -> Iterator[Entry]:
+    def _figures(self, key: str | None, info: SliceInfo | DatasetInfo) -> Iterator[Entry]:
         """The cells of a slice in the main table, or with no key those of all rows."""
         report = self.report
-        yield numbers.count(
-            sum(class_rows) if report.has_labels else report.row("rows", slice=key).value or 0
-        )
+        yield numbers.count(info.rows if report.has_labels else report.row("rows", slice=key).value or 0)
         if report.has_labels and report.is_binary:
-            yield Cell(numbers.count(class_rows[1]), numbers.figure(report.row("prevalence", slice=key)))
+            yield Cell(numbers.count(info.class_rows[1]), numbers.figure(report.row("prevalence", slice=key)))
         yield (interval_cell(row, MARKS[self.severity(row)]) for row in report.rows(self.judged, slice=key))
         yield map(estimate_cell, report.rows(self.described, slice=key))
         if report.has_labels:

@@ -23,7 +23,7 @@ class ThresholdsView(SectionView):
 
     @property
     def applies(self) -> bool:
-        return "tp" in self.report.measured and self.report.has_labels
+        return self.report.is_binary and self.report.has_labels
 
     @property
     def is_switched(self) -> bool:

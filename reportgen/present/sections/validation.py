@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from reportgen.present import numbers
 from reportgen.present.section_view import SectionView
-from reportgen.present.sections.slices import MARKS, SlicesView, slice_name
+from reportgen.present.sections.slices import SlicesView, slice_name
 from reportgen.present.selection import at_most
-from reportgen.present.tables import Cell, Entry, Line, interval_cell, line
+from reportgen.present.tables import MARKS, Cell, Entry, Line, interval_cell, line
 from reportgen.present.text import name_html
 from reportgen.results.conclusions import Finding, Severity
 from reportgen.results.groups import SliceInfo
@@ -42,7 +42,7 @@ class ValidationView(SectionView):
 
     @property
     def applies(self) -> bool:
-        return len(self.places) > 1
+        return self.report.is_binary and len(self.places) > 1
 
     @cached_property
     def datasets(self) -> list[str]:
