@@ -68,8 +68,10 @@ def calibrated_slices(*prevalences, rows):
 def monthly(*months, checks=(), **how):
     def world(random):
         frame, spec = draw(random, months, **how)
-        frame["at"] = (np.datetime64("2025-01") + frame.g.to_numpy()).astype("datetime64[s]")
-        return frame, spec | {"time": {"column": "at", "by": "month"}, "checks": list(checks)}
+        start = np.datetime64("2015-01")
+        frame["at"] = (start + frame.g.to_numpy()).astype("datetime64[s]")
+        time = {"time": {"column": "at", "by": "month"}, "as_of": f"{start + len(months)}-01"}
+        return frame, spec | time | {"checks": list(checks)}
 
     return world
 

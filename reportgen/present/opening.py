@@ -11,6 +11,7 @@ from reportgen.results.groups import BLANK, SMALL
 from reportgen.results.rows import Row
 
 MOST_CLASSES = 4
+FLATTERING = 0.1
 
 
 class Bar(NamedTuple):
@@ -66,8 +67,9 @@ class OpeningView:
 
     @property
     def is_imbalanced(self) -> bool:
-        skill = self._results.finding("beats_chance")
-        return skill is not None and not skill.details["even_classes"]
+        """Whether the classes' shares give the charlatan much accuracy for free."""
+        free, chance = (self._report.charlatan(id).value or 0 for id in ("accuracy", "balanced_accuracy"))
+        return free - chance >= FLATTERING
 
     @cached_property
     def class_lines(self) -> list[ClassLine]:
