@@ -15,6 +15,9 @@ def to_numpy(values: pa.Array, null: float = 0) -> NDArray[Any]:
     """Numbers or booleans, with `null` for nulls. Numbers without nulls are a read-only view."""
     if pa.types.is_boolean(values.type):
         return to_numpy(values.cast(pa.uint8()), null).astype(bool)
+    if values.null_count and values.type == pa.float16():
+        # Older releases of Arrow cannot fill this type.
+        return to_numpy(values.cast(pa.float32()), null).astype(np.float16)
     if values.null_count:
         values = values.fill_null(from_numpy(np.array([null], np.from_dlpack(values[:0]).dtype))[0])
     return np.from_dlpack(values)

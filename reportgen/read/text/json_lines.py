@@ -129,6 +129,9 @@ class JsonLinesPartition:
             )
         except pa.ArrowInvalid:
             return None
+        # Older releases of Arrow take a line that says null for a row.
+        if all(column.null_count for column in table.columns) and b"\nnull" in b"\n" + text:
+            return None
         columns = self.selection.pick(len(table), lambda place: table[self.keys[place]])
         for name, (place, *_) in self.selection.places.items():
             keys = (self.keys[place], *self.selection.steps[name])
