@@ -69,6 +69,22 @@ def test_among_many_classes_the_widest_lead_over_the_right_one_comes_first():
     assert list(reportgen.mistakes(spec, {"test": data}).y) == ["c", "a"]
 
 
+def test_with_several_labels_a_case_goes_by_its_worst():
+    data = pd.DataFrame(
+        {"a": [1, 0, 0, 1], "b": [0, 1, 0, 1], "p_a": [0.4, 0.1, 0.6, 0.8], "p_b": [0.1, 0.9, 0.95, 0.2]}
+    )
+    spec = {"multi_label": True, "label": "{class}", "models": {"m": {"scores": "p_{class}"}}}
+
+    assert list(reportgen.mistakes(spec, {"test": data}).index) == [2, 3, 0]
+
+
+def test_logged_decisions_are_judged_as_they_were_made():
+    spec = SPEC | {"thresholds": [{"name": "live", "flagged": "did"}]}
+    data = pd.DataFrame({"y": [1, 0, 1], "p": [0.9, 0.8, 0.2], "did": [0, 0, 0]})
+
+    assert list(reportgen.mistakes(spec, {"test": data}).index) == [2, 0]
+
+
 def test_a_model_without_mistakes_gives_the_columns_and_no_rows():
     found = reportgen.mistakes(SPEC, {"test": ROWS.assign(p=ROWS.y)})
 

@@ -14,8 +14,20 @@ import pyarrow.compute as pc
 
 from reportgen import clock
 from reportgen.columns.chunk import UNDATED
+from reportgen.columns.dates.clocks import (
+    CLOCK,
+    FIRST_DAY,
+    LAST_DAY,
+    MIDNIGHT,
+    SECONDS_A_DAY,
+    ZONED,
+    local_seconds,
+    matching,
+    seconds_from_utc_midnight,
+    split_at_clock,
+    without_joiner,
+)
 from reportgen.columns.dates.text import ORDERS, TOO_COARSE, UNREADABLE, Span, is_unread, read_date
-from reportgen.problems import InputError, Problem
 from reportgen.read.arrow import from_numpy, from_texts, is_null, is_text, to_numpy
 from reportgen.read.cells import MISSING_MARKERS
 from reportgen.read.values.categories import distinct_texts
@@ -27,24 +39,14 @@ from reportgen.spec.date_formats import (
     period_of_pattern,
     read_counting,
 )
-from reportgen.spec.names import quoted
 from reportgen.spec.period_names import EPOCH
 from reportgen.stats.arrays import BoolArray, FloatArray, IntArray
 
-_DAY = UNITS_PER_DAY["seconds"]
-_FIRST_DAY, _LAST_DAY = (date.min - EPOCH).days, (date.max - EPOCH).days
 _ARROW_UNITS = {"s": "seconds", "ms": "milliseconds", "us": "microseconds", "ns": "nanoseconds"}
 # Days since 1970 are not among these, since they could as well be Excel's or SAS's.
 _UNSTATED_FORMATS = ("excel", *_ARROW_UNITS.values())
 # Without a `format`, numbers must fall from 1990 to 2099, and the typical one not in the future.
 _LIKELY_DAYS = (7_305, 47_482)
-_CLOCK = (
-    r"(?i)^[ t_]?(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)(?::\d\d(?:[.,]\d+)?)?"
-    r"(?:(?: |\xe2\x80\xaf)?(?P<half>[ap])\.?m\.?)? ?(?:z|utc|gmt)?"
-    r"(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?: [a-z]{3,5}| ?[\[(].*[\])])?)?$"
-)
-_ZONED = r"(?i)z$|utc|gmt|[+-]\d"
-_MIDNIGHT = r"(?i)^[ t_]?(0?0:00(:00([.,]0+)?)?([^:.,\d]|$)|12:00(:00([.,]0+)?)?[^:\d]{0,3}a\.?m)"
 _FAILURES_BORNE = 100
 
 
@@ -102,8 +104,8 @@ class DayReader:
 
     def _in_calendar(self, utc_seconds: IntArray) -> IntArray:
         if self.zone in (None, "UTC"):
-            return utc_seconds // _DAY
-        return _local_seconds(utc_seconds, str(self.zone)) // _DAY
+            return utc_seconds // SECONDS_A_DAY
+        return local_seconds(utc_seconds, str(self.zone)) // SECONDS_A_DAY
 
     def _day_of(self, span: Span | None) -> int:
         if span is None:
@@ -114,15 +116,15 @@ class DayReader:
         missing = is_null(values)
         if values.type == pa.date32():
             return _checked(to_numpy(values.view(pa.int32())), True, missing)
-        per_second = UNITS_PER_DAY[_ARROW_UNITS[getattr(values.type, "unit", "ms")]] // _DAY
+        per_second = UNITS_PER_DAY[_ARROW_UNITS[getattr(values.type, "unit", "ms")]] // SECONDS_A_DAY
         seconds = to_numpy(values.view(pa.int64())) // per_second
         if not (own_zone := getattr(values.type, "tz", None)):
-            return _checked(seconds // _DAY, True, missing)
+            return _checked(seconds // SECONDS_A_DAY, True, missing)
         if self.zone is None:
-            return _checked(_local_seconds(seconds, own_zone) // _DAY, True, missing)
+            return _checked(local_seconds(seconds, own_zone) // SECONDS_A_DAY, True, missing)
         present = seconds[~missing]
         self._note_zoned(
-            all(not (_local_seconds(own, own_zone) % _DAY).any() for own in (present[:100], present))
+            all(not (local_seconds(own, own_zone) % SECONDS_A_DAY).any() for own in (present[:100], present))
         )
         return _checked(self._in_calendar(seconds), True, missing)
 
@@ -154,10 +156,10 @@ class DayReader:
     def _from_counts(self, numbers: FloatArray, counting: Counting, missing: BoolArray) -> IntArray:
         counts = np.clip(np.where(missing, 0, numbers), -1e8 * counting.per_day, 1e8 * counting.per_day)
         # A float cannot hold every count of nanoseconds, so a midnight may be a hair short.
-        seconds = np.floor(counts * (_DAY / counting.per_day) + 1e-5).astype(np.int64)
+        seconds = np.floor(counts * (SECONDS_A_DAY / counting.per_day) + 1e-5).astype(np.int64)
         if not counting.is_utc:
-            return seconds // _DAY + (counting.start - EPOCH).days
-        self._note_zoned(not (seconds[~missing] % _DAY).any())
+            return seconds // SECONDS_A_DAY + (counting.start - EPOCH).days
+        self._note_zoned(not (seconds[~missing] % SECONDS_A_DAY).any())
         return self._in_calendar(seconds)
 
     def _from_texts(self, texts: pa.Array) -> IntArray:
@@ -165,7 +167,7 @@ class DayReader:
         if self._pattern:
             return self._from_pattern(texts, self._pattern)
         # Arrow reads ISO 8601 quickly. It forgets the offsets, so it is no use for what may be midnights.
-        has_times = self.zone and not _matching(_split_at_clock(texts.slice(0, 100))[1], _MIDNIGHT).all()
+        has_times = self.zone and not matching(split_at_clock(texts.slice(0, 100))[1], MIDNIGHT).all()
         for kind in (pa.date32(), pa.timestamp("ns"), *([pa.timestamp("ns", "UTC")] if has_times else [])):
             with contextlib.suppress(pa.ArrowInvalid):
                 # It is slow to fail on a whole column.
@@ -175,7 +177,7 @@ class DayReader:
                     self._note_zoned(False)
                 return self._from_typed(typed)
         days = np.empty((len(ORDERS), len(texts)), np.int32)
-        is_number = _matching(texts, r"^-?\d+([.,]\d+)?([eE]\+?\d+)?$")
+        is_number = matching(texts, r"^-?\d+([.,]\d+)?([eE]\+?\d+)?$")
         if is_number.any():
             numbers = pc.replace_substring(_only(texts, is_number), ",", ".").cast(pa.float64())
             days[:, is_number] = self._from_numbers(to_numpy(numbers))
@@ -185,26 +187,28 @@ class DayReader:
 
     def _from_date_and_clock(self, texts: pa.Array, read: Callable[[str], dict[str, Span]]) -> IntArray:
         """(orders, rows). A million times fall on few dates, so each date is read once."""
-        dates, clocks = _split_at_clock(texts)
+        dates, clocks = split_at_clock(texts)
         encoded = dates.dictionary_encode()
-        readings = (read(_trimmed(raw.decode(errors="replace"))) for raw in encoded.dictionary.to_pylist())
+        readings = (
+            read(without_joiner(raw.decode(errors="replace"))) for raw in encoded.dictionary.to_pylist()
+        )
         table = [[self._day_of(found.get(order)) for order in ORDERS] for found in readings]
         days = np.array(table, np.int64).T[:, to_numpy(encoded.indices)]
         fits = to_numpy(pc.binary_length(clocks)) == 0
         if not fits.all():
-            fits = fits | _matching(clocks, _CLOCK)
-            if (is_zoned := fits & _matching(clocks, _ZONED)).any():
+            fits = fits | matching(clocks, CLOCK)
+            if (is_zoned := fits & matching(clocks, ZONED)).any():
                 days[:, is_zoned] = self._moved_to_calendar(days[:, is_zoned], _only(clocks, is_zoned))
         return np.where(days == TOO_COARSE, TOO_COARSE, _checked(days, fits, False))
 
     def _moved_to_calendar(self, days: IntArray, clocks: pa.Array) -> IntArray:
         """`days` are as written, (orders, rows), and each of the clocks has a zone."""
-        self._note_zoned(_matching(clocks, _MIDNIGHT).all())
-        if self.zone is None or (self.zone == "UTC" and not _matching(clocks, r"[+-][0:]*[1-9]").any()):
+        self._note_zoned(matching(clocks, MIDNIGHT).all())
+        if self.zone is None or (self.zone == "UTC" and not matching(clocks, r"[+-][0:]*[1-9]").any()):
             return days
-        seconds = _utc_seconds(clocks)
+        seconds = seconds_from_utc_midnight(clocks)
         return np.array(
-            [np.where(is_unread(own), own, self._in_calendar(own * _DAY + seconds)) for own in days]
+            [np.where(is_unread(own), own, self._in_calendar(own * SECONDS_A_DAY + seconds)) for own in days]
         )
 
     def _from_pattern(self, texts: pa.Array, pattern: str) -> IntArray:
@@ -212,7 +216,7 @@ class DayReader:
         of_date, *of_clock = re.split("%[HI]:", pattern, maxsplit=1)
         # The short cut serves wherever the date comes before a time of day with colons.
         if not re.search("%[HIc]", of_date) and not re.search("%[YyG]", "".join(of_clock)):
-            days = self._from_date_and_clock(texts, partial(self._read_as, _trimmed(of_date)))[0]
+            days = self._from_date_and_clock(texts, partial(self._read_as, without_joiner(of_date)))[0]
         unread = days == UNREADABLE
         if unread.any():
             encoded = _only(texts, unread).dictionary_encode()
@@ -246,29 +250,12 @@ class DayReader:
         return (moment.astimezone(ZoneInfo(self.zone)) if moment.tzinfo and self.zone else moment).date()
 
 
-def _local_seconds(utc_seconds: IntArray, zone: str) -> IntArray:
-    """What clocks in the zone showed, as seconds since they showed the start of 1970."""
-    if zone == "UTC":
-        return utc_seconds
-    # A time beyond the calendar's years stays beyond them, and Arrow is spared it.
-    moments = from_numpy(np.clip(utc_seconds, (_FIRST_DAY - 2) * _DAY, (_LAST_DAY + 2) * _DAY))
-    try:
-        return to_numpy(pc.local_timestamp(moments.view(pa.timestamp("s", zone))).view(pa.int64()))
-    except pa.ArrowInvalid:
-        mend = "Install the system's package tzdata, or save the times in another zone."
-        raise InputError(Problem(f"this machine does not know the time zone {quoted(zone)}", mend)) from None
-
-
-def _matching(texts: pa.Array, pattern: str) -> BoolArray:
-    return to_numpy(pc.match_substring_regex(texts, pattern))
-
-
 def _only(values: pa.Array, rows: BoolArray) -> pa.Array:
     return values if rows.all() else values.take(from_numpy(np.flatnonzero(rows)))
 
 
 def _checked(days: FloatArray | IntArray, fits: BoolArray | bool, missing: BoolArray | bool) -> IntArray:
-    days = np.where(fits & (days >= _FIRST_DAY) & (days <= _LAST_DAY), days, UNREADABLE)
+    days = np.where(fits & (days >= FIRST_DAY) & (days <= LAST_DAY), days, UNREADABLE)
     return np.where(missing, UNDATED, days).astype(np.int32)
 
 
@@ -286,36 +273,3 @@ def _from_digits(numbers: FloatArray, digits: int) -> tuple[IntArray, BoolArray]
     months = np.where(fits, (year - 1970) * 12 + month - 1, 0).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + np.where(fits, day - 1, 0)
     return days.astype(np.int64), fits & (days.astype("datetime64[M]") == months)
-
-
-def _trimmed(text: str) -> str:
-    """A date, or its pattern, without what parts it from the clock. The T of `Tue` or `OCT` stays."""
-    return re.sub(r"(?<![A-Z]{2})T$", "", text.strip(" ,_")).rstrip()
-
-
-def _split_at_clock(texts: pa.Array) -> tuple[pa.Array, pa.Array]:
-    """The bytes before the hour, which is taken to be the two before the first colon, and the rest."""
-    _, offsets, content = texts.buffers()
-    edges = np.frombuffer(offsets, np.int64, len(texts) + 1, texts.offset * 8)
-    colons = to_numpy(pc.find_substring(texts, ":"))
-    halves = np.repeat(edges, 2)[:-1]
-    halves[1::2] = np.where(colons < 0, edges[1:], edges[:-1] + np.maximum(colons - 2, 0))
-    both = pa.Array.from_buffers(pa.large_binary(), 2 * len(texts), [None, pa.py_buffer(halves), content])
-    dates = np.arange(0, len(both), 2)
-    return both.take(from_numpy(dates)), both.take(from_numpy(dates + 1))
-
-
-def _utc_seconds(clocks: pa.Array) -> IntArray:
-    """For each time with a zone, how long it is after its own date's midnight in UTC, to the minute."""
-    encoded = clocks.dictionary_encode()
-    parts = pc.extract_regex(encoded.dictionary, _CLOCK)
-
-    def number(name: str) -> IntArray:
-        return to_numpy(pc.ascii_lpad(parts.field(name).cast(pa.string()), 1, "0").cast(pa.int64()))
-
-    def holds(name: str, pattern: str) -> BoolArray:
-        return to_numpy(pc.match_substring_regex(parts.field(name), pattern))
-
-    hour = np.where(holds("half", "."), number("hour") % 12 + 12 * holds("half", "[pP]"), number("hour"))
-    offset = np.where(holds("sign", "-"), -1, 1) * (60 * number("hours") + number("minutes"))
-    return (60 * (60 * hour + number("minute") - offset))[to_numpy(encoded.indices)]

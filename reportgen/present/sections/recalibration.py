@@ -1,9 +1,8 @@
-"""Each recalibrated model's two numbers, and its probabilities beside those that it was made from."""
+"""Each recalibrated model's two numbers, and what they do to the Brier score."""
 
 from typing import NamedTuple
 
 from reportgen.present.section_view import SectionView
-from reportgen.present.tables import Line, line
 from reportgen.results.recalibration import Recalibration
 from reportgen.results.rows import Row
 
@@ -18,7 +17,6 @@ class Mend(NamedTuple):
     # The Brier scores of the source and of the new model. A source that is no probability has none.
     before: Row | None
     after: Row
-    lines: list[Line]
     # Whether the figures are of rows that fitted it, or of a copy of them.
     is_optimistic: bool
 
@@ -34,11 +32,6 @@ class RecalibrationView(SectionView):
 
     def _mend(self, fit: Recalibration) -> Mend:
         report = self.report
-        models = [fit.source, fit.model] if fit.is_on_logit else [fit.model]
-        lines = [
-            line(report.metrics[id].label, [report.row(id, model=model) for model in models])
-            for id in (report.of_kind("probability") if report.has_labels else ())
-        ]
         originals = {data.name: data.copy_of or data.name for data in self.results.datasets}
         return Mend(
             fit,
@@ -46,6 +39,5 @@ class RecalibrationView(SectionView):
             slope=f"{fit.slope:.{DIGITS}g}",
             before=report.row("brier", model=fit.source) if fit.is_on_logit else None,
             after=report.row("brier", model=fit.model),
-            lines=lines,
             is_optimistic=originals[fit.fitted_on] == originals[report.dataset.name],
         )
