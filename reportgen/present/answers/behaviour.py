@@ -11,7 +11,8 @@ class View:
     def __init__(self, report: ResultsView, finding: Finding) -> None:
         self._report = report
         self.cut = report.cut(report.headline.threshold)
-        self.counts = report.counts()
+        self.counts = counts = self._over_labels() if report.task.has_several_labels else report.counts()
+        self.positives, self.negatives = (counts.tp + counts.fn, counts.fp + counts.tn) if counts else (0, 0)
         labels = report.results.finding("selective_labels")
         self.has_biased_labels = labels is not None and labels.reason == "biased"
         self.is_per_repeat = report.folds is not None and report.folds.repeats > 1
@@ -22,9 +23,8 @@ class View:
         answered = self._report.row("answered_share").value
         return 0 if answered is None else round((1 - answered) * sum(self._report.dataset.class_weights), 6)
 
-    @property
-    def label_counts(self) -> Outcomes | None:
-        """Added up over several labels. None if some label's are undefined."""
+    def _over_labels(self) -> Outcomes | None:
+        """The counts of several labels added up, or None if some label's are undefined."""
         each = [self._report.counts(class_name=name) for name in self._report.results.classes]
         defined = [counts for counts in each if counts is not None]
         return Outcomes(*map(sum, zip(*defined, strict=True))) if len(defined) == len(each) else None
