@@ -60,8 +60,9 @@ def _parse(text: TextFile, request: Request) -> Any:
         return parse_json(written)
     except (ValueError, RecursionError) as error:
         reason = getattr(error, "msg", error)
-        is_lines = request.rows and reason == "Extra data"
-        mend = "With an object on each line, leave out `rows`." if is_lines else LINES_MEND
+        mend = "JSON allows no comments, and no comma after a last item. Or was the file cut short?"
+        if reason == "Extra data":
+            mend = "With an object on each line, leave out `rows`." if request.rows else LINES_MEND
         raise InputError(
             Problem(f"this is not JSON ({reason})", mend, text.name, getattr(error, "lineno", None))
         ) from None
