@@ -39,7 +39,7 @@ def doubted(
 
 
 def _overruled(result: CheckResult, verdict: Verdict, reason: Reason, **evidence: Row) -> CheckResult:
-    unknown = {"rows_to_settle": None, "since": None, "details": {}}
+    unknown: dict[str, object] = {"rows_to_settle": None, "since": None, "details": {}}
     return result.model_copy(update={"verdict": verdict, "reason": reason, "evidence": evidence, **unknown})
 
 

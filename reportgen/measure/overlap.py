@@ -90,8 +90,10 @@ def _candidates(
         if rows.everyone.clusters and source.everyone.clusters and not is_copy:
             ways["clusters"] = _cluster
         for by, row_hash in ways.items():
-            uses = {"trained": trained, "thresholds": thresholds, "models": models}
-            yield Overlap(dataset=rows.name, source=name, by=by, rows=0, **uses), row_hash
+            overlap = Overlap(
+                dataset=rows.name, source=name, by=by, trained=trained, thresholds=thresholds, models=models
+            )
+            yield overlap, row_hash
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ class Overlap(Record):
     source: str
     # What the two have in common: rows with the same label and scores, or clusters.
     by: Literal["rows", "clusters"]
-    rows: int
+    rows: int = 0
     # What the source was used for: to train, to choose these thresholds' cuts, or to fit these models.
     trained: bool = False
     thresholds: list[str] = []

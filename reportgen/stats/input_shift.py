@@ -56,7 +56,7 @@ def shares_of_values(values: Sequence[str], weights: FloatArray, usual: dict[str
     )
     unnamed = np.minimum(np.array(list(usual.values())) * weights.sum(), weights[:-1].min(initial=np.inf))
     unnamed *= ~shares.any(axis=1)
-    shares[:, -1] = np.nan_to_num(ratio(unnamed, max(unnamed.sum(), weights[-1])))
+    shares[:, -1] = np.nan_to_num(ratio(unnamed, np.maximum(unnamed.sum(), weights[-1])))
     return np.vstack([shares, 1 - shares.sum(axis=0)])
 
 

@@ -33,7 +33,7 @@ class Frequencies:
             kinds, counts = np.unique(keys, return_counts=True)
             return cls(kinds, counts.astype(float))
         kinds, places = np.unique(keys, return_inverse=True)
-        return cls(kinds, np.bincount(places, rows, len(kinds)))
+        return cls(kinds, np.bincount(places, rows, len(kinds)).astype(float))
 
     def __add__(self, other: Self) -> Self:
         return self.of(np.append(self.keys, other.keys), np.append(self.rows, other.rows))

@@ -18,8 +18,10 @@ def round_quantiles(values: FloatArray, shares: FloatArray, slack: float) -> Flo
     edges = np.unique([_shortest(*near) for near in ascending.take(places, mode="clip").tolist()])
     # A value that very many share would otherwise have no edge below it.
     is_top = edges >= ascending[-1]
-    below_top = ascending[: np.searchsorted(ascending, ascending[-1])][-1:] if is_top.any() else []
-    return np.union1d(edges[~is_top], below_top) + 0.0
+    if is_top.any():
+        edges = np.union1d(edges[~is_top], ascending[ascending < ascending[-1]][-1:])
+    # Adding zero makes -0 into 0.
+    return edges + 0.0
 
 
 def _shortest(low: float, middle: float, high: float) -> float:

@@ -66,10 +66,10 @@ class Yardstick:
 
 
 class Column(NamedTuple):
-    """Each row's bin. Of ordered bins, the last is for blanks."""
+    """Each row's bin, and how many there are. Of ordered bins, the last is for blanks."""
 
     bins: IntArray
-    count: int
+    size: int
     is_ordered: bool
 
 
@@ -172,8 +172,8 @@ class _Rows:
                 self.columns[place],
                 self.meet({p: c for p, c in conditions.items() if p != place}),
             )
-            tally = self._tally(column.bins, column.count, self.weight * is_met)
-            options, details = _ranges(column.count) if column.is_ordered else self._worst_values(tally)
+            tally = self._tally(column.bins, column.size, self.weight * is_met)
+            options, details = _ranges(column.size) if column.is_ordered else self._worst_values(tally)
             scores = self._scores(np.tensordot(options, tally, 1)) - PRICE_OF_DETAIL * details
             conditions[place] = options[scores.argmax()] > 0
         return conditions
@@ -182,7 +182,7 @@ class _Rows:
         """For each column and pair of columns, the tally of each segment, with an axis for each column."""
         coarse, worst = {}, {}
         for place, column in enumerate(self.columns):
-            tally = self._tally(column.bins, column.count, self.weight)
+            tally = self._tally(column.bins, column.size, self.weight)
             coarse[place] = each = self._coarsened(column, tally)
             within = np.tensordot(each.conditions[:, each.of_bins], tally, 1)
             worst[place] = self._scores(within).max()
@@ -193,18 +193,18 @@ class _Rows:
         starts = {place: bins[place] * (size * 2 * LEVELS) for place in paired}
         ends = {place: bins[place] * (2 * LEVELS) + self.cells for place in paired}
         for first, second in combinations(paired, 2):
-            tally = np.bincount(starts[first] + ends[second], self.weight, size * size * 2 * LEVELS)
-            within = np.tensordot(
-                coarse[first].conditions, coarse[second].conditions @ tally.reshape(size, size, -1), 1
+            pair = np.bincount(starts[first] + ends[second], self.weight, size * size * 2 * LEVELS)
+            both = np.tensordot(
+                coarse[first].conditions, coarse[second].conditions @ pair.reshape(size, size, -1), 1
             )
-            yield {first: coarse[first], second: coarse[second]}, within.reshape(*within.shape[:2], 2, LEVELS)
+            yield {first: coarse[first], second: coarse[second]}, both.reshape(*both.shape[:2], 2, LEVELS)
 
     def _coarsened(self, column: Column, tally: FloatArray) -> _Coarse:
         """Numbers in eighths, each alone or with all to one side. Of categories, the worst, each alone."""
         alone = np.eye(COARSE_BINS + 1)
         if not column.is_ordered:
             ranks = np.argsort(np.argsort(-self._scores(tally), kind="stable"))
-            return _Coarse(ranks.clip(max=COARSE_BINS), alone[: min(column.count, COARSE_BINS)])
+            return _Coarse(ranks.clip(max=COARSE_BINS), alone[: min(column.size, COARSE_BINS)])
         mass = tally[:-1].sum(axis=(1, 2))
         middles = np.nan_to_num(ratio(mass.cumsum() - mass / 2, mass.sum()))
         eighths = (middles * COARSE_BINS).astype(np.intp).clip(max=COARSE_BINS - 1)
@@ -222,11 +222,11 @@ class _Rows:
 
     def _tally(self, bins: IntArray, count: int, weight: FloatArray) -> FloatArray:
         cells = bins.astype(np.intp) * (2 * LEVELS) + self.cells
-        return np.bincount(cells, weight, count * 2 * LEVELS).reshape(count, 2, LEVELS)
+        return np.bincount(cells, weight, count * 2 * LEVELS).reshape(count, 2, LEVELS).astype(float)
 
     @cached_property
     def _yardstick(self) -> Yardstick:
-        return Yardstick(self.is_ranking, np.bincount(self.cells, self.weight, 2 * LEVELS).reshape(2, LEVELS))
+        return Yardstick(self.is_ranking, self._tally(np.zeros_like(self.cells), 1, self.weight)[0])
 
 
 def _score(shortfall: FloatArray, error: FloatArray) -> FloatArray:

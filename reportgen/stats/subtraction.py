@@ -28,7 +28,7 @@ def new_groups(cells: Cells, fewest: int) -> IntArray:
     groups = cells.yielding
     while True:
         (staying, yielding), places = np.unique([cells.staying, groups], axis=1, return_inverse=True)
-        merged = Cells(staying, yielding, np.bincount(places.ravel(), cells.rows))
+        merged = Cells(staying, yielding, np.bincount(places.ravel(), cells.rows).astype(float))
         is_cut = _small_cuts(merged, fewest)[0]
         best_last = np.lexsort((merged.rows, ~is_cut))
         largest = np.zeros(staying.max() + 1, int)
@@ -48,7 +48,8 @@ def is_interwoven(cells: Cells, groups: int, fewest: int) -> bool:
 def _small_cuts(cells: Cells, fewest: int) -> tuple[BoolArray, IntArray]:
     """Which cells lie in cuts of too few rows, and the part of the graph that each node is in."""
     nodes, ends = np.unique(np.append(cells.staying, ~cells.yielding), return_inverse=True)
-    parts, is_cut = np.arange(len(nodes)), np.zeros(len(cells.rows), bool)
+    parts: IntArray = np.arange(len(nodes))
+    is_cut = np.zeros(len(cells.rows), bool)
     while True:
         first, second = parts[ends].reshape(2, -1)
         is_open = (first != second) & ~is_cut
@@ -58,7 +59,7 @@ def _small_cuts(cells: Cells, fewest: int) -> tuple[BoolArray, IntArray]:
         links = np.append((first * len(nodes) + second)[is_open], (second * len(nodes) + first)[is_open])
         links, places = np.unique(links, return_inverse=True)
         starts, stops = np.divmod(links, len(nodes))
-        rows = np.bincount(places, np.tile(cells.rows[is_open], 2))
+        rows = np.bincount(places, np.tile(cells.rows[is_open], 2)).astype(float)
         is_loose = np.bincount(starts, rows, len(nodes)) < fewest
         if is_loose[starts].any():
             is_cut |= is_open & (is_loose[first] | is_loose[second])

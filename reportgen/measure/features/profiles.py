@@ -97,7 +97,8 @@ class _Profiler:
         workers, chunks = rows.everyone.workers, rows.table.chunks
         present = workers.collect(_features_of, chunks[:1])[0]
         own = replace(self, bins=[each for each in self.bins if each.column in present])
-        figures, influence = np.full(count, np.nan), np.zeros((count, 1, 1))
+        figures: FloatArray = np.full(count, np.nan)
+        influence: FloatArray = np.zeros((count, 1, 1))
         if self.outputs:
             tally = workers.total(partial(own._tally, group_of=group_of, count=count), add, chunks)
             figures, influence = (influence_on_auc if self.outputs.is_ranking else influence_on_recalls)(
@@ -125,7 +126,7 @@ class _Profiler:
     def _cells(self, chunk: Chunk) -> tuple[IntArray, IntArray, FloatArray]:
         """Each row's class, its level (with many classes, whether it is right), and its labelled weight."""
         if not self.outputs:
-            return *np.zeros((2, len(chunk)), np.intp), np.zeros(len(chunk))
+            return as_one(chunk), as_one(chunk), np.zeros(len(chunk))
         level = self.outputs.level(chunk) if self.outputs.is_ranking else self.outputs.outcome(chunk)
         weight = self.outputs.weight(chunk) * has_label(chunk) * (1 if chunk.count is None else chunk.count)
         return chunk.label.clip(min=0).astype(np.intp), level, weight
@@ -136,7 +137,7 @@ class _Profiler:
         shape = (count, self.outputs.classes, self.outputs.count if self.outputs.is_ranking else 2)
         label, level, weight = self._cells(chunk)
         cells = np.ravel_multi_index((group_of(chunk), label, level), shape)
-        return np.bincount(cells, weight, np.prod(shape)).reshape(shape)
+        return np.bincount(cells, weight, np.prod(shape)).reshape(shape).astype(float)
 
     def _sums(self, chunk: Chunk, group_of: GroupOf, influence: FloatArray) -> tuple[FloatArray, ...]:
         """Totals by group; then for each feature (weight, labelled weight or influence, group, bin)."""

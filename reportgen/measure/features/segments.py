@@ -91,7 +91,7 @@ def _with_counts_halved(chunk: Chunk, seed: tuple[int, int]) -> Chunk:
     """A row that stands for many cases has some in each half."""
     assert chunk.count is not None
     held_out = np.random.default_rng(seed).binomial(chunk.count.astype(np.int64), 0.5)
-    counts = np.concatenate([chunk.count - held_out, held_out])
+    counts = np.concatenate([chunk.count - held_out, held_out]).astype(float)
     half, places = np.divmod(np.flatnonzero(counts), len(chunk))
     both = take(chunk, places)
     return replace(both, count=counts[counts > 0], slices={**both.slices, _HELD_OUT: half.astype(np.int8)})
@@ -225,7 +225,11 @@ def _tally(chunk: Chunk, group_of: GroupOf, count: int, outputs: Outputs) -> Flo
     cells = (group_of(chunk).astype(np.intp) * 2 + outputs.outcome(chunk)) * outputs.count + outputs.level(
         chunk
     )
-    return np.bincount(cells, outputs.weight(chunk), count * 2 * outputs.count).reshape(count, 2, -1)
+    return (
+        np.bincount(cells, outputs.weight(chunk), count * 2 * outputs.count)
+        .reshape(count, 2, -1)
+        .astype(float)
+    )
 
 
 def _sizes(chunk: Chunk, first_met: _FirstMet) -> IntArray:

@@ -30,7 +30,7 @@ class Groups(NamedTuple):
     """One breakdown of some cases, and how many groups it has at most."""
 
     of: GroupOf
-    count: int
+    most: int
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ def give_way(
             cells_of = partial(_frequencies, first=other.of, second=group_of)
             if sample and group_of is own.of:
                 seen = _cells(cases.workers.total(cells_of, add, sample))
-                if is_interwoven(seen, own.count + other.count, fewest):
+                if is_interwoven(seen, own.most + other.most, fewest):
                     continue
             cells = cross_table(cases, other.of, group_of)
             if cells.rows.min() >= fewest:

@@ -104,7 +104,7 @@ def pool_small(
     values = np.union1d(everyone.homes[everyone.rows > 0], labelled.homes[labelled.rows > 0])
     places = np.searchsorted(values, np.arange(count + 1)).clip(max=len(values) - 1).astype(np.int16)
     grouping = Grouping(len(values), labelled.numbered(places), everyone.numbered(places))
-    labelled_by_group = np.bincount(places[everyone.homes], labelled.rows, len(values))
+    labelled_by_group = np.bincount(places[everyone.homes], labelled.rows, len(values)).astype(float)
     if rows.labelled and everyone.moved.any():
         labelled_by_group = _Rule(grouping.of_everyone, len(values)).sizes(rows.labelled).rows.astype(float)
     return Pooling(
@@ -160,7 +160,7 @@ class _Rule:
             largest = homes.copy()
             largest[value[largest_last]] = home[largest_last]
             homes = np.where(np.isin(homes, home), homes, largest)
-            moved = np.bincount(home, rows * (homes[value] != home), self.count + 1)
+            moved = np.bincount(home, rows * (homes[value] != home), self.count + 1).astype(float)
         return _Settled(home_of, sizes.rows, homes, moved)
 
     def _protected(self, cases: Cases, home_of: GroupOf) -> GroupOf:
