@@ -24,9 +24,8 @@ def doubted(
     overlap = next((each for each in results.overlaps if each.flatters(row, metric.kind == "ranking")), None)
     if overlap is None:
         return result
-    result = result.model_copy(update={"optimistic": True})
     if check.allow_optimistic or result.verdict == "fail":
-        return result
+        return result.model_copy(update={"optimistic": True})
     new = None
     if overlap.new_slice and row.slice is None and not check.since:
         new = results.by_key.get(row.key._replace(slice=overlap.new_slice))

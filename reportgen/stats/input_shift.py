@@ -64,7 +64,8 @@ def dispersion(weights: FloatArray, sizes: FloatArray) -> float:
     """How many times more the shares differ than sampling explains, from weights by (period, bin)."""
     shares, pooled = ratio(weights, weights.sum(axis=1, keepdims=True)), weights.sum(axis=0) / weights.sum()
     chi_square = np.nansum(sizes[:, None] * ratio(np.square(shares - pooled), pooled))
-    return max(float(chi_square) / max((len(weights) - 1) * (np.count_nonzero(pooled) - 1), 1), 1)
+    freedom = (len(weights) - 1) * (int(np.count_nonzero(pooled)) - 1)
+    return max(float(chi_square) / max(freedom, 1), 1)
 
 
 class Mix(NamedTuple):
