@@ -23,10 +23,10 @@ def misjudged_slice(results: Results) -> Finding | None:
     between the two, in any slice, that is not ruled out.
     """
     columns = columns_of(results)
-    tests = [test for test in map(observed_over_expected, columns) if _misjudgement(test).looks > 1]
+    tests = [test for test in map(observed_over_expected, columns) if test.effects.looks > 1]
     # Each slice is looked at in both directions, but two slices make one contrast.
-    looks = sum(2 * looks if (looks := _misjudgement(test).looks) > 2 else 2 for test in tests)
-    z = needed_z(results, looks)
+    slices = [test.effects.looks for test in tests]
+    z = needed_z(results, sum(2 * count if count > 2 else 2 for count in slices))
     parts = [part for test in tests for part in _misjudged(test, z)]
     factor = max(map(_largest_factor, tests), default=np.inf)
     parts = audited_first(parts, columns)
@@ -62,25 +62,28 @@ def _misjudged(whole: AgainstRest, z: float) -> list[Finding]:
     with np.errstate(divide="ignore"):
         distance_from_ideal = np.abs(np.log(whole.own.value))
     found: list[Finding] = []
-    test, is_named = whole, np.zeros(len(whole.rows), bool)
-    while (is_yes := _misjudgement(test).matter(z)).any():
+    measured, is_named = _misjudgement(whole), np.zeros(len(whole.rows), bool)
+    test, effects = whole, measured
+    while (is_yes := effects.matter(z)).any():
         index = int(np.where(is_yes, distance_from_ideal, -1).argmax())
         # The measured contrast is the one that the tables show, so it is cited wherever it suffices.
-        is_alike = (whole.difference.value[index] > 0) == (test.difference.value[index] > 0)
-        cited = whole if is_alike and _misjudgement(whole).matter(z)[index] else test
-        found.append(_part(cited, index, z, 0 if cited is whole else len(found)))
+        if measured.matter(z)[index] and whole.difference.value[index] * test.difference.value[index] > 0:
+            found.append(_part(whole, measured, index, z))
+        else:
+            found.append(_part(test, effects, index, z, taken_out=len(found)))
         is_named[index] = True
         test = whole.without(is_named)
+        effects = _misjudgement(test)
     if found:
         return found
-    part = _part(whole, _misjudgement(whole).pressing_first(z)[0], z)
+    part = _part(whole, measured, measured.pressing_first(z)[0], z)
     if part.answer == "no" and _largest_factor(whole) >= FACTOR:
         part.answer, part.reason = "not_established", None
     return [part]
 
 
-def _part(test: AgainstRest, index: int, z: float, taken_out: int = 0) -> Finding:
-    part = test.finding("misjudged_slice", index, _misjudgement(test), z, taken_out)
+def _part(test: AgainstRest, effects: Effects, index: int, z: float, taken_out: int = 0) -> Finding:
+    part = test.finding("misjudged_slice", index, effects, z, taken_out)
     part.details["understated"] = bool(test.difference.value[index] > 0)
     return part
 

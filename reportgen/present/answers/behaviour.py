@@ -12,7 +12,8 @@ class View:
         self._report = report
         self.cut = report.cut(report.headline.threshold)
         self.counts = counts = self._over_labels() if report.task.has_several_labels else report.counts()
-        self.positives, self.negatives = (counts.tp + counts.fn, counts.fp + counts.tn) if counts else (0, 0)
+        self.positives = counts.tp + counts.fn if counts else 0
+        self.negatives = counts.fp + counts.tn if counts else 0
         labels = report.results.finding("selective_labels")
         self.has_biased_labels = labels is not None and labels.reason == "biased"
         self.is_per_repeat = report.folds is not None and report.folds.repeats > 1
