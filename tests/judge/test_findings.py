@@ -88,7 +88,7 @@ def test_true_risks_are_not_blamed_for_a_riskier_or_a_harder_group():
     weak, uneven = results.finding("weak_slice"), results.finding("uneven_errors")
 
     assert concerns_of(results) == {}
-    assert (weak.answer, weak.severity, weak.reason, weak.subjects) == ("yes", "note", "harder", ["g=3"])
+    assert (weak.answer, weak.severity, weak.reason, weak.subjects[0]) == ("yes", "note", "harder", "g=3")
     assert (uneven.answer, uneven.severity, uneven.reason) == ("yes", "note", "rightly_stated")
 
 

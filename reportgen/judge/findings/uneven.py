@@ -33,7 +33,9 @@ def uneven_errors(results: Results) -> Finding | None:
     z = needed_z(results, sum(test.effects.looks for _, each in tests for test in each))
     parts = []
     for column, each in tests:
-        slices = largest_first([part for test in each for part in test.findings("uneven_errors", z)])
+        # One slice makes the column a yes. Looking again would blame all but the group with fewest errors.
+        found = (test.findings("uneven_errors", z, unmask=False) for test in each)
+        slices = largest_first([part for parts in found for part in parts])
         finding = overall("uneven_errors", slices, audited=column.is_audited)
         if finding is None:
             continue

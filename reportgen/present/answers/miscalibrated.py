@@ -1,13 +1,19 @@
 """For the words on `miscalibrated`."""
 
 from reportgen.present.answers.amounts import at_most_text
-from reportgen.present.results_view import ResultsView
+from reportgen.present.results_view import ResultsView, side
 from reportgen.results.conclusions import Finding
 
 
 class View:
     def __init__(self, report: ResultsView, finding: Finding) -> None:
         self._finding = finding
+
+    @property
+    def has_an_interval_without_one(self) -> bool:
+        """Whether the ratio or the slope looks off in the tables, so that a bare "fine" would puzzle."""
+        rows = filter(None, map(self._finding.evidence.get, ("ratio", "slope")))
+        return any(side(row, 1) != "unclear" for row in rows)
 
     @property
     def largest_error(self) -> str:
