@@ -306,6 +306,67 @@ class ClassSample:
 
 
 @dataclass(frozen=True)
+class LabelSample:
+    """Several labels to a case, from the commonest to one a fifth as common. A case's labels go together."""
+
+    rows: int
+    labels: int
+    prevalence: float
+    auc: float
+
+    def __str__(self):
+        return f"{self.rows:,} rows, {self.labels} labels of up to {self.prevalence:.1%}, AUC {self.auc}"
+
+    def spec(self):
+        return {
+            "multi_label": True,
+            "classes": [str(k) for k in range(self.labels)],
+            "label": "y{class}",
+            "models": {"model": {"scores": "p{class}"}},
+            "thresholds": [0.3],
+        }
+
+    def draw(self, random, rows=None):
+        outcomes, draws = (
+            random.normal(size=(2, self.labels, rows or self.rows))
+            + random.normal(size=(2, 1, rows or self.rows))
+        ) / np.sqrt(2)
+        columns = {}
+        for k, share in enumerate(np.geomspace(self.prevalence, self.prevalence / 5, self.labels)):
+            has = outcomes[k] < special.ndtri(share)
+            columns |= {
+                f"y{k}": has.astype(np.int8),
+                f"p{k}": Population(share, self.auc).probability(has, draws[k]),
+            }
+        return columns
+
+    @cached_property
+    def truth(self):
+        """From a very large sample. Of single labels, the rarest is studied."""
+        sample = self.draw(
+            np.random.default_rng(0), 4_000_000 // self.labels if self.labels > 10 else 400_000
+        )
+        has, p = (np.column_stack([sample[f"{kind}{k}"] for k in range(self.labels)]) for kind in "yp")
+        each = [
+            at_cut(*np.bincount(2 * (p[:, k] <= 0.3) + 1 - has[:, k], minlength=4) / len(has))
+            for k in range(self.labels)
+        ]
+        overall = {
+            "f1_macro": np.mean([own["f1"] for own in each]),
+            "balanced_accuracy": np.mean([own["balanced_accuracy"] for own in each]),
+            "f1_micro": 2 * np.sum(has & (p > 0.3)) / (has.sum() + np.sum(p > 0.3)),
+            "exact_match": np.all(has == (p > 0.3), axis=1).mean(),
+            "hamming_loss": np.mean(has != (p > 0.3)),
+            "roc_auc_macro": self.auc,
+            "average_precision_macro": metrics.average_precision_score(has, p),
+        }
+        rarest = {id: each[-1][id] for id in ("sensitivity", "precision", "f1")} | {"roc_auc": self.auc}
+        return {(id, None): value for id, value in overall.items()} | {
+            (id, str(self.labels - 1)): value for id, value in rarest.items()
+        }
+
+
+@dataclass(frozen=True)
 class CrossValidation:
     """Two equally good learners, each a linear discriminant on normal features of its own."""
 

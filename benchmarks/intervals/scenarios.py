@@ -1,6 +1,6 @@
 """The scenarios of the coverage study, in groups. Each has at least five expected cases of a class."""
 
-from benchmarks.intervals.populations import ClassSample, CrossValidation, Population, Sample
+from benchmarks.intervals.populations import ClassSample, CrossValidation, LabelSample, Population, Sample
 from benchmarks.intervals.simulate import Bands, Contrasted, Folded, Sliced, Whole
 
 
@@ -130,6 +130,11 @@ GROUPS = {
         Sliced(ClassSample(3000, 4, 1.5, imbalance=10), 500),
         Sliced(ClassSample(300, 20, 2.5, imbalance=3), 500, at_a_time=50),
         Sliced(ClassSample(1000, 100, 3, imbalance=3), 300, at_a_time=20),
+    ],
+    "Several labels": [
+        Sliced(LabelSample(100, 3, 0.3, 0.85), 500),
+        Sliced(LabelSample(1000, 5, 0.1, 0.97), 500),
+        Sliced(LabelSample(500, 20, 0.05, 0.9), 300, at_a_time=25),
     ],
 }
 

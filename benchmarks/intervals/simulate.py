@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import reportgen
-from benchmarks.intervals.populations import ClassSample, CrossValidation, Sample
+from benchmarks.intervals.populations import ClassSample, CrossValidation, LabelSample, Sample
 from reportgen.columns.chunk import Chunk, Inputs, LoadedTable
 from reportgen.measure.dataset_rows import DatasetRows
 from reportgen.measure.engine import measure
@@ -145,7 +145,7 @@ class Bands(Whole):
 class Sliced:
     """Each sample is one of many slices of a dataset. A whole dataset takes the same path."""
 
-    sample: Sample | ClassSample
+    sample: Sample | ClassSample | LabelSample
     samples: int = 1000
     at_a_time: int = 100
 
@@ -156,7 +156,9 @@ class Sliced:
         versus = "rival" if getattr(self.sample, "rival_auc", None) else None
         for start in range(0, samples, self.at_a_time):
             frame = _as_slices([self.sample] * self.at_a_time, _random(self, start))
-            results = _evaluate(self.sample.spec() | {"slices": ["g"]}, frame, method, start)
+            results = _evaluate(
+                self.sample.spec() | {"slices": ["g"], "min_slice_rows": 1}, frame, method, start
+            )
             for row in results.rows:
                 truth = self.sample.truth.get((row.metric, row.class_name))
                 if row.slice and (row.model, row.versus) == ("model", versus) and truth is not None:

@@ -14,11 +14,13 @@ from reportgen.measure.groups.grouped_cases import GroupedCases
 from reportgen.stats.arrays import BLOCK_ROWS, BoolArray, FloatArray, IntArray, cache_sized, ratio
 from reportgen.stats.group_resampling import Stream
 from reportgen.stats.logistic import LogisticModel, logit
+from reportgen.stats.pseudo_rows import EVERY_MODEL
 from reportgen.workers import Handle, Workers
 
 TILE = 64
 TOLERANCE = 1e-4
 """Newton's last step, which is taken too, leaves an error of about its square."""
+FEW_CASES = 20
 FEWEST_BINS = 1024
 BINS_PER_LOGIT = 32
 
@@ -73,12 +75,16 @@ def fit_groups(
     moves[..., 0] = 0
     # A case of the rarer class tells most, so its size scales the variance that the fit itself implies.
     size = np.where(2 * positive < weight, sizes[:, 1], sizes[:, 0])
+    # With many cases, a shortfall is chance, and must not widen the difference between two similar models.
+    own_share = FEW_CASES / np.maximum(grouped.class_rows.min(axis=1, keepdims=True), FEW_CASES)
 
     def resampled(number: int) -> FloatArray:
         line, own = lines[number], moves[:, number]
         # A handful of positives understates the spread, so it is made up to what the fit implies.
         shortfall = np.sqrt(np.maximum(np.nan_to_num(line.variance * size) - own[:, 1:].var(axis=1), 0))
-        own[:, 1:] += resampling.noise((*stream, number)) * shortfall[:, None]
+        apart, alike = resampling.noise((*stream, number)), resampling.noise((EVERY_MODEL, 2, number))
+        noise = np.sqrt(own_share) * apart + np.sqrt(1 - own_share) * alike
+        own[:, 1:] += noise * shortfall[:, None]
         scale = resampling.widening.max(axis=1) / (spread if line.model.slope_is_free else 1)
         return line.model.reported(line.at)[:, None] + own * scale[:, None]
 
