@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from reportgen.measure.estimates import Estimate
 from reportgen.measure.figures import Figures, Keys, Part, model_differences
 from reportgen.measure.groups.grouped_cases import GroupedCases
 from reportgen.measure.groups.grouping import Grouping
-from reportgen.measure.tasks.evaluator import Evaluator, Sums
+from reportgen.measure.plan import Plan
 from reportgen.results.rows import Row
 from reportgen.spec.names import value_key
 from reportgen.stats.arrays import FloatArray, Values
@@ -26,8 +26,27 @@ ALL_CLASSES_SHOWN = 20
 Parts = dict[Part, list[Estimate]]
 
 
+class Sums(Protocol):
+    """One model's passes over grouped rows."""
+
+    def figures(self, pool: Pool = EACH) -> Figures: ...
+
+
+class Summing(Protocol):
+    """What measuring needs of a task's `Evaluator`."""
+
+    plan: Plan
+    duplicates: dict[str, set[str]]
+
+    def sums(
+        self, dataset: str, labelled: GroupedCases, everyone: GroupedCases | None, model: str, metrics: Wanted
+    ) -> Sums: ...
+
+    def class_sizes(self, grouped: GroupedCases) -> FloatArray: ...
+
+
 def measure(
-    evaluator: Evaluator,
+    evaluator: Summing,
     rows: DatasetRows,
     grouping: Grouping,
     metrics: Collection[str] | None = None,
@@ -53,7 +72,7 @@ class Measured:
 
     def __init__(
         self,
-        evaluator: Evaluator,
+        evaluator: Summing,
         rows: DatasetRows,
         grouping: Grouping,
         metrics: Wanted,
@@ -115,7 +134,10 @@ class Measured:
         return self.plan.row_maker.with_limits([found])[0]
 
     def by_model(self, keys: Keys, *, every_contrast: bool = False) -> Iterator[ModelRows]:
-        """The rows of the groups that have a key, the reference model first."""
+        """The rows of the groups that have a key, the reference model first.
+
+        With `every_contrast` nothing is left out to save room, as a mean over folds needs.
+        """
         plan, maker, dataset = self.plan, self.plan.row_maker, self.rows.name
         reference = None
         for model in sorted(plan.spec.models, key=lambda name: name != plan.reference):

@@ -167,7 +167,7 @@ class RowMaker:
         found = [
             RowFields(
                 e.metric,
-                Inference(e.value, *(e.limits or (math.nan, math.nan)), e.p_value),
+                Inference(e.value, *(e.limits or ()))._replace(p_value=e.p_value),
                 e.limits and self.method,
                 e.note,
             )

@@ -81,7 +81,7 @@ class Plan:
     @property
     def priced(self) -> View:
         """Weighs each row by what getting it wrong costs."""
-        return partial(priced, **self.costs)
+        return partial(priced, flat=self.costs)
 
     @cached_property
     def call_metrics(self) -> list[Metric]:

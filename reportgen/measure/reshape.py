@@ -1,6 +1,6 @@
 """Selecting, ordering, joining and reweighting the rows of chunks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import reduce
 from typing import Any
@@ -44,12 +44,11 @@ def class_of(chunk: Chunk) -> IntArray:
     return chunk.label if chunk.label.ndim == 1 else chunk.label.sum(axis=0, dtype=np.int16).clip(max=2)
 
 
-def priced(chunk: Chunk, fp_cost: float = np.nan, fn_cost: float = np.nan) -> Chunk:
-    """The rows weighted by what getting each wrong costs: its own amount, or else the one given."""
-    costs = chunk.costs
-    cost = np.where(
-        chunk.label == 1, costs.get("false_negative", fn_cost), costs.get("false_positive", fp_cost)
-    )
+def priced(chunk: Chunk, flat: Mapping[str, float]) -> Chunk:
+    """The rows weighted by what getting each wrong costs: its own amount, or else the `flat` one."""
+    miss = chunk.costs.get("false_negative", flat.get("fn_cost", np.nan))
+    false_alarm = chunk.costs.get("false_positive", flat.get("fp_cost", np.nan))
+    cost = np.where(chunk.label == 1, miss, false_alarm)
     return replace(chunk, weight=cost.astype(float) if chunk.weight is None else cost * chunk.weight)
 
 

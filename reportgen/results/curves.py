@@ -53,7 +53,6 @@ class Reliability(CalibrationCurve):
 
     rows: list[int]
     # Each group's share of all the weight, and how many independent rows of equal weight would tell as much.
-    # Format 1 has neither.
     shares: list[float] = []
     effective_rows: list[float] = []
 
@@ -96,9 +95,9 @@ class Curves(Record):
     cut_positions: dict[str, int] = {}
     band: Band | None = None
     histogram: Histogram | None = None
-    # Likeliest positive first. Format 1 has none.
+    # Likeliest positive first.
     tenths: list[Tenth] = []
-    # The rest are for probabilities. Format 1 has no smooth curve.
+    # The rest are for probabilities.
     reliability: Reliability | None = None
     smooth: CalibrationCurve | None = None
     # How many positives they add up to, and how many rows were given exactly 0 or 1, wrongly.
@@ -115,7 +114,7 @@ class DecisionCurves(Record):
     # Probabilities are cut at each risk; any other model keeps its calls at the headline threshold.
     # None at a risk whose cut would show a person.
     models: dict[str, Series]
-    # The pointwise intervals. Format 1 has none.
+    # The pointwise intervals.
     lower: dict[str, Series] = {}
     upper: dict[str, Series] = {}
 

@@ -35,19 +35,6 @@ class SliceInfo(Record):
         return " & ".join(f"{column}={value}" for column, value in self.crossed.items())
 
 
-class SliceTest(Record):
-    """Only in format 1: is a slice's balanced accuracy below that of all the other rows?"""
-
-    dataset: str
-    model: str
-    threshold: str | None
-    slice: str
-    rest: float
-    # Two-sided scale, after Holm's adjustment over all the dataset's slices; 1 if the slice is no lower.
-    p_value: float
-    weaker: bool
-
-
 class Folds(Record):
     """How a dataset was cross-validated."""
 

@@ -1,7 +1,8 @@
 """Replicates as one matrix product: random weights times a tally with a row for each bucket of cases.
 
 The smoothed method is Rubin's (1981) Bayesian bootstrap with a few fractional pseudo-rows, which stand
-for the errors that a sample happened not to show. The percentile method is Efron's, with none.
+for the errors that a sample happened not to show. The percentile method is Efron's (1979), with none.
+Buckets are those of Chamandy, Muralidharan, Najmi and Naidu (2012).
 """
 
 from collections.abc import Callable

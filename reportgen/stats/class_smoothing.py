@@ -2,6 +2,7 @@
 
 A class on its own is smoothed as two classes are. For figures over all classes that would swamp the data,
 as each class's bias adds up while its noise averages out; there the classes share two classes' worth.
+That is our own rule, set by the coverage study. The correction for bias is Efron and Tibshirani's (1993).
 """
 
 from dataclasses import dataclass

@@ -1,4 +1,7 @@
-"""Textbook intervals and tests, as R's caret and pROC print them, for independent, unweighted rows."""
+"""Textbook intervals and tests, as R's caret and pROC print them, for independent, unweighted rows.
+
+Clopper and Pearson (1934); McNemar (1947), with Edwards's (1948) correction; DeLong et al. (1988).
+"""
 
 import math
 from functools import partial

@@ -1,4 +1,7 @@
-"""The confusion matrix of two classes, and every metric that is a function of it."""
+"""The confusion matrix of two classes, and every metric that is a function of it.
+
+Kappa is Cohen's (1960), MCC Matthews's (1975) and J Youden's (1950). Altman and Bland (1994) give the rates.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial

@@ -60,7 +60,7 @@ class GroupResampler:
 
     def pseudo_rows(self, mass: FloatArray, stream: Stream) -> FloatArray:
         """(group, *mass, replicate) of Gamma weights with these means."""
-        return self._for_each_group(tuple(mass.flat), stream).reshape(
+        return self._for_each_group(tuple(mass.ravel().tolist()), stream).reshape(
             -1, *mass.shape, self.resampler.resamples
         )
 

@@ -1,4 +1,4 @@
-"""Logistic fits of the outcome on a forecast's logit, for any number of replicates at once."""
+"""Logistic fits of the outcome on a forecast's logit, for many groups at once (Cox 1958)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,7 @@
-"""Metrics of three or more classes. Counts are each class against the rest, along the last axis."""
+"""Metrics of three or more classes. Counts are each class against the rest, along the last axis.
+
+MCC is Gorodkin's (2004), the AUC over pairs Hand and Till's (2001), and the Brier score Brier's (1950) own.
+"""
 
 from dataclasses import dataclass
 from functools import partial

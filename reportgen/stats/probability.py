@@ -1,4 +1,7 @@
-"""Metrics of scores that are probabilities."""
+"""Metrics of scores that are probabilities.
+
+Brier (1950); Cox (1958) for the slope and intercept; Naeini et al. (2015) for the calibration error.
+"""
 
 from dataclasses import dataclass
 from functools import partial

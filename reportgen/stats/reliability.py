@@ -1,4 +1,8 @@
-"""The share of positives among cases of similar score: its interval, and its test against a forecast."""
+"""The share of positives among cases of similar score: its interval, and its test against a forecast.
+
+Jeffreys's interval is as in Brown, Cai and DasGupta (2001). Tests are combined after Fisher (1925) or
+Simes (1986).
+"""
 
 from typing import NamedTuple, Self
 
@@ -39,7 +43,7 @@ class Shares(NamedTuple):
         return cls(weights, observed, np.where(mix.min(axis=0) * clustered < FEW_CASES, cautious, clustered))
 
     def interval(self, confidence: float) -> tuple[FloatArray, FloatArray]:
-        """Jeffreys's. It reaches the end of the range where less than one case speaks against that."""
+        """Jeffreys's interval. It reaches the range's end where less than one case speaks against that."""
         # Imported late: SciPy is slow to load.
         from scipy.special import betaincinv
 
@@ -51,7 +55,7 @@ class Shares(NamedTuple):
 
 
 def binomial_p_values(observed: FloatArray, predicted: FloatArray, rows: FloatArray) -> FloatArray:
-    """Exact and two-sided, for shares. They are cautious where the probabilities in a group differ."""
+    """Exact two-sided p-values of shares. They are cautious where a group's probabilities differ."""
     from scipy.special import betainc
 
     positives, negatives = rows * observed, rows * (1 - observed)

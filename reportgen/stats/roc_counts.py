@@ -1,4 +1,4 @@
-"""The exact ROC curve, built one stretch of the score scale at a time. Ties are handled here.
+"""The exact ROC curve, built one stretch of the score scale at a time. Ties are as in Fawcett (2006).
 
 Scores arrive as *keys*: negated if need be, so that ascending order puts the likeliest positive first.
 """
@@ -82,8 +82,8 @@ class Points(NamedTuple):
         """The cuts, as keys: -inf flags none and inf flags all."""
         return self.last / 2 + self.next / 2
 
-    def counts(self, totals: FloatArray, **costs: float) -> Counts:
-        return Counts(self.tp, self.fp, remainder(totals[1], self.tp), remainder(totals[0], self.fp), **costs)
+    def counts(self, totals: FloatArray) -> Counts:
+        return Counts(self.tp, self.fp, remainder(totals[1], self.tp), remainder(totals[0], self.fp))
 
 
 @dataclass(frozen=True)

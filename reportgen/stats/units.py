@@ -1,6 +1,7 @@
 """How much the rows of a weighted or clustered sample tell. A unit is what is drawn: a row or a cluster.
 
-Arrays are (..., class), so leading axes can hold any groups.
+Arrays are (..., class), so leading axes can hold any groups. Effective sizes and the correlation within
+clusters are Kish's (1965), and Student's t for few clusters is advised by Cameron and Miller (2015).
 """
 
 from dataclasses import dataclass

@@ -10,6 +10,13 @@ from reportgen.results.rows import Key
 BINARY_SPEC = {"label": "y", "positive_class": "sick", "negative_class": "well", "models": {"m": "p"}}
 CLASSES = ["a", "b", "c", "d"]
 CLASS_SPEC = {"label": "y", "models": {"m": {"scores": {name: f"p_{name}" for name in CLASSES}}}}
+LABELS = ["insult", "spam", "threat"]
+LABEL_SPEC = {
+    "multi_label": True,
+    "classes": LABELS,
+    "label": "{class}",
+    "models": {"m": {"scores": "p_{class}"}},
+}
 
 
 def patients(rows=400, prevalence=0.3, seed=0, decimals=2):
@@ -39,6 +46,24 @@ def specimens(rows=400, seed=0):
     logits = random.normal(size=(rows, 4)) + 1.5 * np.eye(4)[actual]
     frame = pd.DataFrame(softmax(logits, axis=1), columns=[f"p_{name}" for name in CLASSES])
     return frame.assign(y=np.array(CLASSES)[actual], w=random.integers(0, 4, rows))
+
+
+def posts(rows=900):
+    random = np.random.default_rng(0)
+    has = random.random((rows, 3)) < np.outer(random.uniform(0, 2, rows), [0.25, 0.12, 0.05])
+    logits = 2 * random.normal(size=(rows, 3)) + 4 * has - 3.5
+    columns = {
+        "": has * 1,
+        "p_": expit(logits),
+        "q_": expit(logits + random.normal(size=(rows, 3))),
+        "r_": (logits > 1) * 1,
+    }
+    frames = [pd.DataFrame(values, columns=LABELS).add_prefix(prefix) for prefix, values in columns.items()]
+    return pd.concat(frames, axis=1).assign(
+        w=random.integers(1, 4, rows),
+        forum=random.choice(["a", "b"], rows),
+        day=np.datetime64("2026-01-01") + random.integers(120, size=rows),
+    )
 
 
 def scored(labels, scores, **columns):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from reportgen.stats.metrics import BINARY, MULTICLASS
+from reportgen.stats.tasks import TASKS
 
 PAGE = (Path(__file__).parents[2] / "docs/methods.md").read_text("utf-8")
 
@@ -14,4 +14,6 @@ def test_the_tables_list_every_metric_and_no_other():
 
     listed = [line for line in PAGE.partition("## Intervals")[0].splitlines() if line.startswith("| `")]
 
-    assert sorted(listed) == sorted(map(row, (*BINARY.values(), *MULTICLASS.values())))
+    assert sorted(listed) == sorted(
+        {row(metric) for task in TASKS.values() for metric in task.metrics.values()}
+    )

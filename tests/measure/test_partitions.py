@@ -10,7 +10,16 @@ from reportgen.measure import cases
 from reportgen.measure.cuts import ordering
 from reportgen.measure.run import evaluate_inputs
 from reportgen.measure.sums import ranking
-from tests.measure.samples import BINARY_SPEC, CLASS_SPEC, assert_same_figures, find, patients, specimens
+from tests.measure.samples import (
+    BINARY_SPEC,
+    CLASS_SPEC,
+    LABEL_SPEC,
+    assert_same_figures,
+    find,
+    patients,
+    posts,
+    specimens,
+)
 
 SPEC = BINARY_SPEC | {
     "models": {"m": "p", "rival": "q"},
@@ -36,8 +45,13 @@ DESIGNS = pytest.mark.parametrize(
         (FRAME, SPEC),
         (FRAME, SPEC | {"weight": "w", "cluster": "ward"}),
         (specimens(3000), CLASS_SPEC | {"slices": ["w"], "bootstrap": {"resamples": 200}}),
+        (
+            FRAME.assign(n=1 + 50 * FRAME.w, amount=FRAME.ward),
+            SPEC | {"count": "n", "costs": {"false_positive": 90, "false_negative": {"column": "amount"}}},
+        ),
+        (posts(2500), LABEL_SPEC | {"slices": ["forum"], "bootstrap": {"resamples": 200}}),
     ],
-    ids=["plain", "weights and clusters", "many classes"],
+    ids=["plain", "weights and clusters", "many classes", "counts and amounts", "several labels"],
 )
 
 

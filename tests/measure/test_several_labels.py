@@ -1,38 +1,16 @@
 """Several labels to a case: each is two classes, and the figures over all are scikit-learn's."""
 
 import numpy as np
-import pandas as pd
 import pytest
-from scipy.special import expit
 from sklearn import metrics as sk
 
-from tests.measure.samples import evaluate, find
+from tests.measure.samples import LABEL_SPEC, LABELS, evaluate, find, posts
 
-LABELS = ["insult", "spam", "threat"]
-SPEC = {"multi_label": True, "classes": LABELS, "label": "{class}", "models": {"m": {"scores": "p_{class}"}}}
 RIVALS = {
     "m": {"scores": "p_{class}"},
     "rival": {"scores": "q_{class}"},
     "rules": {"prediction": "r_{class}"},
 }
-
-
-def posts(rows=900):
-    random = np.random.default_rng(0)
-    has = random.random((rows, 3)) < np.outer(random.uniform(0, 2, rows), [0.25, 0.12, 0.05])
-    logits = 2 * random.normal(size=(rows, 3)) + 4 * has - 3.5
-    columns = {
-        "": has * 1,
-        "p_": expit(logits),
-        "q_": expit(logits + random.normal(size=(rows, 3))),
-        "r_": (logits > 1) * 1,
-    }
-    frames = [pd.DataFrame(values, columns=LABELS).add_prefix(prefix) for prefix, values in columns.items()]
-    return pd.concat(frames, axis=1).assign(
-        w=random.integers(1, 4, rows),
-        forum=random.choice(["a", "b"], rows),
-        day=np.datetime64("2026-01-01") + random.integers(120, size=rows),
-    )
 
 
 FRAME = posts()
@@ -45,7 +23,7 @@ def of(frame, prefix):
 
 @pytest.fixture(scope="module")
 def results():
-    return evaluate(FRAME, SPEC, models=RIVALS, weight="w", slices=["forum"], thresholds=[0.5, CHOSEN])
+    return evaluate(FRAME, LABEL_SPEC, models=RIVALS, weight="w", slices=["forum"], thresholds=[0.5, CHOSEN])
 
 
 @pytest.mark.parametrize("forum", [None, "b"])
@@ -101,7 +79,7 @@ def test_the_charlatan_gives_no_label(results):
 
 def test_labels_are_resampled_by_case():
     copies = FRAME.assign(**{p + label: FRAME[p + "insult"] for label in LABELS for p in ("", "p_")})
-    results = evaluate(copies, SPEC, resamples=2000)
+    results = evaluate(copies, LABEL_SPEC, resamples=2000)
 
     mean, one = find(results, "roc_auc_macro"), find(results, "roc_auc", class_name="insult")
     assert mean.upper - mean.lower == pytest.approx(one.upper - one.lower, rel=0.1)
@@ -109,7 +87,7 @@ def test_labels_are_resampled_by_case():
 
 def test_a_label_that_never_occurs_is_left_out_of_the_means():
     frame = FRAME.assign(threat=0, p_threat=0.01)
-    row = find(evaluate(frame, SPEC), "f1_macro", "0.5")
+    row = find(evaluate(frame, LABEL_SPEC), "f1_macro", "0.5")
 
     expected = sk.f1_score(of(frame, ""), of(frame, "p_") > 0.5, average="macro", zero_division=np.nan)
     assert (row.value, row.note) == (pytest.approx(expected), "the mean over 2 of 3 labels")
@@ -119,7 +97,7 @@ def test_periods_with_labels_still_to_come():
     late = FRAME.index % 7 == 0
     frame = FRAME.assign(**{label: FRAME[label].mask(late) for label in LABELS})
     results = evaluate(
-        frame, SPEC, missing="pending", time={"column": "day", "by": "month"}, as_of="2026-05-01"
+        frame, LABEL_SPEC, missing="pending", time={"column": "day", "by": "month"}, as_of="2026-05-01"
     )
 
     march = FRAME[~late & (FRAME.day.dt.month == 3)]

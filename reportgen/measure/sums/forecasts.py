@@ -121,7 +121,7 @@ def _tally_block(
     np.minimum.at(extremes[0], places, probability)
     np.maximum.at(extremes[1], places, probability)
     return (
-        np.stack(sums, axis=-1).reshape(*shape, 2, 3),
+        np.stack(sums, axis=-1, dtype=float).reshape(*shape, 2, 3),
         certain.reshape(-1, 2, 2),
         [extremes.reshape(2, -1, 2)],
     )

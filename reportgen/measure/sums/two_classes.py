@@ -53,7 +53,7 @@ class TwoClassSums:
         self._grouped, self._plan, self._model, self._cuts, self._wanted = grouped, plan, model, cuts, wanted
         self._number = list(plan.spec.models).index(model)
         self.calls = GroupCalls.of(grouped, plan, model, cuts, knots)
-        self._everyone = everyone and GroupCalls.of(everyone, plan, model, cuts)
+        self._everyone = GroupCalls.of(everyone, plan, model, cuts) if everyone else None
         self._amounts = None
         if plan.has_cost_columns and "cost" in wanted:
             self._amounts = GroupCalls.of(grouped.viewed(plan.priced), plan, model, cuts, knots)
@@ -106,7 +106,7 @@ class TwoClassSums:
         if threshold and self._model in plan.inputs.probability_models and threshold not in plan.logged:
             # A key is minus the probability.
             counts, metrics = replace(counts, risk=-self._cuts[threshold]), [*metrics, BINARY["net_benefit"]]
-        everyone = self._everyone and Counts.of(self._everyone.resampled(threshold, pool))
+        everyone = Counts.of(self._everyone.resampled(threshold, pool)) if self._everyone else None
         return Calls(counts, metrics, self._note_at(threshold), everyone)
 
     def _note_at(self, threshold: str | None) -> str | None:

@@ -1,7 +1,6 @@
 """What a task must provide for its rows to be measured."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from reportgen.measure.contrasts.baselines import Baselines
 from reportgen.measure.contrasts.duplicates import duplicates_of
 from reportgen.measure.contrasts.leads import Lead
 from reportgen.measure.dataset_rows import DatasetRows
+from reportgen.measure.engine import Measured, Sums
 from reportgen.measure.fields import Fields
 from reportgen.measure.figures import Figures
 from reportgen.measure.groups.grouped_cases import GroupedCases
@@ -17,17 +17,7 @@ from reportgen.measure.plan import Plan
 from reportgen.results.groups import SliceInfo
 from reportgen.results.rows import Row
 from reportgen.stats.arrays import FloatArray
-from reportgen.stats.group_resampling import EACH, Pool
 from reportgen.stats.metrics import Wanted
-
-if TYPE_CHECKING:
-    from reportgen.measure.engine import Measured
-
-
-class Sums(Protocol):
-    """One model's passes over grouped rows."""
-
-    def figures(self, pool: Pool = EACH) -> Figures: ...
 
 
 class Evaluator:
@@ -48,7 +38,7 @@ class Evaluator:
         """(rows or weight, group, class)"""
         return np.array([grouped.class_rows, grouped.class_weights])
 
-    def whole(self, measured: "Measured") -> tuple[dict[str, Figures], Fields]:
+    def whole(self, measured: Measured) -> tuple[dict[str, Figures], Fields]:
         """Each model's figures on a dataset that is one group, and what its charts are drawn from."""
         raise NotImplementedError
 

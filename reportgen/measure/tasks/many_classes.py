@@ -10,13 +10,13 @@ from reportgen.measure.contrasts.disagreements import disagreement_rows
 from reportgen.measure.contrasts.leads import Lead, leads_in_accuracy
 from reportgen.measure.curves.class_curves import class_curves, confusion_of
 from reportgen.measure.curves.winning_probability import calibration_of_winner
-from reportgen.measure.engine import Measured
+from reportgen.measure.engine import Measured, Sums
 from reportgen.measure.estimates import NO_PROBABILITIES, NO_SCORES, Estimate
 from reportgen.measure.fields import Fields, joined
 from reportgen.measure.figures import Figures
 from reportgen.measure.groups.grouped_cases import GroupedCases
 from reportgen.measure.sums.many_classes import ManyClassSums
-from reportgen.measure.tasks.evaluator import Evaluator, Sums
+from reportgen.measure.tasks.evaluator import Evaluator
 from reportgen.results.curves import Curves
 from reportgen.stats.arrays import FloatArray
 from reportgen.stats.metrics import Wanted

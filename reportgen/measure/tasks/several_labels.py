@@ -13,14 +13,14 @@ from reportgen.measure.contrasts.leads import Lead, leads_in_accuracy
 from reportgen.measure.curves.class_curves import label_curve
 from reportgen.measure.cuts.caller import Caller
 from reportgen.measure.dataset_rows import DatasetRows
-from reportgen.measure.engine import Measured
+from reportgen.measure.engine import Measured, Sums
 from reportgen.measure.fields import Fields, joined
 from reportgen.measure.figures import Figures
 from reportgen.measure.groups.grouped_cases import GroupedCases
 from reportgen.measure.plan import Plan
 from reportgen.measure.sums.several_labels import LabelFigures, LabelSums, one_label
 from reportgen.measure.sums.two_classes import TwoClassSums
-from reportgen.measure.tasks.evaluator import Evaluator, Sums
+from reportgen.measure.tasks.evaluator import Evaluator
 from reportgen.measure.tasks.two_classes import TwoClasses
 from reportgen.results.rows import Key, Row
 from reportgen.stats.arrays import FloatArray, IntArray

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.judge.checks import names_slice
 from reportgen.measure.cases import Cases
 from reportgen.measure.contrasts import baselines
 from reportgen.measure.contrasts.delong import paired_test
@@ -36,6 +35,7 @@ from reportgen.measure.tasks.evaluator import Evaluator
 from reportgen.results.context import CutInfo
 from reportgen.results.groups import SliceInfo
 from reportgen.results.rows import Row
+from reportgen.spec.check_scope import names_slice
 from reportgen.stats.arrays import FloatArray
 from reportgen.stats.metrics import Wanted
 
@@ -64,8 +64,9 @@ class TwoClasses(Evaluator):
     def sums(
         self, dataset: str, labelled: GroupedCases, everyone: GroupedCases | None, model: str, metrics: Wanted
     ) -> TwoClassSums:
-        order = self._ranked[dataset].orders.get(model) if dataset in self._ranked else None
-        knots = order and order.knots.last[:: max(len(order.knots.last) // KNOTS_FOR_CLUSTERS, 1)]
+        knots = None
+        if dataset in self._ranked and (order := self._ranked[dataset].orders.get(model)):
+            knots = order.knots.last[:: max(len(order.knots.last) // KNOTS_FOR_CLUSTERS, 1)]
         cuts = self.cuts[dataset].get(model, {})
         return TwoClassSums(labelled, everyone, self.plan, model, cuts, metrics, knots)
 
