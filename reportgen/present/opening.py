@@ -80,7 +80,7 @@ class OpeningView:
         # By the upper limit, or a class of one case would often lead.
         weakest = sorted(lines, key=lambda line: (line.found.upper or 0, -line.cases))
         if self._report.task.has_several_labels:
-            return weakest[:MOST_CLASSES]
+            return sorted(weakest[:MOST_CLASSES], key=lambda line: line.found.value or 0)
         by_name = {line.name: line for line in lines}
         first = [self._results.classes[self._report.commonest], *(line.name for line in weakest)]
         return [by_name[name] for name in at_most(MOST_CLASSES, by_name, first)]
