@@ -10,6 +10,8 @@ from reportgen.present.tables import Line, line
 from reportgen.present.text import name_html
 
 MOST_MODELS = 12
+# A class is rare with this many other cases for each of its own.
+RARE = 3
 # The widest gap between the classes' distributions, up to which each word holds.
 OVERLAPS = {"almost_all": 0.15, "wide": 0.45, "part": 0.8}
 
@@ -43,9 +45,9 @@ class RankingView(SectionView):
 
     @property
     def rare_class(self) -> Literal["positive", "negative"] | None:
-        if self.negatives_each >= 2:
+        if self.negatives_each >= RARE:
             return "positive"
-        return "negative" if self.negatives_each <= 1 / 2 else None
+        return "negative" if self.negatives_each <= 1 / RARE else None
 
     @property
     def metrics(self) -> list[str]:

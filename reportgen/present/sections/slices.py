@@ -98,7 +98,8 @@ class SlicesView(SectionView):
 
     @property
     def severities(self) -> set[Severity]:
-        return set(self._severities.values())
+        """Those that the main table marks. A class's figures are elsewhere."""
+        return {severity for (*_, class_name), severity in self._severities.items() if class_name is None}
 
     def severity(self, row: Row) -> Severity:
         """Of the finding that singles out this figure, or its complement."""

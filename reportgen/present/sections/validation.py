@@ -115,14 +115,13 @@ class ValidationView(SectionView):
         return [place for lead, place in sorted(leads, key=lambda pair: pair[0]) if lead < -numbers.RESIDUE]
 
     def lines(self, pool: Callable[[SliceInfo], str]) -> Iterator[Line]:
-        has_several_columns = len({info.column for info in self.sites}) > 1
         column = None
         for place in self.places:
             if place.info is None:
                 column = None
                 yield line(name_html(place.dataset), self._figures(place), style="strong", key=place.key)
                 continue
-            if place.info.column != column and has_several_columns:
+            if place.info.column != column:
                 yield line(name_html(place.info.column))
             column = place.info.column
             name = Cell(slice_name(place.info), note=pool(place.info))
