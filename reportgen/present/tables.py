@@ -21,8 +21,9 @@ LETTERS_ACROSS, PADDING, LONGEST_WORD = 116, 1.9, 21
 WIDEST_TITLE, WIDEST_CELL = 10, 44
 # The least that a forest's strips need for their scale to be read.
 NARROWEST_BARS = 17
-# A title is bold, and a short one is mostly wide letters.
-BOLD = 1.15
+NARROWEST_SQUEEZED = 12
+# Titles are bold, and these letters are wider than a digit by about a third.
+BOLD, WIDE = 1.06, re.compile("[A-Zmw%]")
 # The style of a figure that a finding singles out.
 MARKS: dict[Severity, str] = {"concern": "fail strong", "note": "strong", "none": ""}
 BREAKS = re.compile(f"<[^>]*>|[ \n{ZERO_WIDTH_SPACE}]")
@@ -145,6 +146,10 @@ class Table:
                 detail = "" if "glossed" in cell.style else cell.detail
                 letters = _unbroken(cell.text, detail) + 0.7 * bool(cell.note)
                 least[place] = max(least[place], (letters + PADDING) / page)
+        # In a crowded table the names wrap and the strips shrink, so that no figure has to.
+        for place, column in enumerate(self.columns):
+            if column.style in ("text", "bars"):
+                least[place] -= max(min(sum(least) - 1, least[place] - NARROWEST_SQUEEZED / page), 0)
         total = sum(column.width for column in self.columns)
         spare = [
             max(column.width / total - need, 0) for column, need in zip(self.columns, least, strict=True)
@@ -222,7 +227,7 @@ def fraction(part: float, whole: float) -> str:
 
 def _unbroken(text: str, detail: str) -> float:
     """The width of the longest piece that cannot be broken. An interval is small, and has narrow signs."""
-    longest = max(map(len, BREAKS.split(text)))
+    longest = max(len(word) + len(WIDE.findall(word)) / 3 for word in BREAKS.split(text))
     return max(min(0.97 * longest, LONGEST_WORD), 0.78 * len(detail))
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from reportgen.present.tables import Table
+from reportgen.present.tables import Cell, Table
 
 
 def table_of(*texts):
@@ -9,6 +9,16 @@ def table_of(*texts):
         table.column(title, width)
     table.line(*texts)
     return table
+
+
+def test_in_a_crowded_table_the_names_give_way_and_not_the_figures():
+    figures = [Cell("0.742", "(0.700 to 0.777)")] * 7
+    short, long = (
+        Table.of("", ["Name", "Rows", ["AUC"] * 7], [[name, "3,940", figures]], style="stacked small").widths
+        for name in ("a", "a" * 40)
+    )
+    assert long[0] > short[0]
+    assert long[1] == pytest.approx(100 * (len("3,940") + 2) / 124, abs=0.3)
 
 
 def test_columns_keep_their_proportions_unless_a_number_would_break():

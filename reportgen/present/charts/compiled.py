@@ -17,7 +17,7 @@ from reportgen.version import VERSION
 # A chart's options by name: their text, or None for a number, which is filled in when it is drawn.
 Structure = tuple[tuple[str, str | None], ...]
 # If one of these modules changes, every chart is compiled again.
-SOURCES = (__name__, f"{__package__}.altair_charts", f"{__package__}.marks", "altair")
+SOURCES = (__name__, f"{__package__}.altair_charts", f"{__package__}.marks", "altair", "vl_convert")
 
 
 @cache
@@ -25,10 +25,11 @@ def compiled(chart: str, structure: Structure) -> dict[str, Any]:
     """The Vega of a function of `altair_charts.py`. A file that is missing, stale or damaged is made anew."""
     name = sha256(repr((chart, structure)).encode()).hexdigest()[:32]
     path = (folder := _folder()) and folder / f"reportgen-{VERSION}-{name}.json"
-    with suppress(OSError, ValueError, TypeError):
-        stamp, vega = json.loads(path.read_bytes()) if path else (None, None)
-        if stamp == _stamp():
-            return dict(vega)
+    if path:
+        with suppress(OSError, ValueError, TypeError):
+            stamp, kept = json.loads(path.read_bytes())
+            if stamp == _stamp():
+                return dict(kept)
     vega = _compile(chart, structure)
     if path:
         with suppress(OSError):
@@ -50,7 +51,9 @@ def _folder() -> Path | None:
 @cache
 def _stamp() -> str:
     files = (Path(spec.origin) for name in SOURCES if (spec := find_spec(name)) and spec.origin)
-    return sha256(b"".join(file.read_bytes() for file in files) + vl_convert.__version__.encode()).hexdigest()
+    return sha256(
+        b"".join(file.read_bytes() for file in files) + vl_convert.get_vega_version().encode()
+    ).hexdigest()
 
 
 def _compile(chart: str, structure: Structure) -> dict[str, Any]:

@@ -40,7 +40,7 @@ class Chart(NamedTuple):
     column: str
     class_name: str | None
     # How many have a figure, and those that a finding singles out.
-    count: int
+    size: int
     worse: list[SliceInfo]
 
 
@@ -242,7 +242,12 @@ class SlicesView(SectionView):
         """By model and slice: where a finding holds a rival to be worse than the reference."""
         finding = self.results.finding("worse_in_slice")
         parts = [part for part in (finding.parts if finding else ()) if part.answer == "yes"]
-        return {(part.evidence["difference"].model, part.subjects[0]): part.severity for part in parts}
+        return {
+            (part.evidence["difference"].model, part.subjects[0]): "concern"
+            if part.severity == "concern"
+            else "note"
+            for part in parts
+        }
 
     def rival_titles(self, difference: str) -> list[tuple[str, str]]:
         return [(name_html(name), difference) for name in self.rivals]

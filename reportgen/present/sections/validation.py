@@ -8,7 +8,7 @@ from reportgen.present import numbers
 from reportgen.present.section_view import SectionView
 from reportgen.present.sections.slices import SlicesView, slice_name
 from reportgen.present.selection import at_most
-from reportgen.present.tables import MARKS, Cell, Entry, Line, interval_cell, line
+from reportgen.present.tables import MARKS, Cell, Entry, Line, estimate_cell, interval_cell, line
 from reportgen.present.text import name_html
 from reportgen.results.conclusions import Finding, Severity
 from reportgen.results.groups import SliceInfo
@@ -108,11 +108,15 @@ class ValidationView(SectionView):
 
     @cached_property
     def losing(self) -> list[Place]:
-        """Where the estimate of net benefit is below that of flagging all, shown or not. The worst first."""
+        """Where the estimate of net benefit is below that of flagging all, shown or not. Datasets first."""
         wholes = (place for place in self.places if place.info is None)
         sites = (Place(info.dataset, info.class_rows, info) for info in self.sites)
         leads = ((self.lead(place).value or 0, place) for place in (*wholes, *sites))
-        return [place for lead, place in sorted(leads, key=lambda pair: pair[0]) if lead < -numbers.RESIDUE]
+        return [
+            place
+            for lead, place in sorted(leads, key=lambda pair: (bool(pair[1].info), pair[0]))
+            if lead < -numbers.RESIDUE
+        ]
 
     def lines(self, pool: Callable[[SliceInfo], str]) -> Iterator[Line]:
         column = None
@@ -140,4 +144,4 @@ class ValidationView(SectionView):
         yield self.row("calibration_slope", place)
         if self.risk is not None:
             yield self.row("net_benefit", place)
-            yield interval_cell(self.lead(place), "fooled" if place in self.losing else "")
+            yield estimate_cell(self.lead(place), "fooled" if place in self.losing else "")
