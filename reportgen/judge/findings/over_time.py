@@ -29,7 +29,8 @@ def got_worse(results: Results) -> Finding | None:
     periods from the detail `first` to `until`, with their `cases`; and `where`, the slice that fell most, if
     it stands out. Its reason is `traded` if the scores have only slid past the cut, so that one error fell as
     the other rose. It is `in_slice` if the whole has not fallen: all is then of the detail `slice`.
-    The reason `recovered` is for a fall that is over, and adds the same.
+    The reason `recovered` is for a fall that is over, and adds the same. `rarer` is a note that precision has
+    fallen mostly because the positive class is rarer.
     """
     wholes = list(_watched(results, in_slices=False))
     parts = [_part(each, len(wholes)) for each in wholes]
@@ -49,7 +50,11 @@ def got_worse(results: Results) -> Finding | None:
         latest, before = (
             partial(lambda key, id: rows.get((key, id)), key) for key in (leading.key, BASELINE)
         )
-        finding.parts += filter(None, [prevalence_effect(results, latest, before, needed_z(results, 1))])
+        if effect := prevalence_effect(results, latest, before, needed_z(results, 1)):
+            finding.parts.append(effect)
+            is_blamed = effect.reason == "rarer" and float(effect.details.get("precision_explained") or 0) > 0.5
+            if is_blamed and finding.severity == "none":
+                finding.severity, finding.reason = "note", "rarer"
     return finding
 
 

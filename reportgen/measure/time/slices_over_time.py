@@ -21,6 +21,8 @@ from reportgen.stats.arrays import IntArray
 from reportgen.stats.intervals import Interval
 
 MOST_CHECKED_SLICES = 150
+MOST_MOVED = 0.1
+"""A cell that took in more than this share of other rows, to hide them, is not the slice's own."""
 # Slices are followed in this many of the baseline's periods and of the later ones, the newest of each.
 MOST_IN_BASELINE, MOST_AFTER = 90, 120
 
@@ -61,12 +63,12 @@ def slice_tracks(
             len(places),
             len(groups) * len(places),
         )
-        beside = (calendar.pooling.grouping, each.pooling.grouping)
+        beside = (calendar.pooling.grouping, *(other.pooling.grouping for other in slices.values()))
         pooling = pool_small(rows, cell_of, cell_of.count + 1, beside=beside)
         # (slice, period): the cell's group, or -1 if it is too small to stand alone.
         cells = np.full((len(groups), len(timeline.periods)), -1)
         own_groups = _numbered(pooling.values, cell_of.count + 2)[: cell_of.count]
-        is_unmixed = np.array(pooling.moved)[own_groups] == 0
+        is_unmixed = np.array(pooling.moved)[own_groups] <= pooling.rows[: cell_of.count] * MOST_MOVED
         cells[:, places] = np.where(is_unmixed, own_groups, -1).reshape(len(groups), -1)
         keys = [each.infos[group].key for group in groups]
         yield from _tracks(evaluator, rows, timeline, pooling.grouping, cells, keys, wanted, earlier)
