@@ -96,7 +96,10 @@ class CheckOverTime:
             result = self._without_a_figure(
                 stale[0], self._periods[self._places[-1]] if self._places else None
             )
-            result.details, result.is_standing = {**stale[1]}, stale[1]["age"] > stale[1]["max_age"] + 1
+            result.details, result.is_standing = (
+                {**stale[1]},
+                stale[1]["age"] > stale[1]["max_age"] + stale[1].get("labels_after", 0) + 1,
+            )
             return result
         if self.check.since == BASELINE and self._places and not self._has_baseline:
             return self._without_a_figure("no_baseline")
@@ -148,7 +151,11 @@ class CheckOverTime:
         waited = self.time.labels_after or 0 if self._waits_for_labels else 0
         if age <= allowed + waited:
             return None
-        return old_data if data_age > allowed else ("old_period", {"age": age, "max_age": allowed + waited})
+        return (
+            old_data
+            if data_age > allowed
+            else ("old_period", {"age": age, "max_age": allowed, "labels_after": waited})
+        )
 
     @property
     def _is_waiting(self) -> bool:

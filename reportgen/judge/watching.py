@@ -20,11 +20,22 @@ from reportgen.stats.series import Mean
 from reportgen.stats.tasks import TASKS
 
 ASKED_NIGHTLY = f"{WITH_SPREAD}, widened for repeated looks"
+PSI_BY_CHANCE = 0.001
+"""A PSI that chance gives more often than this could be none, when it is asked every night."""
 
 
 def track_of(like: Row, rows: Sequence[Row | None]) -> Track:
     """From a row for each period, with no spread between them."""
-    figures = [(row.value, row.lower, row.upper, 1.0) if row else (None, None, None, 0.0) for row in rows]
+    figures: list[tuple[float | None, float | None, float | None, float]] = []
+    for row in rows:
+        lower = (
+            0.0
+            if row and row.metric == "psi" and (row.p_value or 0) > PSI_BY_CHANCE
+            else row.lower
+            if row
+            else None
+        )
+        figures.append((row.value, lower, row.upper, 1) if row else (None, None, None, 0))
     return Track(baseline=like, figures=figures)
 
 
@@ -98,8 +109,9 @@ class Watched:
 
     def as_watched(self, stretch: Stretch, among: int = 1) -> Row:
         """What is watched over these periods, with the wider interval that decides."""
-        found = self.watch(0, among=among).change(stretch)
-        return self._row(found, stretch, BASELINE if self.is_change else None, ASKED_NIGHTLY)
+        watch = self.watch(0, among=among)
+        found, method = watch.change(stretch), ASKED_NIGHTLY if watch.is_averaged else "non-central χ²"
+        return self._row(found, stretch, BASELINE if self.is_change else None, method)
 
     def step(self, earlier: int, later: int, among: int | None) -> Row:
         """One period minus an earlier one. With `among`, it has the wider interval of an alarm."""

@@ -20,7 +20,8 @@ Reason = Literal[
     "no_slice",
     "no_period",
     "no_baseline",
-    # Details: `age` and `max_age`, in days: of the newest row, or of the newest period that can be judged.
+    # Details: `age` and `max_age`, in days: of the newest row, or of the newest period that can be judged,
+    # for which `labels_after` is allowed too.
     "old_data",
     "old_period",
     # The rows with no value in the column break the bound on its gap or ratio. Evidence: `blank`.

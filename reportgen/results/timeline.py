@@ -32,8 +32,9 @@ class Period(Record):
     # The as-of date is not past its end; and some of its labels are not due, for that reason or another.
     is_unfinished: bool = False
     awaits_labels: bool = False
-    # How many days of equal size its rows amount to.
+    # How many days of equal size its labelled rows amount to, and all its rows.
     days: float = 1.0
+    days_of_all: float = 1.0
     # The headline model's scores: the share in each of the baseline's tenths, likeliest positive first.
     tenths: list[float] = []
     # Precision and accuracy, had its prevalence been the baseline's.

@@ -18,8 +18,10 @@ LOOKS = 6
 STRONGER = 8
 """An unfinished period, or a stretch under a week, is asked about this many times more often."""
 WEEK = 7
-RAMP_MUST_GAIN = 2.0
-"""In χ². A ramp fits the noise around a step as often as not, and would date the step too early."""
+STEPS = np.array([1, 0.7, 0.4, 0.15])
+"""How much of a step its first period shows."""
+MUST_GAIN = 4.0
+"""In χ². A freer shape fits the noise around a plain step as often as not, and would date it too early."""
 
 
 class Stretch(NamedTuple):
@@ -61,7 +63,7 @@ class Watch:
     margin: float = 0.0
     # How many such series are watched for one conclusion.
     among: int = 1
-    # False for a figure whose mean over several periods would mislead.
+    # False for a figure that is judged one period at a time, on the interval that it comes with.
     is_averaged: bool = True
 
     @cached_property
@@ -109,6 +111,8 @@ class Watch:
         return self.faults[-1] if self.faults and self.faults[-1].recovery is None else None
 
     def _z(self, is_short: BoolArray) -> FloatArray:
+        if not self.is_averaged:
+            return np.full(np.shape(is_short), self.series.z)
         usual, strong = (z_for(self.confidence, LOOKS * self.among * more) for more in (1, STRONGER))
         return np.where(is_short, strong, usual)
 
@@ -172,9 +176,8 @@ class Watch:
         is_level = not self.reference.above
         level = self.reference.value + (self.limit if is_level else 0)
         precisions = _precisions(np.append(self.reference.above, own.above))
-        steps, ramps = (fit[1:][places <= rang] for fit in _falls(np.append(level, own.value), precisions))
-        is_ramp = bool(ramps.max() > steps.max() + RAMP_MUST_GAIN)
-        return int(places[(ramps if is_ramp else steps).argmax()]), is_ramp
+        at, is_ramp = _best_fall(np.append(level, own.value), precisions, int((places <= rang).sum()))
+        return int(places[at - 1]), is_ramp
 
 
 def lasting_step(
@@ -188,9 +191,8 @@ def lasting_step(
     # The next period tells whether a fall in the last is lasting.
     places, is_own = judged[: len(own) + 1], np.arange(len(series)) < count
     each = series.each()[0, places]
-    steps, ramps = _falls(each.value, _precisions(each.above))
-    at = int(steps[: len(own)].argmax())
-    if not at or at + 1 == len(places) or steps[at] < ramps.max():
+    at, is_ramp = _best_fall(each.value, _precisions(each.above), len(own) - 1, ramp_must_gain=0)
+    if is_ramp or at + 1 == len(places):
         return None
     start, step = own[:1], own[at : at + 1]
     size = float((series.mean(start, step - 1) - series.mean(step, own[-1:])).value[0, 0])
@@ -209,8 +211,19 @@ def _precisions(variances: FloatArray) -> FloatArray:
     return 1 / np.maximum(variances, max(float(np.median(variances)) / 100, 1e-12))
 
 
-def _falls(values: FloatArray, precisions: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """By the place where it starts: the χ² that a step down explains, and that a downward ramp does."""
+def _best_fall(
+    values: FloatArray, precisions: FloatArray, latest: int, ramp_must_gain: float = MUST_GAIN / 2
+) -> tuple[int, bool]:
+    """The place, from 1 to `latest`, at which a step down or a ramp best starts; and whether it is a ramp."""
+    steps, *partial, ramps = _falls(values, precisions)[:, 1 : latest + 1]
+    # A step may come in the middle of a period, which then lies between the two levels.
+    sudden = np.maximum(steps, np.max(partial, axis=0) - MUST_GAIN)
+    is_ramp = bool(ramps.max() > max(steps.max(), np.max(partial) - MUST_GAIN / 2) + ramp_must_gain)
+    return 1 + int((ramps if is_ramp else sudden).argmax()), is_ramp
+
+
+def _falls(values: FloatArray, precisions: FloatArray) -> FloatArray:
+    """(shape, place of its start): the χ² that each fall explains. The shapes are STEPS, and last a ramp."""
     residuals = precisions * (values - np.average(values, weights=precisions))
 
     def from_each_on(terms: FloatArray) -> FloatArray:
@@ -220,10 +233,12 @@ def _falls(values: FloatArray, precisions: FloatArray) -> tuple[FloatArray, Floa
         spread = (squares - total**2 / precisions.sum()).clip(0)
         return np.nan_to_num(ratio(np.minimum(product, 0) ** 2, spread * (spread > 1e-9 * squares)))
 
-    # A ramp is a sum of steps, one at each place from its start on.
-    in_step = from_each_on(precisions)
-    in_ramp = from_each_on(in_step)
-    return (
-        explained(from_each_on(residuals), in_step, in_step),
-        explained(from_each_on(from_each_on(residuals)), in_ramp, 2 * from_each_on(in_ramp) - in_ramp),
+    product, weight, first = from_each_on(residuals), from_each_on(precisions), STEPS[:, None]
+    steps = explained(
+        product - (1 - first) * residuals,
+        weight - (1 - first) * precisions,
+        weight - (1 - first**2) * precisions,
     )
+    # A ramp is a sum of steps, one at each place from its start on.
+    in_ramp = from_each_on(weight)
+    return np.vstack([steps, explained(from_each_on(product), in_ramp, 2 * from_each_on(in_ramp) - in_ramp)])

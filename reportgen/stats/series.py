@@ -16,7 +16,7 @@ from reportgen.stats.intervals import Interval
 FEWEST_FREEDOM = 4
 """With fewer, Student's t is so wide that nothing could ever be established."""
 FEWEST_TO_TRIM = 6
-OUTLYING = 3.0
+OUTLYING = 4.0
 """Standard deviations beyond which a value counts as no further out, so that one outage deafens no alarm."""
 FEWEST_STEPS = 12
 MOST_FRESH_IF_OVERLAPPING = 0.22

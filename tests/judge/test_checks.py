@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -54,12 +55,53 @@ def test_the_rows_that_it_suggests_settle_it_about_four_times_in_five(tp, fn, bo
     assert 0.72 < stats.binom.pmf(caught, positives, tp / (tp + fn)) @ (np.abs(below - 0.5) > 0.475) < 0.92
 
 
-def test_an_absurd_number_of_rows_is_left_out():
-    assert judged({"min": 0.8999}).checks[0].rows_to_settle is None
+def test_the_rows_are_given_however_many_unless_no_number_would_do():
+    # (1.96 + 0.84)² × 0.9 × 0.1 / 0.0001² positives, which are two thirds of the rows.
+    assert judged({"min": 0.8999}).checks[0].rows_to_settle == pytest.approx(1.06e8, rel=0.5)
+    assert judged({"min": 0.9}).checks[0].rows_to_settle is None
+
+
+def test_a_warning_is_judged_and_leaves_the_verdict_alone():
+    results = judged({"min": 0.97, "level": "warning", "name": "Stretch", "note": "Ask"}, {"min": 0.8})
+    check = results.checks[0]
+
+    assert (results.verdict, check.verdict, check.name, check.note) == ("pass", "fail", "Stretch", "Ask")
+    assert check.message.startswith("Stretch: Sensitivity is 90.0%")
+
+
+@pytest.mark.parametrize(("blank_rate", "verdict"), [(0.1, "pass"), (0.6, "inconclusive")])
+def test_a_gap_cannot_pass_by_leaving_out_the_rows_with_no_group(blank_rate, verdict):
+    place = np.arange(6000)
+    race = np.array(["a", "b", None])[place % 3]
+    is_flagged = place // 6 % 10 < 10 * np.where(place % 3 == 2, blank_rate, 0.1)
+    frame = pd.DataFrame({"y": place // 3 % 2, "says": is_flagged * 1, "race": race})
+    spec = {"label": "y", "positive_class": 1, "models": {"m": {"prediction": "says"}}, "slices": ["race"]}
+    checks = [
+        {"metric": "fpr", "gap": "race", "max": 0.1},
+        {"metric": "specificity", "ratio": "race", "min": 0.8},
+    ]
+    results = reportgen.evaluate(spec | {"checks": checks}, data={"test": frame})
+
+    assert [(check.verdict, check.left_out) for check in results.checks] == [(verdict, ["race=(blank)"])] * 2
+
+
+def test_every_class_can_be_checked_at_once():
+    label = np.arange(900) % 3
+    frame = pd.DataFrame({"y": label, "says": np.where((label == 2) & (np.arange(900) % 2 == 0), 0, label)})
+    spec = {"label": "y", "models": {"m": {"prediction": "says"}}}
+    checks = [{"metric": "sensitivity", "class": "*", "min": 0.8}]
+    results = reportgen.evaluate(spec | {"checks": checks}, data={"test": frame})
+
+    assert [(check.row.class_name, check.row.value, check.verdict) for check in results.checks] == [
+        ("0", 1, "pass"),
+        ("1", 1, "pass"),
+        ("2", 0.5, "fail"),
+    ]
 
 
 def test_a_slice_is_matched_like_a_class_and_an_absent_one_is_inconclusive():
-    checks = [{"metric": "auc", "min": 0.6, "slice": f"region={value}"} for value in (" WEST", "east")]
+    alarm = {"metric": "auc", "min": 0.6, "judge": "alarm"}
+    checks = [alarm | {"slice": f"region={value}"} for value in (" WEST", "east")]
     results = evaluate(patients(), slices=["region"], checks=checks)
 
     assert [(check.row.slice, check.verdict) for check in results.checks] == [

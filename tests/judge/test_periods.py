@@ -7,10 +7,10 @@ from sklearn import metrics as sk
 
 import reportgen
 from benchmarks.findings.worlds import SPEC, Group, draw
+from reportgen import pipeline
 from reportgen.judge.conclude import conclude
 from reportgen.measure.time.stored_runs import run_of
 from reportgen.results.rows import Key, by_key
-from reportgen.spec.load import read_draft
 
 GOOD, BAD = Group(1500, 0.2, 0.88), Group(1500, 0.2, 0.7)
 TIME = {"time": {"column": "at", "by": "month"}, "bootstrap": {"resamples": 400}}
@@ -19,31 +19,30 @@ ALARM = {"metric": "roc_auc", "since": "baseline", "min": -0.02, "judge": "alarm
 
 def months(*groups):
     frame, _ = draw(np.random.default_rng(1), groups)
-    days = (np.datetime64("2026-01") + frame.g.to_numpy()).astype(
+    days = (np.datetime64("2022-01") + frame.g.to_numpy()).astype(
         "datetime64[D]"
     ) + frame.index.to_numpy() % 28
     return frame.assign(at=days, region=np.array(["north", "south", "west"])[frame.index % 3])
 
 
 def by_column(frame, **spec):
-    return reportgen.evaluate(SPEC | TIME | spec, data={"test": frame})
+    """As of the day after the last month."""
+    as_of = spec.get("as_of") or f"{np.datetime64(frame['at'].max(), 'M') + 1}-01"
+    return reportgen.evaluate(SPEC | TIME | spec | {"as_of": as_of}, data={"test": frame})
 
 
 def by_runs(frames, **spec):
     """`frames` are (date, rows), in the order in which they are run."""
     past, spec = [], SPEC | {"bootstrap": {"resamples": 400}} | spec
     for date, frame in frames:
-        results = reportgen.evaluate(spec | {"checks": []}, data={"test": frame})
-        results.as_of = date
-        conclude(
-            results, read_draft(spec | {"history": "runs", "name": "runs"}, {"test": frame}).loaded.spec, past
-        )
+        loaded = pipeline.load(spec | {"history": "runs", "name": "runs", "as_of": date}, {"test": frame})
+        results = conclude(pipeline.measure(loaded, None)[0], loaded.spec, past)
         past = [*past, run_of(results)]
     return results
 
 
 def as_runs(frame):
-    return [(f"2026-{month + 1:02}-01", rows) for month, rows in frame.groupby("g")]
+    return [(f"2022-{month + 1:02}-01", rows) for month, rows in frame.groupby("g")]
 
 
 def change(results, metric, place, versus="baseline", threshold=None):
@@ -165,11 +164,11 @@ def test_the_baseline_waits_for_the_first_labels(evaluated):
     assert (results.finding("got_worse").answer, results.verdict) == ("yes", "fail")
 
 
-def test_a_period_that_passes_only_for_its_size_does_not_end_a_run_of_failures():
+def test_a_period_too_small_to_tell_does_not_end_a_failure():
     results = by_column(months(GOOD, GOOD, BAD, Group(30, 0.4, 0.75), BAD), checks=[ALARM])
 
-    assert [period.verdict for period in results.timeline.periods[2:]] == ["fail", "pass", "fail"]
-    assert results.checks[0].since == "at=2026-03"
+    assert [period.verdict for period in results.timeline.periods[2:]] == ["fail"] * 3
+    assert results.checks[0].since == "at=2022-03"
 
 
 def test_an_easy_class_that_stops_occurring_is_no_fall_but_a_real_one_is_still_seen():
@@ -193,15 +192,44 @@ def test_a_model_that_stops_answering_has_got_worse():
     assert (finding.answer, finding.subjects) == ("yes", ["answered_share"])
 
 
-def test_a_later_run_of_one_date_restates_it_and_the_fall_stays_in_sight():
-    good, _, bad = (rows for _, rows in months(GOOD, GOOD, BAD).groupby("g"))
-    results = by_runs([("2026-01-01", good), ("2026-01-02", bad[1:]), ("2026-01-02", bad)])
-
-    assert [(period.key, period.rows) for period in results.timeline.periods] == [
-        ("run=2026-01-01", 1500),
-        ("run=2026-01-02", 1500),
+def test_runs_on_the_same_data_go_stale_and_are_no_further_evidence():
+    first, second = (rows for _, rows in months(GOOD, GOOD).groupby("g"))
+    runs = [
+        ("2022-01-01", first),
+        ("2022-01-02", second),
+        ("2022-01-09", second),
+        ("2022-01-11", second[::-1]),
     ]
-    assert (len(results.history), results.finding("got_worse").answer) == (3, "yes")
+    checks = [ALARM, {"metric": "data_age", "max": 7}]
+    fresh, stale = by_runs(runs[:3], checks=checks), by_runs(runs, checks=checks)
+
+    assert [(check.verdict, check.reason) for check in fresh.checks] == [("pass", None)] * 2
+    assert [(check.verdict, check.reason) for check in stale.checks] == [
+        ("inconclusive", "old_data"),
+        ("fail", None),
+    ]
+    assert (stale.checks[1].row.value, stale.checks[1].is_standing) == (9, False)
+    assert [period.is_repeat for period in stale.timeline.periods] == [False, False, True, True]
+
+
+def test_runs_on_a_rolling_window_are_seen_to_overlap():
+    frame = months(Group(3400, 0.3))
+    dates = [f"2022-01-{day + 1:02}" for day in range(8)]
+    rolling = [(date, frame[50 * day : 3000 + 50 * day]) for day, date in enumerate(dates)]
+    apart = [(date, frame[400 * day : 400 * day + 400]) for day, date in enumerate(dates)]
+
+    assert by_runs(rolling).timeline.fresh_share < 0.1
+    assert by_runs(apart).timeline.fresh_share == 1
+
+
+@BOTH
+def test_psi_sees_a_move_of_a_score_that_many_rows_share(evaluated):
+    frame = months(GOOD, GOOD, GOOD).assign(p=lambda rows: 0.5 + rows.p / 2)
+    frame.loc[frame.index % 2 == 0, "p"] = np.where(frame.g == 2, 0.2, 0.1)[::2]
+    results = evaluated(frame)
+
+    assert change(results, "psi", 1).value < 0.05
+    assert change(results, "psi", 2).value > 1
 
 
 def test_a_run_that_fills_in_the_past_is_checked_as_of_its_own_date():
@@ -215,21 +243,25 @@ def test_a_run_that_fills_in_the_past_is_checked_as_of_its_own_date():
 def test_any_check_says_since_which_run_it_has_failed():
     results = by_runs(as_runs(months(BAD, GOOD, BAD, BAD)), checks=[{"metric": "roc_auc", "min": 0.8}])
 
-    assert results.checks[0].since == "run=2026-03-01"
+    assert results.checks[0].since == "run=2022-03-01"
 
 
 def test_empty_small_and_unfinished_periods_are_marked_and_a_bound_on_rows_sees_them():
     frame = months(GOOD, GOOD, Group(2000), Group(3)).query("g != 1")
-    results = by_column(frame, checks=[{"metric": "rows", "period": "latest", "min": 100}])
+    checks = [{"metric": "rows", "period": "latest", "min": 100}]
+    results, finished = by_column(frame, checks=checks, as_of="2022-04-30"), by_column(frame, checks=checks)
 
     assert [(p.name, p.state, p.counted_in, p.is_unfinished) for p in results.timeline.periods] == [
-        ("2026-01", "judged", None, False),
-        ("2026-02", "empty", None, False),
-        ("2026-03", "judged", None, False),
-        ("2026-04", "small", "at=2026-03", True),
+        ("2022-01", "judged", None, False),
+        ("2022-02", "empty", None, False),
+        ("2022-03", "judged", None, False),
+        ("2022-04", "small", "at=2022-03", True),
     ]
-    assert {row.slice for row in results.rows} == {None, "at=2026-01", "at=2026-03"}
-    assert results.verdict == "fail"
+    assert {row.slice for row in results.rows} == {None, "at=2022-01", "at=2022-03"}
+    assert [(each.verdict, each.checks[0].row.slice) for each in (results, finished)] == [
+        ("pass", "at=2022-03"),
+        ("fail", "at=2022-04"),
+    ]
 
 
 def test_the_baseline_is_never_longer_than_twelve_periods_and_may_be_a_dataset():
@@ -252,7 +284,7 @@ def test_without_any_label_the_scores_are_still_followed():
     )
 
     assert {row.metric for row in results.rows if row.value is not None} <= {
-        *("rows", "labelled_share", "cutoff", "detection_prevalence", "cleared_share")
+        *("rows", "labelled_share", "data_age", "cutoff", "detection_prevalence", "cleared_share")
     }
     assert results.by_key[Key("detection_prevalence", "test", "m", "top")].value == pytest.approx(0.1)
     assert (results.finding("scores_shifted").answer, results.finding("got_worse")) == ("yes", None)
@@ -262,7 +294,7 @@ def test_dask_gives_the_same_periods():
     frame = months(GOOD, GOOD, BAD)
     frame.loc[frame.index % 7 == 0, "y"] = np.nan
     local, parted = (
-        by_column(rows, missing="pending", slices=["region"])
+        by_column(rows, missing="pending", slices=["region"], as_of="2022-04-01")
         for rows in (frame, dd.from_pandas(frame, npartitions=5))
     )
 

@@ -3,7 +3,7 @@
 import pytest
 
 from reportgen.present.summary import summary_markdown
-from reportgen.present.text import plain
+from reportgen.present.text import plain, sentence_of
 from reportgen.present.wording import Wording
 from reportgen.results.checks import CheckResult
 from reportgen.results.context import Look
@@ -15,6 +15,8 @@ from tests.present.reading import page_html, text_of
 
 def check(metric, figures, verdict="fail", judge="interval", slice=None, versus=None, note=None, **fields):
     value, lower, upper = figures
+    if slice and slice.startswith("at="):
+        fields["period"] = "latest"
     row = Row("test", "model", versus, slice, None, None, metric, value, lower, upper, note=note)
     return CheckResult(row=row, verdict=verdict, judge=judge, **fields)
 
@@ -26,7 +28,8 @@ def with_checks(*checks):
 
 
 def said(*checks):
-    return [plain(words).replace("\u00a0", " ") for _, words in Wording(with_checks(*checks)).unmet_checks()]
+    reasons = Wording(with_checks(*checks)).opening.reasons
+    return [plain(sentence_of(words)).replace("\u00a0", " ") for words in reasons]
 
 
 @pytest.mark.parametrize(
@@ -89,6 +92,15 @@ def said(*checks):
         (
             check("precision", (None, None, None), "inconclusive", min=0.5, note="no case is flagged"),
             "Precision cannot be judged: no case is flagged.",
+        ),
+        (
+            check("f1", (0.5, 0.4, 0.6), "inconclusive", min=0.45, rows_to_settle=1200, name="<b>Goal"),
+            "<b>Goal: F1 is 50.0% (40.0 to 60.0), which does not settle whether it is at least 45%. About "
+            "1,200 rows in all would probably settle it, if the estimate holds.",
+        ),
+        (
+            check("data_age", (3, None, None), "fail", "estimate", max=2),
+            "The newest row is 3 days old, where the check asks for at most 2. Check the export.",
         ),
     ],
 )

@@ -52,7 +52,9 @@ def got_worse(results: Results) -> Finding | None:
         )
         if effect := prevalence_effect(results, latest, before, needed_z(results, 1)):
             finding.parts.append(effect)
-            is_blamed = effect.reason == "rarer" and float(effect.details.get("precision_explained") or 0) > 0.5
+            is_blamed = (
+                effect.reason == "rarer" and float(effect.details.get("precision_explained") or 0) > 0.5
+            )
             if is_blamed and finding.severity == "none":
                 finding.severity, finding.reason = "note", "rarer"
     return finding

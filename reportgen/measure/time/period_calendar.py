@@ -20,7 +20,7 @@ from reportgen.results.groups import BLANK, SMALL
 from reportgen.results.timeline import Period, Timeline
 from reportgen.spec.baseline import baseline_days
 from reportgen.spec.period_names import EPOCH, period_name, read_period
-from reportgen.stats.arrays import FloatArray, IntArray
+from reportgen.stats.arrays import FloatArray, IntArray, ratio
 
 DAYS_IN = {"day": 1, "week": 7, "month": 30.5, "quarter": 91.5, "year": 365}
 
@@ -92,7 +92,7 @@ def calendar_of(rows: DatasetRows, plan: Plan, beside: Sequence[Grouping] = ()) 
     due = np.bincount(places, everyone * (is_due | (not time.labels_after)))
     # Where a period has labels, the days that count are those of its labelled rows.
     by_day = np.where(np.bincount(places, labelled)[places] > 0, labelled, everyone)
-    sums, squares = np.bincount(places, by_day), np.bincount(places, by_day**2)
+    days, days_of_all = (_equal_days(places, counts) for counts in (by_day, everyone))
 
     names = [*(period.key for period in periods), f"{time.column}={BLANK}", f"{time.column}={SMALL}"]
     is_enough = rows.everyone.rows >= rows.fewest * rows.repeats
@@ -108,7 +108,7 @@ def calendar_of(rows: DatasetRows, plan: Plan, beside: Sequence[Grouping] = ()) 
         else:
             period.labelled_share = float(pooling.labelled[index] / pooling.rows[index])
             period.moved = pooling.moved[pooling.values.index(index)]
-            period.days = round(float(sums[index] ** 2 / squares[index]), 2) if squares[index] else 1
+            period.days, period.days_of_all = days[index], days_of_all[index]
             if pooling.labelled_homes[index] != index:
                 period.counted_in = names[pooling.labelled_homes[index]]
             if period.counted_in or 2 * pooling.labelled[index] < max(due[index], 1):
@@ -136,6 +136,12 @@ def periods_between(first: date, last: date, column: str, by: str) -> list[Perio
         if span.end >= last:
             return periods
         day = span.end + timedelta(1)
+
+
+def _equal_days(places: IntArray, rows: FloatArray) -> list[float]:
+    """By period: Kish's effective number of days, from each day's period and rows."""
+    days = ratio(np.bincount(places, rows) ** 2, np.bincount(places, rows**2))
+    return np.nan_to_num(days, nan=1).round(2).tolist()
 
 
 def _rows_by_day(cases: Cases | None, day_of: DayOf) -> FloatArray:

@@ -108,7 +108,7 @@ def shift_rows(
     """The PSI of each of these periods against the baseline, if there is one, and against the one before."""
     places, rows = list(range(len(periods))), list[Row]()
     later = [place for place in places if periods[place].is_after_baseline]
-    usual_days = min(max(period.days for period in periods), WEEK)
+    usual_days = min(max(period.days_of_all for period in periods), WEEK)
     for now, other, versus in (
         (later, baseline, BASELINE),
         (places[1:], own.of_group(places[:-1]), PREVIOUS),
@@ -116,7 +116,9 @@ def shift_rows(
         if now and other:
             fields = own.of_group(now).against(other, confidence)
             # One day's scores differ more than a week's do, so part of a period must show that much more.
-            part = [min(periods[at].days / usual_days, 1) if periods[at].is_unfinished else 1 for at in now]
+            part = [
+                min(periods[at].days_of_all / usual_days, 1) if periods[at].is_unfinished else 1 for at in now
+            ]
             fields = fields._replace(found=fields.found._replace(lower=fields.found.lower * np.array(part)))
             rows += make_rows([fields], [periods[at].key for at in now], versus=versus, **where)
     return rows

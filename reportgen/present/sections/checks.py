@@ -31,6 +31,12 @@ class CheckLine:
         return sum(check.verdict == self.worst.verdict for check in self.checks)
 
     @property
+    def is_of_all(self) -> bool:
+        """Whether several results have no figure for a reason that has nothing to do with any one of them."""
+        reasons = {check.reason for check in self.checks}
+        return len(self.checks) > 1 and reasons <= {"old_data", "old_period", "collecting", "not_due"}
+
+    @property
     def unit(self) -> str:
         """What each of several results is of."""
         has_classes = len({check.row.class_name for check in self.checks}) > 1
@@ -114,7 +120,7 @@ class ChecksView(SectionView):
 
     @property
     def on_page_one(self) -> list[CheckLine]:
-        if self.fit_page_one:
+        if self.fit_page_one and not any(line.is_of_all for line in self.worst_first):
             return [CheckLine([check]) for check in sorted(self._checks, key=_order)]
         return (
             self.worst_first if len(self.worst_first) <= ON_PAGE_ONE else self.worst_first[: ON_PAGE_ONE - 1]

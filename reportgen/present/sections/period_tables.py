@@ -1,3 +1,0 @@
-"""Moved."""
-
-from reportgen.present.sections.trend import TrendView as TrendView

@@ -1,0 +1,190 @@
+"""A pass must mean that the model was seen to be fine: alarms on a column of dates, as of a stated day."""
+
+from datetime import date, timedelta
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+import reportgen
+from benchmarks.findings.worlds import RANKED, separation
+
+MONDAY = date(2024, 1, 1)
+ALARM = {"metric": "roc_auc", "since": "baseline", "min": -0.03, "judge": "alarm"}
+GOOD, BROKEN = 0.85, 0.5
+
+
+def days(aucs, rows=60, seed=0):
+    """One true AUC for each day from a Monday on."""
+    random, day = np.random.default_rng(seed), np.repeat(np.arange(len(aucs)), rows)
+    is_positive = random.random(len(day)) < 0.3
+    latent = random.normal(size=len(day)) + is_positive * separation(np.array(aucs)[day])
+    at = np.datetime64(MONDAY, "s") + day.astype("timedelta64[D]")
+    region = np.array(["east", "north", "south", "west"])[np.arange(len(day)) % 4]
+    return pd.DataFrame(
+        {"day": day, "at": at, "y": is_positive * 1.0, "p": 1 / (1 + np.exp(-latent)), "region": region}
+    )
+
+
+def weeks(*aucs, **how):
+    return days(np.repeat(aucs, 7), **how)
+
+
+def judged(frame, day=None, checks=(ALARM,), spec=None, **time):
+    """As of that day, counted from the Monday; by default the one after the last row."""
+    as_of = MONDAY + timedelta(int(frame.day.max()) + 1 if day is None else day)
+    keys = {"time": {"column": "at", "by": "week"} | time, "as_of": str(as_of), "checks": list(checks)}
+    keys |= {"missing": "pending", "bootstrap": {"resamples": 300}}
+    return reportgen.evaluate(RANKED | keys | (spec or {}), data={"test": frame})
+
+
+def outcome(results):
+    return results.checks[0].verdict, results.checks[0].reason
+
+
+STEADY = weeks(*[GOOD] * 9)
+
+
+@pytest.mark.parametrize(
+    ("age", "time", "verdict"),
+    [
+        (10, {}, "pass"),
+        (11, {}, "inconclusive"),
+        (42, {"max_age": 45}, "pass"),
+        (4, {"max_age": 3}, "inconclusive"),
+    ],
+)
+def test_an_alarm_goes_stale_after_a_period_and_a_half(age, time, verdict):
+    results = judged(STEADY, 62 + age, [ALARM, {"metric": "data_age", "max": 100}], **time)
+
+    assert (results.verdict, results.checks[1].row.value) == (verdict, age)
+    assert (f"the newest row is {age} days old" in results.checks[0].message) == (verdict != "pass")
+
+
+def test_weekends_count_as_usual_gaps_and_one_outage_does_not():
+    weekdays = STEADY[(STEADY.day % 7 < 5) & ~STEADY.day.between(20, 33)]
+    friday = 60
+
+    assert [judged(weekdays, friday + age, by="day").verdict for age in (6, 7)] == ["pass", "inconclusive"]
+
+
+def test_labels_that_stop_are_stale_unless_they_are_not_due():
+    frame = STEADY.assign(y=STEADY.y.mask(STEADY.day >= 35))
+    stopped = judged(frame)
+
+    assert outcome(stopped) == ("inconclusive", "old_period")
+    assert "labels_after" in stopped.checks[0].message
+    assert outcome(judged(frame, labels_after=30)) == ("pass", None)
+    assert outcome(judged(frame, labels_after=50)) == ("pass", "not_due")
+
+
+def test_a_few_new_rows_do_not_end_a_silence():
+    later = weeks(*[GOOD] * 14).query("day == 91")[:25]
+
+    assert outcome(judged(pd.concat([STEADY, later]))) == ("inconclusive", "old_period")
+
+
+def test_an_alarm_passes_without_a_figure_only_while_the_baseline_is_collected():
+    ahead, past = {"from": "2024-W08", "to": "2024-W11"}, "2023-W05"
+
+    assert outcome(judged(STEADY, baseline=ahead)) == ("pass", "collecting")
+    assert outcome(judged(STEADY, 100, baseline=ahead)) == ("inconclusive", "old_data")
+    assert outcome(judged(STEADY, baseline=past)) == ("inconclusive", "no_baseline")
+    assert outcome(judged(STEADY.assign(y=STEADY.y * (STEADY.day < 56)))) == ("inconclusive", "undefined")
+    with pytest.raises(reportgen.InputError, match="Check its year"):
+        judged(STEADY, baseline="2025-W03")
+
+
+def test_a_failure_stands_until_a_finished_period_shows_that_it_is_over():
+    frame = weeks(*[GOOD] * 6, BROKEN, BROKEN, 0.9)
+    # Days 42 to 55 are broken.
+    found = {
+        day: judged(frame[frame.day < day], baseline="2024-W04").checks[0] for day in (42, 45, 57, 62, 63)
+    }
+
+    assert [check.verdict for check in found.values()] == ["pass", "fail", "fail", "fail", "pass"]
+    assert [found[day].is_standing for day in (45, 57)] == [False, True]
+    assert {found[day].since for day in (45, 57, 62)} == {"at=2024-W07"}
+
+
+def test_a_failure_shows_the_interval_that_it_rests_on():
+    frame = weeks(*[GOOD] * 6, BROKEN, BROKEN)
+    results = judged(frame, baseline="2024-W04")
+    each = [rows for _, rows in frame.groupby(frame.day // 7)]
+    aucs, positives = np.transpose([(roc_auc_score(rows.y, rows.p), rows.y.sum()) for rows in each])
+    fall = np.average(aucs[6:], weights=positives[6:]) - np.average(aucs[:4], weights=positives[:4])
+    row, found = results.checks[0].row, results.finding("got_worse").evidence["fall"]
+
+    assert (row.value, found.value) == pytest.approx((fall, fall))
+    assert row.lower < found.lower < found.upper < row.upper < -0.03
+
+
+def test_the_default_baseline_stops_before_a_step_down_and_not_before_a_decay():
+    step = judged(weeks(*[GOOD] * 3, *[0.7] * 21))
+    decay = judged(weeks(*np.linspace(0.92, 0.6, 24)))
+
+    assert [sum(period.in_baseline for period in each.timeline.periods) for each in (step, decay)] == [3, 8]
+    assert (step.verdict, step.checks[0].since, step.timeline.step_down) == ("fail", *["at=2024-W04"] * 2)
+
+
+def test_a_slow_decay_is_dated_from_its_start_by_check_and_finding_alike():
+    results = judged(weeks(*[GOOD] * 8, *np.linspace(GOOD, 0.55, 13)[1:], rows=150), baseline="2024-W05")
+    details = results.finding("got_worse").details
+
+    assert details["is_gradual"]
+    assert details["since"] == results.checks[0].since
+    assert details["since"] in ("at=2024-W08", "at=2024-W09", "at=2024-W10")
+
+
+def test_days_that_always_differ_ring_no_alarm_though_one_such_week_would_among_steady_ones():
+    wobble = np.tile([0.07, -0.07, 0, 0.06, -0.06, 0.01], 2)
+
+    def with_a_low_week(before):
+        return judged(weeks(*(0.8 + before), 0.72, rows=500), baseline="2024-W12")
+
+    calm, wobbling = with_a_low_week(0 * wobble), with_a_low_week(wobble)
+    assert (calm.verdict, calm.finding("got_worse").answer) == ("fail", "yes")
+    assert (wobbling.verdict, wobbling.finding("got_worse").answer) == ("pass", "not_established")
+
+
+def test_periods_before_the_baseline_are_shown_and_not_judged():
+    results = judged(weeks(BROKEN, BROKEN, *[GOOD] * 6), baseline={"from": "2024-W03"})
+    periods = results.timeline.periods
+
+    assert [(period.is_before_baseline, period.in_baseline) for period in periods[1:5]] == [
+        (True, False),
+        (False, True),
+        (False, True),
+        (False, False),
+    ]
+    assert {row.slice for row in results.changes if row.versus == "baseline"} == {p.key for p in periods[4:]}
+    assert results.verdict == "pass"
+
+
+def test_a_sudden_shift_of_scores_says_how_to_accept_it_and_that_works():
+    frame = STEADY.assign(p=STEADY.p.mask(STEADY.day >= 31, STEADY.p**3))
+    checks = [{"metric": "psi", "since": "baseline", "max": 0.1, "judge": "alarm"}]
+
+    assert "baseline: {from: 2024-W06}" in judged(frame, checks=checks).checks[0].message
+    assert judged(frame[frame.day < 38], checks=checks, labels_after=5).verdict == "fail"
+    assert judged(frame, checks=checks, baseline={"from": "2024-W06"}).verdict == "pass"
+
+
+def test_a_fall_in_one_slice_is_seen_where_the_whole_hides_it():
+    frame = weeks(*[GOOD] * 9, rows=600)
+    frame["region"] = np.where(frame.index % 30 == 0, "isle", frame.region)
+    is_hit = (frame.region == "isle") & (frame.day >= 42)
+    frame.loc[is_hit, "p"] = np.random.default_rng(0).permutation(frame.p[is_hit])
+    results = judged(frame, checks=[ALARM, ALARM | {"slice": "region=*"}], spec={"slices": ["region"]})
+    finding, failed = results.finding("got_worse"), [c for c in results.checks if c.verdict != "pass"]
+    last = frame[is_hit & (frame.day >= 56)]
+
+    assert (finding.reason, finding.details["slice"], finding.details["since"]) == (
+        "in_slice",
+        "region=isle",
+        "at=2024-W07",
+    )
+    assert [(check.within, check.since) for check in failed] == [("region=isle", "at=2024-W07")]
+    assert [track.baseline.slice for track in results.timeline.tracks] == ["region=isle"]
+    assert results.timeline.tracks[0].figures[-1][0] == pytest.approx(roc_auc_score(last.y, last.p))
