@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from ruamel.yaml import YAML
 from scipy.special import expit
 from sklearn import metrics as sk
 
@@ -17,12 +18,11 @@ RECIPES = dict(re.findall(r"(?s)## ([^\n]+)\n\n```yaml\n(.*?)```", PAGE))
 
 @pytest.fixture
 def follow(project):
-    def run(recipe, **files):
+    def run(recipe, as_of=None, **files):
         for name, columns in files.items():
             pd.DataFrame(columns).to_csv(f"{name}.csv", index=False)
-        return reportgen.evaluate(
-            project.write("recipe.yaml", RECIPES[recipe] + "bootstrap: {resamples: 400}")
-        )
+        spec = project.write("recipe.yaml", RECIPES[recipe] + "bootstrap: {resamples: 400}")
+        return reportgen.evaluate(spec, as_of=as_of)
 
     return run
 
@@ -70,46 +70,77 @@ def test_an_audit_of_few_cases_is_no_pass(follow, random):
     assert follow("A fairness audit", applications=applications(random, 0, 300)).verdict == "inconclusive"
 
 
-def payments(random, *, prevalence=0.1, separation=2.0, shift=0.0, labelled=1.0, rows=12_000):
-    """Twelve weeks, of which the arguments describe the last two."""
-    day = np.sort(random.integers(0, 84, rows))
-    is_late = day >= 70
+def payments(random, *, prevalence=0.1, separation=(2, 2), shift=0.0, labelled=1.0, kept=1.0, weeks=2):
+    """Sixteen weeks up to Sunday 26 April. The arguments describe the last `weeks` of them."""
+    day = np.sort(random.integers(0, 112, rows := 24_000))
+    is_late, is_app = day >= 112 - 7 * weeks, random.random(rows) < 0.25
     frauds = random.random(rows) < np.where(is_late, prevalence, 0.1)
-    signal = np.where(is_late, separation, 2) * frauds + random.normal(size=rows) + shift * is_late
+    signal = np.where(is_late, np.where(is_app, *separation), 2) * frauds + random.normal(size=rows)
     is_pending = is_late & (random.random(rows) >= labelled)
-    return {
+    frame = {
+        "id": np.arange(rows),
         "outcome": np.where(is_pending, "", np.where(frauds, "fraud", "legit")),
-        "p": expit(signal - 1.5),
+        "p": expit(signal + shift * is_late - 1.5),
+        "decision": np.where(signal > 1.5, "fraud", "legit"),
         "scored_at": np.datetime64("2026-01-05") + day,
-        "channel": random.choice(["app", "web"], rows),
+        "channel": np.where(is_app, "app", "web"),
     }
+    return pd.DataFrame(frame)[~is_late | (random.random(rows) < kept)]
 
 
-@pytest.mark.parametrize(
-    ("change", "alarms", "got_worse"),
-    [
-        ({}, set(), False),
-        ({"prevalence": 0.04}, set(), False),
-        ({"labelled": 0.1}, set(), False),
-        ({"separation": 0.8}, {"roc_auc"}, True),
-        ({"shift": 1.0}, {"specificity", "psi"}, True),
-        ({"shift": 1.0, "labelled": 0}, {"psi"}, False),
-        ({"rows": 900}, {"rows"}, False),
-    ],
-)
-def test_the_alarm_rings_for_a_fault_and_only_then(follow, random, change, alarms, got_worse):
-    results = follow("A nightly alarm", scored=payments(random, **change))
+def unmet(results):
+    return {check.name for check in results.checks if check.is_blocking}
 
-    assert {metric for metric, _ in failed(results)} == alarms
-    assert results.verdict == ("fail" if alarms else "pass")
-    assert (answer(results, "got_worse") == "yes") == got_worse
+
+LABELLED = {"Ranking", "Ranking by channel", "False alarms"}
+NIGHTS = {
+    "steady": ({}, set()),
+    "rarer fraud": ({"prevalence": 0.04}, set()),
+    "last week's labels are late": ({"labelled": 0.1, "weeks": 1}, set()),
+    "labels have stopped": ({"labelled": 0, "weeks": 4}, LABELLED),
+    "a fall": ({"separation": (0.8, 0.8)}, {"Ranking", "Ranking by channel"}),
+    "moved scores": ({"shift": 1.0}, {"False alarms", "Drift"}),
+    "moved scores before their labels": ({"shift": 1.0, "labelled": 0, "weeks": 1}, {"Drift"}),
+    "a short export": ({"kept": 0.3, "weeks": 1}, {"Full weeks"}),
+}
+
+
+@pytest.mark.parametrize("night", NIGHTS)
+def test_the_alarm_rings_for_a_fault_and_only_then(follow, random, night):
+    change, alarms = NIGHTS[night]
+
+    assert unmet(follow("A nightly alarm", "2026-04-27", scored=payments(random, **change))) == alarms
+
+
+def test_the_alarm_names_the_channel_that_broke(follow, random):
+    results = follow("A nightly alarm", "2026-04-27", scored=payments(random, separation=(0.5, 2)))
+
+    assert {check.within for check in results.checks if check.verdict == "fail"} - {None} == {"channel=app"}
+
+
+@pytest.mark.parametrize(("as_of", "alarms"), [("2026-04-28", set()), ("2026-04-29", {"Fresh data"})])
+def test_an_export_that_has_stopped_rings_on_the_third_night(follow, random, as_of, alarms):
+    assert unmet(follow("A nightly alarm", as_of, scored=payments(random))) == alarms
 
 
 def test_the_first_hours_of_a_week_raise_no_alarm(follow, random):
-    scored = pd.DataFrame(payments(random))
-    first_of_last_week = (scored.scored_at >= "2026-03-23").argmax()
+    scored = payments(random)
+    monday = (scored.scored_at >= "2026-04-20").argmax()
 
-    assert follow("A nightly alarm", scored=scored[: first_of_last_week + 15]).verdict == "pass"
+    assert follow("A nightly alarm", "2026-04-20", scored=scored[: monday + 15]).verdict == "pass"
+
+
+def test_the_additions_accept_a_deploy_and_refuse_a_doubled_day(project, random):
+    (additions,) = re.findall(r"(?s)```yml\n(.*?)```", PAGE)
+    additions = additions.replace("W17", "W09").replace("30", "3")
+    spec = YAML(typ="safe").load(RECIPES["A nightly alarm"]) | YAML(typ="safe").load(additions)
+    scored = payments(random, shift=1.0, weeks=9)
+    scored.to_csv("scored.csv", index=False)
+    assert reportgen.evaluate(spec, as_of="2026-04-27").verdict == "pass"
+
+    pd.concat([scored, scored[scored.scored_at == "2026-04-20"]]).to_csv("scored.csv", index=False)
+    with pytest.raises(reportgen.InputError, match=r"\bid\b"):
+        reportgen.evaluate(spec, as_of="2026-04-27")
 
 
 def holdout(random, branch, rows=6_000):
