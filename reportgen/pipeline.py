@@ -1,4 +1,4 @@
-"""From a spec to a published report: read, measure, conclude, draw, write."""
+"""From a spec to a published report: read, measure, judge, present, publish."""
 
 import threading
 from collections.abc import Iterator, Mapping
@@ -63,23 +63,22 @@ def build(
         else:
             results = judge(results, loaded)
 
-    # The next build may be skipped only if this one read what was hashed, and has nothing to repeat.
-    is_settled = inputs.covers(source.sha256 for data in results.datasets for source in data.sources)
-    fingerprint = inputs.fingerprint(site.folder, options) if is_settled and not warnings else None
-
     progress("drawing the pages")
     if history:
         archive = draw_archive(site, name, history, loaded.spec.archive, renderer, templates)
         link_runs(results, archive.pages)
     pages = _draw(results, results_json(results), renderer, templates, options)
-    # Installing a missing library or font changes the report, though none of its inputs.
-    if pages.problems or pages.warnings:
-        fingerprint = None
+    warnings += [*archive.warnings, *pages.warnings]
+
+    # The next build may be skipped only if this one read what was hashed, and has nothing to say again.
+    is_settled = inputs.covers(source.sha256 for data in results.datasets for source in data.sources)
+    may_skip = is_settled and not warnings and not pages.problems
+    fingerprint = inputs.fingerprint(site.folder, options) if may_skip else None
     contents = pages.files | archive.drawn
     files = site.hashes(name, contents, kept=archive.pages)
     manifest = Manifest(owner, fingerprint, brief_of(results, templates), files, archive.pages)
     site.publish(name, manifest, contents, ownership.unlisted_files(site, name, loaded))
-    return Report(site.folder / name, manifest, results, pages.problems, [*warnings, *pages.warnings])
+    return Report(site.folder / name, manifest, results, pages.problems, warnings)
 
 
 @collecting_seldom()

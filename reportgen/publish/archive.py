@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from reportgen.present.renderer import Renderer
+from reportgen.problems import InputError
 from reportgen.publish.history import History
 from reportgen.publish.output import Site, run_page
 from reportgen.results import Results
@@ -16,6 +17,7 @@ class Archive:
     pages: dict[str, str] = field(default_factory=dict)
     # The pages that the site does not have yet.
     drawn: dict[str, bytes] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
 
 
 def draw_archive(
@@ -26,14 +28,22 @@ def draw_archive(
     manifest, archive = site.manifest(name), Archive()
     for date in sorted(by_date, reverse=True)[:most]:
         stored, page = by_date[date], run_page(date)
-        archive.pages[page] = stored.entry.figures
-        if manifest and manifest.pages.get(page) == stored.entry.figures and site.holds(name, manifest, page):
-            continue
-        results = history.reopen(stored)
-        # It links to no other run, since their pages expire.
-        results.history[-1].has_page = True
-        archive.drawn[page] = renderer.screen_page(results, templates)
+        shown = manifest.pages.get(page) if manifest and site.holds(name, manifest, page) else None
+        try:
+            if shown != stored.entry.figures:
+                archive.drawn[page] = _draw(history.reopen(stored), renderer, templates)
+        except InputError as error:
+            # An earlier run is no reason to withhold tonight's verdict.
+            archive.warnings.append(f"the page of the run of {date} was not drawn: {error}")
+        else:
+            archive.pages[page] = stored.entry.figures
     return archive
+
+
+def _draw(results: Results, renderer: Renderer, templates: Path | None) -> bytes:
+    """A page that links to no other earlier run, since their pages expire."""
+    results.history[-1].has_page = True
+    return renderer.screen_page(results, templates)
 
 
 def link_runs(results: Results, pages: Collection[str]) -> None:

@@ -6,6 +6,8 @@ import re
 import pytest
 
 import reportgen
+from reportgen.present import renderer
+from reportgen.problems import Problem
 
 
 @pytest.fixture
@@ -68,6 +70,21 @@ def test_pages_are_not_written_through_a_link(project, drawn, night, tmp_path):
 
     assert project.run("build", "fraud.yaml", "--as-of", "2026-03-02").status == 2
     assert not list((tmp_path / "mine").iterdir())
+
+
+def test_an_earlier_run_that_cannot_be_drawn_does_not_stop_tonights_report(
+    project, drawn, night, monkeypatch
+):
+    def refuse(*arguments):
+        raise reportgen.InputError(Problem("the template failed"))
+
+    night(1, 1)
+    monkeypatch.setattr(renderer.Renderer, "screen_page", refuse)
+    project.data(caught=2)
+    ran = project.run("build", "fraud.yaml", "--as-of", "2026-03-02")
+
+    assert (ran.status, pages(project)) == (0, {})
+    assert "2026-03-01 was not drawn: the template failed" in ran.err
 
 
 def test_an_archive_needs_a_history(project):
