@@ -60,7 +60,9 @@ class History:
         """Find the stored runs that a new one, not yet judged, is to be set against."""
         self._now = DigestEntry.of(results)
         self.past, self.repeated = _standing(self._stored, self._now)
-        self._warn_of_old_data(self._now)
+        # With a time column, the report itself knows how old the data is.
+        if not (results.timeline and results.timeline.column):
+            self._warn_of_old_data(self._now)
 
     def add(self, results: Results) -> None:
         """Store the run that was placed, now judged, unless it repeats the latest."""
