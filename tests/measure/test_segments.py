@@ -132,3 +132,12 @@ def test_edges_are_round_and_leave_rows_on_both_sides():
     assert round_quantiles(np.linspace(0, 1203, 5000), quartiles, 0.01).tolist() == [300, 600, 900]
     assert round_quantiles(np.array([-1.0] * 5 + [7.0] * 95 + [np.nan]), quartiles, 0.01).tolist() == [-1]
     assert round_quantiles(np.array([3.0, 3.0]), quartiles, 0.01).tolist() == []
+
+
+def test_a_segment_that_is_a_weak_slice_is_no_second_concern():
+    frame, spec = rows()
+    _, results = searched(frame, spec, frame.c1 == "a", slices=["c1"])
+    finding = results.finding("weak_segment")
+
+    assert results.finding("weak_slice").subjects == ["c1=a"]
+    assert (finding.answer, finding.subjects, finding.severity) == ("yes", ["c1 = a"], "none")

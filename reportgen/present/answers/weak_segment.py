@@ -11,12 +11,13 @@ CHANCE = 0.5
 
 class View:
     def __init__(self, report: ResultsView, finding: Finding) -> None:
+        self.finding = finding
         assert report.results.segment_search
         self.search, self.segments = report.results.segment_search, report.results.segments
 
     @property
     def worst(self) -> Segment:
-        return self.segments[0]
+        return next(each for each in self.segments if each.name == self.finding.evidence["own"].slice)
 
     @property
     def may_be_guessing(self) -> bool:
