@@ -54,8 +54,12 @@ class GroupedCases:
         resampler = plan.resampler_for(cases)
         # Two classes make one set of figures, and many make one each.
         sets = count * (len(plan.inputs.classes) if plan.task.has_class_rows else 1)
-        affordable = min(1 << (MOST_CELLS // sets or 1).bit_length() - 1, MOST_BUCKETS)
-        most = max(affordable, FEWEST_BUCKETS * cases.repeats) if count > 1 else cases.bucket_count
+        most = max(1 << (MOST_CELLS // sets or 1).bit_length() - 1, FEWEST_BUCKETS * cases.repeats)
+        if count > 1:
+            most = min(most, MOST_BUCKETS * cases.repeats)
+        elif any(threshold.rule in ("top", "top_share") for threshold in plan.spec.thresholds):
+            # A budget's replicates come from the curves' tally, and must be paired with these.
+            most = cases.bucket_count
         folded = cases.folding(most, resampler.seed)
         if sets > 1:
             resampler = _for_many(resampler, sets * len(plan.spec.models) * max(len(plan.spec.thresholds), 1))
