@@ -8,8 +8,8 @@ from reportgen.results.segments import Segment
 def weak_segment(results: Results) -> Finding | None:
     """Whether the model does worse in some segment than elsewhere, and worse than its scores promise.
 
-    Subjects are the names of `results.segments`. Evidence: the `own` figure and the `rest` of the first that is
-    not just a slice that `weak_slice` blames. If all are, the reason is `known`, and it is no further news.
+    Subjects are the names of `results.segments`. Evidence: the `own` figure and the `rest` of the first
+    that is more than a slice that `weak_slice` blames. If none is, the reason is `known`, and it is no news.
     A no rules out a shortfall of the margin in any segment with a tenth of the cases.
     """
     search = results.segment_search
