@@ -53,7 +53,7 @@ class _Judge:
             if check.slice and not slices:
                 yield self._judged(own, "metrics", key._replace(slice=check.slice), absent="no_slice")
                 continue
-            for info in slices or [None]:
+            for info in slices if check.slice else (None,):
                 result = self._result(own, key._replace(slice=info.key if info else None), info, among)
                 result.optimistic = self._is_optimistic(result.row)
                 yield doubted(result, own, results, partial(verdict_of, own))

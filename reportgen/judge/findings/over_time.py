@@ -103,6 +103,10 @@ def _part(watched: Watched, among: int) -> Finding:
     last = next((at for at in watched.places if periods[at] is leading), watched.places[-1])
     change = watched.change(Stretch(last, last))
     faults, standing = _watch_faults(watched, among)
+    # A fall that is over stays in the report for good, so it must be sure to have mattered.
+    faults = [
+        f for f in faults if f is standing or (watched.as_watched(f.shown_by, among).upper or 0) < -least
+    ]
     # A fall too small to be a fault may still be established.
     stretches = (Stretch(watched.places[0], watched.places[-1]), Stretch(last, last))
     is_lower = any((watched.as_watched(each, among).upper or 0) < 0 for each in stretches)

@@ -130,7 +130,7 @@ def add_runs(results: Results, metrics: Sequence[str], labels_after: float = 0) 
 
 def _timeline(history: Sequence[Run], labels_after: float) -> Timeline:
     """By date. The newest data is that of the last run stored, which may fill in the past."""
-    periods, on_the_day, first_had = [], Counter[str](), dict[str, str]()
+    periods, on_the_day, first_had = list[Period](), Counter[str](), dict[str, str]()
     today = date.fromisoformat(history[-1].date)
     for index in sorted(range(len(history)), key=lambda index: history[index].date):
         run = history[index]

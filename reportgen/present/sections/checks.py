@@ -76,6 +76,12 @@ class CheckLine:
         return check.min is not None and check.row.value is not None and check.row.value < check.min
 
     @property
+    def is_beyond(self) -> bool:
+        """Whether the estimate misses a bound."""
+        check = self.worst
+        return self.is_too_low or (check.max is not None and (check.row.value or 0) > check.max)
+
+    @property
     def missed_bound(self) -> float | None:
         return self.worst.min if self.is_too_low else self.worst.max
 
