@@ -16,7 +16,7 @@ from reportgen.version import VERSION
 
 # A chart's options by name: their text, or None for a number, which is filled in when it is drawn.
 Structure = tuple[tuple[str, str | None], ...]
-# If one of these modules changes, every chart is compiled again.
+# If one of these modules is changed or installed anew, every chart is compiled again.
 SOURCES = (__name__, f"{__package__}.altair_charts", f"{__package__}.marks", "altair", "vl_convert")
 
 
