@@ -164,15 +164,16 @@ def everything():
     }, data
 
 
-def cross_validated():
-    once = scored(200, 70, models=2)
+def cross_validated(rows=200, positives=70, **keys):
+    once = scored(rows, positives, models=2)
     rng = np.random.default_rng(0)
     repeats = [
         once.assign(
             repeat=repeat,
-            fold=rng.permutation(200) % 5,
+            fold=rng.permutation(rows) % 5,
             case=once.index,
-            p0=once.p0 * rng.uniform(0.9, 1, 200),
+            p0=once.p0 * rng.uniform(0.9, 1, rows),
+            site=np.where(once.index % 2, "north", "south"),
         )
         for repeat in range(3)
     ]
@@ -180,6 +181,7 @@ def cross_validated():
         pd.concat(repeats, ignore_index=True),
         models={"old": "p1", "new": "p0"},
         cross_validation={"fold": "fold", "repeat": "repeat", "case": "case"},
+        **keys,
     )
 
 

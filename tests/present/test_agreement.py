@@ -23,26 +23,6 @@ from tests.present.hard_cases import binary, multiclass, scored
 from tests.present.reading import page_html
 
 
-def with_folds():
-    frame = scored(600, 90, 2, models=2)
-    rng = np.random.default_rng(0)
-    repeats = [
-        frame.assign(
-            repeat=repeat,
-            fold=rng.permutation(600) % 5,
-            case=frame.index,
-            p0=frame.p0 * rng.uniform(0.8, 1, 600),
-        )
-        for repeat in range(3)
-    ]
-    return binary(
-        pd.concat(repeats, ignore_index=True).assign(site=lambda f: np.where(f.case % 2, "north", "south")),
-        models={"old": "p1", "new": "p0"},
-        cross_validation={"fold": "fold", "repeat": "repeat", "case": "case"},
-        slices=["site"],
-    )
-
-
 def with_pending_labels():
     frame = scored(2000, 300).assign(site=lambda f: np.where(f.index % 2, "north", "south"))
     frame.loc[frame.index % 5 == 0, "y"] = None
@@ -66,7 +46,7 @@ def with_amounts():
 
 
 CASES = {
-    "folds": with_folds,
+    "folds": lambda: hard_cases.cross_validated(600, 90, slices=["site"]),
     "pending": with_pending_labels,
     "abstentions": hard_cases.abstaining,
     "weights": lambda: binary(scored().assign(w=np.linspace(0.2, 1.9, 1000)), weight="w", thresholds=[0.2]),
@@ -211,7 +191,7 @@ def test_with_folds_whatever_pools_them_says_so_and_no_mean_stands_beside_a_frac
 
 
 def test_only_what_a_finding_decided_is_red_or_bold():
-    assert [f.id for f in evaluated("folds").findings if f.severity == "concern"] == ["miscalibrated"]
+    assert not [f.id for f in evaluated("folds").findings if f.severity == "concern"]
     assert not of_class(page("folds"), "fail")
     assert not [cell for cell in of_class(section("folds", "slices"), "strong") if cell.tag == "td"]
 

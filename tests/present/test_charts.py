@@ -43,7 +43,7 @@ def texts(figure):
 
 def test_every_figure_is_drawn_by_some_case_and_is_valid_vega_lite(figures):
     seen, validated = set(), set()
-    for name in ("review", "months", "folds", "four_classes", "unlabelled"):
+    for name in ("review", "months", "folds", "four_classes", "six_labels", "unlabelled"):
         for id, figure in figures(name).all().items():
             seen.add(max((known for known in PLOTS if id.startswith(known)), key=len))
             if figure.canvas.plot.chart not in validated:

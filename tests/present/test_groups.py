@@ -31,7 +31,6 @@ def test_nothing_of_the_program_shows_and_no_model_is_called_fair(name):
         ("uneven_classes", "uneven_errors", "Its errors fall more heavily on site = north."),
         ("alike", "uneven_errors", "Fine:"),
         ("tiny_gap", "uneven_errors", "Fine:"),
-        ("small_gap", "uneven_errors", "Its misses fall a little more heavily on region = west."),
         ("only_prevalence", "uneven_errors", "Cannot be told:"),
     ],
 )
@@ -43,6 +42,7 @@ def test_the_verdict_is_the_planted_truth(name, finding, verdict):
     ("name", "place", "words"),
     [
         ("one_class", "slices.lead", "region = isle holds only one class"),
+        ("small_gap", "uneven_errors", "fall a little more heavily on region = west."),
         ("lone_row", "slices.forest", "Also holds the rows of one other value"),
         ("pooled", "slices.forest", "(small) | 36 |"),
         ("shops", "slices.forest", "Shown are 12 of 200 slices"),

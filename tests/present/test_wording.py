@@ -188,7 +188,7 @@ def test_a_section_with_nothing_to_say_is_left_out(name, sections):
 def test_of_many_labels_the_weakest_lead_a_short_table():
     frame = CASES["sixty_labels"]()[1]["test"]
     aucs = {name: roc_auc_score(frame[name], frame[f"new_{name}"]) for name in frame.filter(regex="^tag")}
-    table = text_of(sections_of(evaluated("sixty_labels"))["labels"].parts["per_label"])
+    table = words("sixty_labels").partition("does on each label")[2]
     shown = re.findall(r"(tag\d+) (\d+) (\d\.\d{3})", table)
     weakest = sorted(aucs, key=aucs.get)[:10]
     assert len(shown) == 20

@@ -51,9 +51,7 @@ def _folder() -> Path | None:
 @cache
 def _stamp() -> str:
     files = (Path(spec.origin) for name in SOURCES if (spec := find_spec(name)) and spec.origin)
-    return sha256(
-        b"".join(file.read_bytes() for file in files) + vl_convert.get_vega_version().encode()
-    ).hexdigest()
+    return repr([(file.stat().st_mtime_ns, file.stat().st_size) for file in files])
 
 
 def _compile(chart: str, structure: Structure) -> dict[str, Any]:
