@@ -1,7 +1,7 @@
 # The spec behind format_1.json, which every later release must open whole. Once a format is released, its
 # sample is never made again. To make one, from the top of the checkout:
-#   reportgen build tests/site/format_1.yaml --out build/site --no-pdf
-#   cp build/site/format_1/results.json tests/site/format_1.json && rm -r build
+#   reportgen build tests/publish/format_1.yaml --out build/site --no-pdf
+#   cp build/site/format_1/results.json tests/publish/format_1.json && rm -r build
 title: Stored sample
 description: Lending Club loans, from R's modeldata package (MIT).
 about: {Costs: Illustrative}

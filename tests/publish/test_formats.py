@@ -23,7 +23,7 @@ def is_within(stored, again):
     return stored == again
 
 
-EVERY_FORMAT = pytest.mark.parametrize("number", range(1, FORMAT))
+EVERY_FORMAT = pytest.mark.parametrize("number", range(1, FORMAT + 1))
 
 
 @EVERY_FORMAT
@@ -45,6 +45,18 @@ def test_a_released_format_opens_whole_and_has_findings(number):
 def test_a_released_format_is_drawn(project, number):
     assert project.run("render", SAMPLE.with_stem(f"format_{number}"), "--no-pdf").status == 0
     assert "Stored sample" in project.read(f"out/format_{number}/index.html")
+
+
+def test_a_restated_run_that_format_2_published_is_dropped(project):
+    stored = json.loads(SAMPLE.with_stem("format_2").read_bytes())
+    dated = [("2026-03-01", 1), ("2026-03-02", 2), ("2026-03-01", 3)]
+    stored["history"] = [stored["history"][0] | {"as_of": day, "rows": rows} for day, rows in dated]
+    for period, run in zip(stored["timeline"]["periods"], (2, 1), strict=False):
+        period["run"] = run
+    results = reportgen.load(project.write("results.json", json.dumps(stored)))
+
+    assert [run.rows for run in results.history] == [2, 3]
+    assert [results.history[period.run].rows for period in results.timeline.periods[:2]] == [3, 2]
 
 
 def changed(**keys):

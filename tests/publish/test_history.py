@@ -129,8 +129,9 @@ def test_evaluate_reads_the_history_and_writes_nothing(project, build):
     assert project.snapshot(".") == before
 
 
-def test_a_run_of_release_1_takes_part(project, build):
-    sample = Path(__file__).with_name("format_1.json").read_text("utf-8")
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_run_of_an_earlier_format_takes_part(project, build, number):
+    sample = Path(__file__).with_name(f"format_{number}.json").read_text("utf-8")
     project.write("history/fraud/00001-1970-01-01.json", sample)
 
     assert build(30_000, 8).err == ""
