@@ -138,6 +138,9 @@ class Watched:
         )
         if not (metric.has_interval or metric.id == "psi"):
             lower = upper = None
+        undefined = (
+            "the slice has too few cases there" if self.track.baseline.slice else metric.undefined_when
+        )
         return replace(
             self.track.baseline,
             slice=self.timeline.periods[stretch.last].key,
@@ -146,5 +149,5 @@ class Watched:
             lower=lower,
             upper=upper,
             method=None if lower is None else method,
-            note=metric.undefined_when if value is None else None,
+            note=undefined if value is None else None,
         )
