@@ -152,8 +152,11 @@ def _shift(results: Results, feature: FeatureSums, columns: int) -> Finding:
     if len(before.profiles) < FEWEST_PERIODS:
         sizes = sizes.clip(max=results.headline_dataset.clusters or np.inf)
     confidence, both = results.settings.confidence, (sizes[0], sizes[1])
-    value, lower, upper, p_value = stability(after.shares, before.shares, both, both, confidence)
-    by_chance = (np.count_nonzero(after.shares + before.shares) - 1) * (1 / sizes).sum()
+    # Half a case in each bin that is used keeps the χ² true far out, where many columns are tested.
+    halves = (after.shares + before.shares > 0) / 2
+    now, then = (time.shares * size + halves for time, size in zip((after, before), sizes, strict=True))
+    value, lower, upper, p_value = stability(now / now.sum(), then / then.sum(), both, both, confidence)
+    by_chance = (np.count_nonzero(halves) - 1) * (1 / sizes).sum()
     is_established = p_value < (1 - confidence) / STRICTNESS / columns
     size = Interval(*np.array([[max(value - by_chance, 0)], [lower], [upper]]))
     least = margin(results, TASKS[results.task].metrics["psi"])
