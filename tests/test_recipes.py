@@ -123,6 +123,29 @@ def test_an_export_that_has_stopped_rings_on_the_third_night(follow, random, as_
     assert unmet(follow("A nightly alarm", as_of, scored=payments(random))) == alarms
 
 
+def test_with_a_named_baseline_an_export_of_only_the_last_weeks_does_not_pass(project, random):
+    spec = YAML(typ="safe").load(RECIPES["A nightly alarm"])
+    spec["time"]["baseline"] = {"from": "2026-W02", "to": "2026-W09"}
+    scored = payments(random).query("scored_at >= '2026-04-13'")
+
+    assert unmet(reportgen.evaluate(spec, {"live": scored}, as_of="2026-04-27")) == {*LABELLED, "Drift"}
+
+
+def test_without_its_time_the_alarm_watches_a_file_for_each_night(project, drawn, random):
+    recipe = re.sub(r"(time|archive): .*\n", "", RECIPES["A nightly alarm"])
+    spec = project.write("nightly.yaml", recipe + "bootstrap: {resamples: 400}")
+    weeks = [
+        rows for _, rows in payments(random, separation=(0.5, 0.5), weeks=1).resample("W", on="scored_at")
+    ]
+    found = [
+        unmet(reportgen.build(spec, data={"live": rows}, pdf=False, as_of=f"2026-05-{day:02}"))
+        for day, rows in enumerate(weeks[-8:], 1)
+    ]
+
+    assert found[:-1] == [set()] * 7
+    assert "Ranking" in found[-1]
+
+
 def test_the_first_hours_of_a_week_raise_no_alarm(follow, random):
     scored = payments(random)
     monday = (scored.scored_at >= "2026-04-20").argmax()
