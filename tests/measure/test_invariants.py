@@ -42,7 +42,7 @@ BOTH_TASKS = pytest.mark.parametrize(
 
 
 # These need a second model or dataset, or abstentions.
-IN_CONTEXT = ("fixed", "broken", "psi", "answered_share")
+IN_CONTEXT = ("fixed", "broken", "psi", "data_age", "answered_share")
 
 
 def metric_of(row, results):
