@@ -231,7 +231,9 @@ class RocCounts:
         keys = self.positive_keys
         last_keys = np.column_stack([np.nextafter(keys, -np.inf), keys]).ravel()
         return tuple(
-            values[np.searchsorted(last_keys, part.keys)]
+            values.repeat(
+                np.diff(np.searchsorted(part.keys, last_keys, "right"), prepend=0, append=len(part.keys))
+            )
             for values, part in zip(self.placements, piece, strict=True)
         )
 
