@@ -1,10 +1,9 @@
 """How often each finding says yes, and no: python -m benchmarks.findings [REPORTS [WORD]...]
 
-Every report goes through `reportgen.evaluate`. Words choose scenarios. A run of full size updates rates.csv.
+Every report goes through `reportgen.evaluate`. Words choose scenarios, whose rows of rates.csv are replaced.
 """
 
 import csv
-import os
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -51,12 +50,13 @@ def table():
     """For the manual: a line for each question and scenario."""
     rates = stored()
     questions = list(dict.fromkeys(row["question"] for row in rates))
-    lines = ["| Question | Scenario | Truth | Yes, % | No, % |", "|---|---|---|---|---|"]
+    lines = ["| Question | Scenario | Truth | Reports | Yes, % | No, % |", "|---|---|---|---|---|---|"]
     for question in questions:
         own = sorted((row for row in rates if row["question"] == question), key=lambda row: row["truth"])
         for place, row in enumerate(own):
             name = "" if place else _title(question) + " "
-            lines.append(f"| {name}| {row['scenario']} | {row['truth']} | {row['yes']} | {row['no']} |")
+            cells = " | ".join(row[key] for key in ("scenario", "truth", "reports", "yes", "no"))
+            lines.append(f"| {name}| {cells} |")
     return "\n".join(lines)
 
 
@@ -71,15 +71,12 @@ def main(reports, words):
     places = [
         n for n, scenario in enumerate(SCENARIOS) if not words or any(w in scenario.name for w in words)
     ]
-    rows = []
-    with ProcessPoolExecutor(os.cpu_count()) as pool:
+    with ProcessPoolExecutor() as pool:
         for found in pool.map(partial(rates_of, reports=reports), places):
-            rows += found
+            store(found)
             for row in found:
                 print(*row.values(), sep=" | ", flush=True)
-    if reports == REPORTS:
-        store(rows)
-        print(table())
+    print(table())
 
 
 if __name__ == "__main__":

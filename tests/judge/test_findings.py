@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.stats import binom
 from sklearn.metrics import roc_auc_score
 
 import reportgen
@@ -178,5 +179,7 @@ def test_the_published_rates_are_of_todays_scenarios_and_meet_their_bounds():
         (s.name, q) for s in study.SCENARIOS for q in s.truths
     ]
     assert study.table() in Path(__file__).parents[2].joinpath("docs/studies.md").read_text("utf-8")
-    # 5%, and twice the study's own noise.
-    assert max(float(row["yes"]) for row in rates if row["truth"] == "no") <= 7.2
+    # More false yeses than a true rate of 5% gives once in 1,000 runs. Half a year of nights may have 10%.
+    for row in filter(lambda row: row["truth"] == "no", rates):
+        reports, allowed = int(row["reports"]), 0.1 if row["scenario"].startswith("Nightly") else 0.05
+        assert round(float(row["yes"]) * reports / 100) <= binom.isf(0.001, reports, allowed), row

@@ -30,7 +30,7 @@ SEVERAL = {"multi_label": True, "positive_class": None, "models": {"m": {"predic
         np.array(FLAGS).T,
         [str(row) for row in np.array(FLAGS, float).T],
     ],
-    ids=lambda written: repr(written)[:40],
+    ids=lambda written: str(getattr(written, "type", written))[:40],
 )
 def test_lists_of_labels_however_they_are_written(read, written):
     data = pa.table({"y": written}) if isinstance(written, pa.Array) else {"y": written}
