@@ -1,3 +1,3 @@
 """The release number, alone so that reading it imports nothing."""
 
-VERSION = "2.0.0"
+VERSION = "3.0.0"

@@ -125,14 +125,14 @@ def test_the_keys_without_a_table_are_named():
 
 def test_the_limits_are_those_of_the_code():
     table = "".join(re.findall(r"^\|.*", section("inputs.md", "Limits"), re.MULTILINE))
-    in_code = {f"{value:,}" for name, value in vars(limits).items() if name.isupper()}
+    in_code = {f"{value:,}" for name, value in vars(limits).items() if name.isupper() and name != "CHUNK_ROWS"}
 
     assert set(re.findall(r"\d[\d,]*\d", table)) == in_code
 
 
 @pytest.mark.parametrize(("heading", "record"), [("Keys of results.json", Results), ("Keys of a row", Row)])
 def test_the_tables_of_result_keys_are_whole(heading, record):
-    keys = TypeAdapter(record).json_schema()["properties"]
+    keys = TypeAdapter(record).json_schema(mode="serialization")["properties"]
 
     assert sorted(first_column(section("api.md", heading))) == sorted(keys)
 

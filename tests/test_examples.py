@@ -134,3 +134,14 @@ def test_tumours_count_once_and_their_folds_agree_with_scikit_learn():
         mean(aucs)
     )
     assert sum(counts(rows("tumours", "folds", "regression", "0.5"))) == pytest.approx(569)
+
+
+def test_the_workers_example_goes_from_a_failed_check_to_a_segment_and_a_mend():
+    results, men = example("workers"), pd.read_csv(SPECS / "data/workers.csv")
+    for condition in results.segments[0].conditions:
+        above, up_to = condition.above or -99, condition.up_to or 99
+        men = men[men[condition.column].between(above, up_to, inclusive="right")]
+    first, mended = (roc_auc_score(men.hours == "part-time", men[p]) for p in ("p_first", "p_mended"))
+
+    assert [check.verdict for check in results.checks] == ["fail", "pass"]
+    assert first < 0.5 < 0.7 < mended
