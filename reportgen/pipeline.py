@@ -24,8 +24,8 @@ from reportgen.publish.output import Manifest, Report, Site
 from reportgen.results import Results
 from reportgen.spec.baseline import check_baseline_is_near
 from reportgen.spec.faults import SpecFault
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.load import LoadedSpec, read_draft
-from reportgen.spec.models import Spec
 from reportgen.spec.names import is_folder_name
 from reportgen.workers import Progress, Scheduler, Workers, collecting_seldom
 

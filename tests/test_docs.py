@@ -17,7 +17,12 @@ from typer.main import get_command
 from reportgen.cli import app
 from reportgen.results import Results
 from reportgen.results.rows import Row
-from reportgen.spec import limits, models
+from reportgen.spec import limits
+from reportgen.spec.keys.checks import Check
+from reportgen.spec.keys.datasets import Dataset
+from reportgen.spec.keys.section import SpecSection
+from reportgen.spec.keys.thresholds import Threshold
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.load import load_spec
 
 ROOT = Path(__file__).parents[1]
@@ -105,10 +110,10 @@ def test_relative_links_resolve(page):
 @pytest.mark.parametrize(
     ("heading", "record", "in_prose"),
     [
-        ("Top-level keys", models.Spec, []),
-        ("Datasets", models.Dataset, []),
-        ("Thresholds", models.Threshold, ["name", "chosen_on", "confidence"]),
-        ("Checks", models.Check, []),
+        ("Top-level keys", Spec, []),
+        ("Datasets", Dataset, []),
+        ("Thresholds", Threshold, ["name", "chosen_on", "confidence"]),
+        ("Checks", Check, []),
     ],
 )
 def test_the_tables_of_spec_keys_are_whole(heading, record, in_prose):
@@ -120,12 +125,14 @@ def test_the_tables_of_spec_keys_are_whole(heading, record, in_prose):
 def test_the_keys_without_a_table_are_named():
     words = set(re.findall(r"\w+", (ROOT / "docs/spec.md").read_text("utf-8")))
 
-    assert {key for record in models.SpecSection.__subclasses__() for key in record.key_names()} <= words
+    assert {key for record in SpecSection.__subclasses__() for key in record.key_names()} <= words
 
 
 def test_the_limits_are_those_of_the_code():
     table = "".join(re.findall(r"^\|.*", section("inputs.md", "Limits"), re.MULTILINE))
-    in_code = {f"{value:,}" for name, value in vars(limits).items() if name.isupper() and name != "CHUNK_ROWS"}
+    in_code = {
+        f"{value:,}" for name, value in vars(limits).items() if name.isupper() and name != "CHUNK_ROWS"
+    }
 
     assert set(re.findall(r"\d[\d,]*\d", table)) == in_code
 

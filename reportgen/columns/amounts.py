@@ -10,7 +10,8 @@ from reportgen.columns.block_rows import COUNT, BlockRows, Parsed, Slot
 from reportgen.columns.role import Column, Role, own_or_shared
 from reportgen.read.values.numbers import widen
 from reportgen.spec import limits
-from reportgen.spec.models import CostColumn, Spec
+from reportgen.spec.keys.thresholds import CostColumn
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import quoted
 from reportgen.stats.arrays import FloatArray, HashArray
 

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from reportgen.columns.chunk import PENDING, Chunk
-from reportgen.spec.models import Spec
+from reportgen.spec.keys.top_level import Spec
 from reportgen.stats.arrays import BoolArray, FloatArray, HashArray, scramble
 from reportgen.stats.recurrence import (
     LABEL_BITS,

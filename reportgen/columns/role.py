@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from reportgen.columns.block_rows import BlockRows, Parsed, Slot
 from reportgen.spec.document import Location
-from reportgen.spec.models import Spec
+from reportgen.spec.keys.top_level import Spec
 
 Values = TypeVar("Values")
 Seen = TypeVar("Seen")

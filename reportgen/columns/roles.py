@@ -16,8 +16,8 @@ from reportgen.columns.scores.role import Scores, WinningClass
 from reportgen.read.partitions import Request
 from reportgen.read.values.categories import distinct_texts
 from reportgen.read.values.where import rows_where
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.load import LoadedSpec
-from reportgen.spec.models import Spec
 from reportgen.spec.names import BLANK, value_key
 
 AnyRole = Role[Any, Any]

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from reportgen.spec.check_scope import EVERY
 from reportgen.spec.faults import SpecFault
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.metric_choice import not_a_probability
-from reportgen.spec.models import Spec
 from reportgen.spec.names import choices, listed, quoted, value_key
 from reportgen.stats.metrics import BINARY, MULTICLASS
 

@@ -7,7 +7,7 @@ from reportgen.first_spec.class_scores import ClassScores, named_for
 from reportgen.first_spec.columns import SampledColumn
 from reportgen.first_spec.doubts import Answers, Setting, Settings
 from reportgen.first_spec.layouts import Job, Jobs
-from reportgen.spec.models import CLASS_FIELD
+from reportgen.spec.keys.models import CLASS_FIELD
 from reportgen.spec.names import listed, natural_order, quoted
 
 

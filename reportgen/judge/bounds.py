@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from reportgen.results.checks import WORST_FIRST, CheckResult, Reason, Verdict
 from reportgen.results.rows import Row
-from reportgen.spec.models import Check
+from reportgen.spec.keys.checks import Check
 from reportgen.stats.intervals import z_for
 from reportgen.stats.metrics import Metric
 

@@ -16,7 +16,9 @@ from reportgen.results.checks import CheckResult, Reason, Verdict
 from reportgen.results.groups import BLANK, SMALL, SliceInfo
 from reportgen.results.rows import Key, Row, by_key
 from reportgen.spec.check_scope import EVERY, names_slice
-from reportgen.spec.models import Check, Spec, Time
+from reportgen.spec.keys.checks import Check
+from reportgen.spec.keys.groups import Time
+from reportgen.spec.keys.top_level import Spec
 from reportgen.stats.disparity import disparities
 from reportgen.stats.tasks import TASKS
 

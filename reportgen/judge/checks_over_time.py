@@ -13,7 +13,8 @@ from reportgen.results.checks import CheckResult, Reason, Verdict
 from reportgen.results.groups import BASELINE, PREVIOUS
 from reportgen.results.rows import Key, Row
 from reportgen.results.timeline import Period, Timeline
-from reportgen.spec.models import Check, Time
+from reportgen.spec.keys.checks import Check
+from reportgen.spec.keys.groups import Time
 from reportgen.stats.alarm import Fault, Stretch
 from reportgen.stats.metrics import Metric
 

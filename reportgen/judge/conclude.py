@@ -14,7 +14,7 @@ from reportgen.results.checks import CheckResult
 from reportgen.results.groups import BASELINE
 from reportgen.results.rows import Row
 from reportgen.results.runs import Run
-from reportgen.spec.models import Spec
+from reportgen.spec.keys.top_level import Spec
 from reportgen.stats.tasks import TASKS
 from reportgen.stats.volume import data_age
 

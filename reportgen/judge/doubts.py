@@ -5,7 +5,7 @@ from collections.abc import Callable
 from reportgen.results import Results
 from reportgen.results.checks import CheckResult, Reason, Verdict
 from reportgen.results.rows import Row
-from reportgen.spec.models import Check
+from reportgen.spec.keys.checks import Check
 from reportgen.stats.tasks import TASKS
 
 

@@ -18,9 +18,11 @@ from reportgen.results.context import (
     Settings,
     ThresholdInfo,
 )
+from reportgen.spec.keys.datasets import PublishedTable
+from reportgen.spec.keys.groups import BaselineSpan
+from reportgen.spec.keys.thresholds import CostColumn, Threshold
 from reportgen.spec.load import LoadedSpec
 from reportgen.spec.look import read_look
-from reportgen.spec.models import BaselineSpan, CostColumn, PublishedTable, Threshold
 from reportgen.stats.arrays import ratio
 from reportgen.version import VERSION
 

@@ -16,8 +16,9 @@ from reportgen.problems import InputError, Problem
 from reportgen.results import Results
 from reportgen.results.context import CutInfo
 from reportgen.results.segments import Segment
+from reportgen.spec.keys.groups import CROSS
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.load import LoadedSpec
-from reportgen.spec.models import CROSS, Spec
 from reportgen.spec.names import choices, fold, listed, quoted, value_key
 from reportgen.spec.period_names import EPOCH, read_period
 from reportgen.stats.arrays import BoolArray, FloatArray, IntArray

@@ -9,8 +9,9 @@ from reportgen.measure.cases import Cases
 from reportgen.measure.estimates import RowMaker
 from reportgen.measure.reshape import View, priced
 from reportgen.measure.target import Target
+from reportgen.spec.keys.thresholds import CostColumn, Threshold
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.metric_choice import task_of
-from reportgen.spec.models import CostColumn, Spec, Threshold
 from reportgen.stats.bootstrap import Resampler, shared
 from reportgen.stats.metrics import BINARY, Metric, Registry
 from reportgen.stats.tasks import Task

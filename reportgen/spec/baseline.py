@@ -6,7 +6,8 @@ from datetime import date
 from reportgen.clock import today
 from reportgen.spec.document import Location
 from reportgen.spec.faults import SpecFault
-from reportgen.spec.models import BaselineSpan, Spec, Time
+from reportgen.spec.keys.groups import BaselineSpan, Time
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import did_you_mean, listed, quoted
 from reportgen.spec.period_names import count_periods, period_name, read_period
 

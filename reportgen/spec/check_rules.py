@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping
 from reportgen.spec.check_scope import followed_in_slices, settle_scope
 from reportgen.spec.document import Location
 from reportgen.spec.faults import SpecFault, unknown
+from reportgen.spec.keys.checks import Check
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.metric_choice import check_available, find_metric, has_scores, metric_id, task_of
-from reportgen.spec.models import Check, Spec
 from reportgen.spec.names import listed, quoted
 from reportgen.stats.metrics import BINARY, Metric
 

@@ -8,7 +8,9 @@ from reportgen.results.groups import SliceInfo
 from reportgen.spec.baseline import example_period, period_length
 from reportgen.spec.document import Location
 from reportgen.spec.faults import SpecFault
-from reportgen.spec.models import CROSS, Check, Spec
+from reportgen.spec.keys.checks import Check
+from reportgen.spec.keys.groups import CROSS
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import BLANK, choices, did_you_mean, fold, listed, quoted, value_key
 from reportgen.spec.period_names import period_name, read_period
 from reportgen.stats.tasks import Task

@@ -14,7 +14,9 @@ from reportgen.spec.date_formats import (
 )
 from reportgen.spec.document import Location
 from reportgen.spec.faults import SpecFault, repeats
-from reportgen.spec.models import CROSS, CrossValidation, Slicing, Spec, Time
+from reportgen.spec.keys.datasets import CrossValidation
+from reportgen.spec.keys.groups import CROSS, Slicing, Time
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import BLANK, fold, quoted, value_key
 
 

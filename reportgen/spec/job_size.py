@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from reportgen.spec import limits
 from reportgen.spec.faults import SpecFault
-from reportgen.spec.models import Bootstrap, Spec
+from reportgen.spec.keys.report import Bootstrap
+from reportgen.spec.keys.top_level import Spec
 
 # Round numbers, so that the limit can be worked out by hand and does not move when a metric is added.
 _PER_MODEL = 15

@@ -13,9 +13,10 @@ from reportgen.spec.document import Document, Location, from_python, path_from
 from reportgen.spec.faults import SpecFault
 from reportgen.spec.fields import is_url
 from reportgen.spec.job_size import check_job_size
+from reportgen.spec.keys.datasets import Dataset
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.look import check_theme
 from reportgen.spec.metric_choice import settle_headline, settle_margins
-from reportgen.spec.models import Dataset, Spec
 from reportgen.spec.names import printable, quoted
 from reportgen.spec.public import public_yaml
 from reportgen.spec.rules import settle_structure

@@ -9,8 +9,8 @@ from reportgen.problems import InputError
 from reportgen.spec.document import shown_path
 from reportgen.spec.faults import SpecFault
 from reportgen.spec.fields import Mistake
+from reportgen.spec.keys.report import Theme
 from reportgen.spec.logo import embed_logo
-from reportgen.spec.models import Theme
 from reportgen.spec.names import choices, fold, quoted
 
 if TYPE_CHECKING:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from reportgen.spec.document import Location
 from reportgen.spec.faults import SpecFault, unknown
-from reportgen.spec.models import Spec
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import choices, fold, listed, quoted
 from reportgen.stats.metrics import ALIASES, Metric
 from reportgen.stats.tasks import MANY_CLASSES, SEVERAL_LABELS, TASKS, TWO_CLASSES, Task

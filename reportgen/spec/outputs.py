@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from reportgen.spec.document import Location
 from reportgen.spec.faults import SpecFault, repeats, unknown
-from reportgen.spec.models import CLASS_FIELD, Model, Spec
+from reportgen.spec.keys.models import CLASS_FIELD, Model
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import BLANK, fold, listed, quoted, value_key
 
 _OUTPUTS = ("score", "logit", "scores", "logits", "prediction", "recalibrate")

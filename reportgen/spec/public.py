@@ -9,7 +9,7 @@ from typing import Any
 from ruamel.yaml import YAML, events
 from ruamel.yaml.tag import Tag
 
-from reportgen.spec.models import Spec
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.yaml_text import NULLS
 
 _PATH_KEYS = ("path", "join", "logo", "templates")

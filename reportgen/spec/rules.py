@@ -6,7 +6,10 @@ from typing import get_args
 from reportgen.spec.document import Location
 from reportgen.spec.faults import SpecFault, repeats, unknown
 from reportgen.spec.groupings import folds_of, settle_groupings
-from reportgen.spec.models import CostColumn, Dataset, Model, Rule, Spec, Threshold
+from reportgen.spec.keys.datasets import Dataset
+from reportgen.spec.keys.models import Model
+from reportgen.spec.keys.thresholds import CostColumn, Rule, Threshold
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import fold, is_folder_name, listed, quoted
 from reportgen.spec.outputs import settle_outputs
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from reportgen.spec.models import Spec
+from reportgen.spec.keys.top_level import Spec
 from reportgen.stats.metrics import ALIASES, BINARY, MULTICLASS
 
 

@@ -9,23 +9,30 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from reportgen.problems import InputError, Problem
-from reportgen.spec import models
 from reportgen.spec.document import Document, Location
 from reportgen.spec.fields import Mistake
+from reportgen.spec.keys.checks import Check
+from reportgen.spec.keys.datasets import CrossValidation, Dataset, Joined, PublishedTable
+from reportgen.spec.keys.groups import BaselineSpan, Slicing, Time
+from reportgen.spec.keys.models import Model
+from reportgen.spec.keys.report import Bootstrap, HeadlineChoice, Theme
+from reportgen.spec.keys.section import SpecSection
+from reportgen.spec.keys.thresholds import CostColumn, Costs, Threshold
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import choices, nearest, quoted
 
-_SECTIONS: dict[str | int, type[models.SpecSection]] = {
-    "models": models.Model,
-    "datasets": models.Dataset,
-    "thresholds": models.Threshold,
-    "checks": models.Check,
-    "headline": models.HeadlineChoice,
-    "costs": models.Costs,
-    "bootstrap": models.Bootstrap,
-    "theme": models.Theme,
-    "slices": models.Slicing,
-    "time": models.Time,
-    "cross_validation": models.CrossValidation,
+_SECTIONS: dict[str | int, type[SpecSection]] = {
+    "models": Model,
+    "datasets": Dataset,
+    "thresholds": Threshold,
+    "checks": Check,
+    "headline": HeadlineChoice,
+    "costs": Costs,
+    "bootstrap": Bootstrap,
+    "theme": Theme,
+    "slices": Slicing,
+    "time": Time,
+    "cross_validation": CrossValidation,
 }
 _MOST_TOLD = 100
 _BOUNDS = {"gt": "more than", "ge": "at least", "lt": "less than", "le": "at most"}
@@ -40,14 +47,14 @@ _SHAPES = {
 }
 
 
-def read_shape(document: Document) -> tuple[models.Spec, list[Problem], list[Location]]:
+def read_shape(document: Document) -> tuple[Spec, list[Problem], list[Location]]:
     """The spec without its faulty values, so that the rest can be checked; the faults; and their places."""
     content = copy.deepcopy(document.content)
     problems: list[Problem] = []
     faulty: list[Location] = []
     while True:
         try:
-            return models.Spec.model_validate(content), problems, faulty
+            return Spec.model_validate(content), problems, faulty
         except ValidationError as error:
             errors = error.errors(include_url=False)
         told = [document.problem(*_reword(details, content)) for details in errors[:_MOST_TOLD]]
@@ -92,16 +99,16 @@ def _remove(content: dict[str, Any], details: ErrorDetails) -> Iterator[Location
 
 def _keys_at(location: Location) -> list[str]:
     if len(location) == 3 and location[2] == "counts":
-        return models.PublishedTable.key_names()
+        return PublishedTable.key_names()
     if location[:1] == ("datasets",) and location[2:3] == ("join",):
-        return models.Joined.key_names()
+        return Joined.key_names()
     if len(location) == 3 and location[2] == "cross_validation":
-        return models.CrossValidation.key_names()
+        return CrossValidation.key_names()
     if location[:1] == ("costs",) and len(location) == 2:
-        return models.CostColumn.key_names()
+        return CostColumn.key_names()
     if location == ("time", "baseline"):
-        return models.BaselineSpan.key_names()
-    return (_SECTIONS[location[0]] if location else models.Spec).key_names()
+        return BaselineSpan.key_names()
+    return (_SECTIONS[location[0]] if location else Spec).key_names()
 
 
 def _as_written(location: Location, content: Any) -> tuple[Location, Any]:
@@ -169,7 +176,7 @@ def _mend_key(location: Location, given: Any) -> str:
         return "A comma separates keys: write numbers like 0.5 and 1000."
     if given is None and ":" in key:
         return "Put a space after the colon."
-    if len(location) > 1 and key in models.Spec.key_names():
+    if len(location) > 1 and key in Spec.key_names():
         return f"`{key}` belongs at the top level, without indentation."
     return choices(key, known)
 

@@ -17,7 +17,8 @@ from reportgen.columns.dates.text import DAY_FIRST, MONTH_FIRST, ORDERS, TOO_COA
 from reportgen.columns.role import Column, Role
 from reportgen.read.partitions import Fault
 from reportgen.spec.date_formats import NUMBER_FORMATS
-from reportgen.spec.models import Spec, Time
+from reportgen.spec.keys.groups import Time
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import quoted
 from reportgen.spec.period_names import EPOCH
 from reportgen.stats.arrays import BoolArray, IntArray

@@ -18,7 +18,7 @@ from reportgen.read.arrow import from_numpy, from_texts, is_null, is_text, to_nu
 from reportgen.read.cells import MISSING_MARKERS, as_text
 from reportgen.read.values.categories import Coded
 from reportgen.read.values.numbers import to_numbers, widen
-from reportgen.spec.models import Spec
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import fold
 from reportgen.stats.arrays import FloatArray, IntArray
 

@@ -13,7 +13,7 @@ from reportgen.columns.role import Column, Role, own_or_shared
 from reportgen.read.cells import MISSING_MARKERS
 from reportgen.read.partitions import Fault
 from reportgen.read.values.categories import Coded, code_type, distinct_texts
-from reportgen.spec.models import Spec
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import natural_order, tidy, value_key
 from reportgen.stats.arrays import BoolArray, HashArray, IntArray
 

@@ -12,7 +12,7 @@ from reportgen.columns.reading import Reading
 from reportgen.columns.scan import Scanned
 from reportgen.read.partitions import Fault, first_and_count
 from reportgen.spec.faults import SpecFault
-from reportgen.spec.models import Spec
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import quoted
 from reportgen.stats.arrays import scramble
 from reportgen.workers import Workers

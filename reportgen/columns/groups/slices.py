@@ -13,7 +13,8 @@ from reportgen.columns.sightings import Sighting, recoded, sightings_in
 from reportgen.read.values.categories import Coded, code_type
 from reportgen.spec import limits
 from reportgen.spec.document import Location
-from reportgen.spec.models import Slicing, Spec
+from reportgen.spec.keys.groups import Slicing
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import quoted
 from reportgen.stats.arrays import FloatArray, IntArray
 

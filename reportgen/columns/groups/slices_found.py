@@ -15,7 +15,8 @@ from reportgen.columns.reading import Reading
 from reportgen.columns.sightings import commonest_spellings, values_in
 from reportgen.spec import limits
 from reportgen.spec.faults import SpecFault
-from reportgen.spec.models import Slicing, Spec
+from reportgen.spec.keys.groups import Slicing
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import BLANK, choices, quoted, value_key
 from reportgen.stats.arrays import distinct, scramble
 from reportgen.workers import Handle, Workers

@@ -12,7 +12,7 @@ from reportgen.columns.sightings import SeenValue, commonest_spellings, values_i
 from reportgen.read.partitions import REPEATED_HEADER, Fault
 from reportgen.spec import limits
 from reportgen.spec.faults import SpecFault
-from reportgen.spec.models import Spec
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import BLANK, did_you_mean, fold, listed, natural_order, quoted, value_key
 
 _STRANGERS_TOLD = 5

@@ -7,7 +7,7 @@ from reportgen.columns.reading import Reading
 from reportgen.columns.scores.role import Scores
 from reportgen.spec import limits
 from reportgen.spec.faults import SpecFault
-from reportgen.spec.models import Spec
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import natural_order, quoted, value_key
 from reportgen.spec.outputs import check_classes
 

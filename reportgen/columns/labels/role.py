@@ -16,7 +16,7 @@ from reportgen.read.cells import MISSING_MARKERS
 from reportgen.read.partitions import Fault
 from reportgen.read.values.categories import Coded
 from reportgen.spec import limits
-from reportgen.spec.models import Spec
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import BLANK, nearest, quoted, value_key
 from reportgen.spec.outputs import ClassNames
 from reportgen.stats.arrays import BoolArray, IntArray

@@ -17,7 +17,8 @@ from reportgen.read.partitions import Fault
 from reportgen.read.values.categories import distinct_texts
 from reportgen.spec import limits
 from reportgen.spec.document import Location
-from reportgen.spec.models import CLASS_FIELD, Spec
+from reportgen.spec.keys.models import CLASS_FIELD
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import BLANK, did_you_mean, quoted, tidy, value_key
 from reportgen.spec.outputs import ClassNames
 from reportgen.stats.arrays import BoolArray, IntArray

@@ -11,7 +11,8 @@ from reportgen.columns.scores.role import Scores, ScoreScan
 from reportgen.columns.spec_checks import check_cuts
 from reportgen.read.partitions import Fault
 from reportgen.spec.faults import SpecFault
-from reportgen.spec.models import Model, Spec
+from reportgen.spec.keys.models import Model
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import quoted, value_key
 
 # Scores that all lie closer together than this are on a scale of their own, where a hair is no rounding.

@@ -7,8 +7,9 @@ from reportgen.columns.reading import header_and_free_columns
 from reportgen.problems import InputError
 from reportgen.spec import limits
 from reportgen.spec.faults import SpecFault
+from reportgen.spec.keys.models import CLASS_FIELD, Model
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.load import LoadedSpec
-from reportgen.spec.models import CLASS_FIELD, Model, Spec
 from reportgen.spec.names import fold, listed, quoted, tidy, value_key
 from reportgen.spec.outputs import ClassNames, check_classes
 from reportgen.workers import Workers

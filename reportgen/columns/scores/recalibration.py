@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.columns.chunk import PENDING, Chunk
 from reportgen.results.recalibration import Recalibration
 from reportgen.spec.faults import SpecFault
-from reportgen.spec.models import Spec
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import quoted
 from reportgen.stats.arrays import FloatArray
 from reportgen.stats.logistic import LogisticModel, logit, probability_of

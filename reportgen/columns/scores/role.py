@@ -14,7 +14,8 @@ from reportgen.columns.sightings import recoded
 from reportgen.read.partitions import Fault
 from reportgen.read.values.categories import Coded, code_type
 from reportgen.read.values.numbers import widen
-from reportgen.spec.models import Model, Spec
+from reportgen.spec.keys.models import Model
+from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import quoted, value_key
 from reportgen.stats.arrays import BoolArray, FloatArray, IntArray
 

@@ -12,7 +12,7 @@ from reportgen.measure.figures import ClassicalResult, Figures
 from reportgen.measure.plan import FLOORS, Plan, metric_of
 from reportgen.problems import InputError, Problem
 from reportgen.results.context import CutInfo
-from reportgen.spec.models import Threshold
+from reportgen.spec.keys.thresholds import Threshold
 from reportgen.stats.arrays import ratio
 from reportgen.stats.classical import Inference
 from reportgen.stats.cuts import (

@@ -6,7 +6,7 @@ from reportgen.measure.contrasts.delong import DELONG
 from reportgen.measure.estimates import NO_SCORES, undefined
 from reportgen.measure.figures import Calls, ClassicalResult, Figures
 from reportgen.measure.plan import Plan
-from reportgen.spec.models import PublishedTable
+from reportgen.spec.keys.datasets import PublishedTable
 from reportgen.stats.classical import Inference
 from reportgen.stats.counts import Counts
 from reportgen.stats.metrics import BINARY

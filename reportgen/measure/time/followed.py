@@ -2,7 +2,8 @@
 
 from reportgen.results.rows import Key
 from reportgen.spec.check_scope import EVERY
-from reportgen.spec.models import Check, Spec
+from reportgen.spec.keys.checks import Check
+from reportgen.spec.keys.top_level import Spec
 from reportgen.stats.tasks import Task
 
 MOST_SLICES = 50
