@@ -130,9 +130,8 @@ def test_the_keys_without_a_table_are_named():
 
 def test_the_limits_are_those_of_the_code():
     table = "".join(re.findall(r"^\|.*", section("inputs.md", "Limits"), re.MULTILINE))
-    in_code = {
-        f"{value:,}" for name, value in vars(limits).items() if name.isupper() and name != "CHUNK_ROWS"
-    }
+    names = {name for name in vars(limits) if name.isupper()} - {"CHUNK_ROWS"}
+    in_code = {f"{getattr(limits, name):,}" for name in names}
 
     assert set(re.findall(r"\d[\d,]*\d", table)) == in_code
 

@@ -20,7 +20,7 @@ from reportgen.workers import Workers
 
 T = TypeVar("T")
 
-NOT_A_SIMPLE_SAMPLE = "it would ignore the weights or clusters"
+NOT_A_SIMPLE_SAMPLE = "it would ignore the weights, clusters or repeats"
 NO_SCORES = "the model gives no scores"
 NO_PROBABILITIES = "the scores are not probabilities"
 UNREACHABLE = "no cut meets the rule"

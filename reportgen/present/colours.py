@@ -33,8 +33,8 @@ def accent(results: Results) -> str:
 def palette(results: Results, size: int) -> list[str]:
     """The accent, then the palette without the colour most like it."""
     first = accent(results)
-    twin = min(PALETTE, key=lambda colour: math.dist(_channels(colour), _channels(first)))
-    others = [colour for colour in PALETTE if colour != twin]
+    closest = min(PALETTE, key=lambda colour: math.dist(_channels(colour), _channels(first)))
+    others = [colour for colour in PALETTE if colour != closest]
     return [first, *(others[position % len(others)] for position in range(size - 1))]
 
 

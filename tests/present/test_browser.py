@@ -290,7 +290,9 @@ def test_a_phone_needs_no_sideways_scrolling_and_axe_finds_nothing(visit, name):
 def test_links_lead_to_every_section_and_download(visit):
     page = visit("review")
     links = page.eval_on_selector_all("nav .sections a", "links => links.map(link => link.hash.slice(1))")
-    sections = page.eval_on_selector_all("main > section", "sections => sections.map(one => one.id)")
+    sections = page.eval_on_selector_all(
+        "main > section:not(#description)", "sections => sections.map(one => one.id)"
+    )
     assert links == [*sections, "glossary"]
     assert page.locator("nav a[download]").all_inner_texts() == ["metrics.csv", "results.json", "summary.md"]
 
