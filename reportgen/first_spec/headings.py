@@ -102,22 +102,21 @@ def _headings(table: Rows) -> Headings:
 def _has_header(table: Rows) -> bool:
     """Text above numbers is a header. Otherwise a first row with a number or a recurring value is data."""
     first, *rest = ([fold(cell) for cell in row] for row in table)
+    rest = [row for row in rest if len(row) == len(first)]
     columns = [
-        (cell, [row[place] for row in rest if len(row) == len(first)]) for place, cell in enumerate(first)
+        (cell, {row[place] for row in rest} - MISSING_MARKERS)
+        for place, cell in enumerate(first)
+        if cell not in MISSING_MARKERS
     ]
-    columns = [(cell, set(below) - MISSING_MARKERS) for cell, below in columns if cell not in MISSING_MARKERS]
-    if any(
-        below and not _NUMBER.fullmatch(cell) and all(map(_NUMBER.fullmatch, below))
-        for cell, below in columns
-    ):
+    below_texts = [
+        below for cell, below in columns if below and not _NUMBER.fullmatch(cell) and cell not in below
+    ]
+    if any(all(map(_NUMBER.fullmatch, below)) for below in below_texts):
         return True
     # pandas numbers the columns that have no names.
     if first == list(map(str, range(len(first)))):
         return any(cell not in below for cell, below in columns)
-    if any(
-        below and len(below) <= len(rest) / 10 and cell not in below and not _NUMBER.fullmatch(cell)
-        for cell, below in columns
-    ):
-        # A heading above classes, unless it is a rare one beside its score.
+    if any(len(below) <= len(rest) / 10 for below in below_texts):
+        # A heading above classes, unless it is a rare class beside its score.
         return not any(_NUMBER.fullmatch(cell) and not cell.lstrip("+-").isdigit() for cell in first)
     return not any(cell in below or _NUMBER.fullmatch(cell) for cell, below in columns)

@@ -18,7 +18,8 @@ def label_columns(jobs: Jobs, answers: Answers) -> Settings | None:
     classes = [flag.name for flag in flags if any(set(flag.words) < names for names in scored)]
     models = _scores_by_label(jobs, classes) if len(classes) > 1 else {}
     question = f"{listed(classes, 5)} each have scores. Which of them are labels?"
-    if models and answers.choose("label", question, {"all of them": True, "only one": False}):
+    options = {"all of them": True, "only one": False}
+    if len(models) > 0 and answers.choose("label", question, options):
         return _settings(Setting(CLASS_FIELD, "a column of 0 and 1 for each label"), classes, models)
     return None
 

@@ -119,7 +119,7 @@ def multiclass_rows():
 def check(metric, row, expected):
     # The classical metrics are held to R in test_reference_cases.py.
     if metric.kind == "classical":
-        assert (row.value, row.note) == (None, "it would ignore the weights or clusters")
+        assert (row.value, row.note) == (None, "it would ignore the weights, clusters or repeats")
     else:
         assert row.value == pytest.approx(expected[metric.id], rel=1e-8)
 
