@@ -238,8 +238,9 @@ def _digits(row: Row, form: _Form, value: float, apart_from: Collection[float]) 
         if lower <= 0 <= upper and abs(estimate) < 1 and lower < upper
         else estimate
     )
-    is_noise = value == estimate and lower < 0 < upper
-    marks = [mark * scale for mark in (0, 1, *apart_from) if mark or not is_noise]
+    # An estimate may round to 0 or 1 where its interval lies on both sides, unless that is a check's bound.
+    round_marks = [mark for mark in (0, 1) if not (value == estimate and lower < mark < upper)]
+    marks = [mark * scale for mark in (*round_marks, *apart_from)]
     places = _places(scale * max(abs(magnitude), abs(value) / 10), scale)
     # A narrow interval must not read as a point.
     if row.lower is not None and row.upper is not None and upper - lower > RESIDUE:

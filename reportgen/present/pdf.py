@@ -36,6 +36,8 @@ def write_pdf(html: str, attachments: dict[str, bytes], created: str) -> tuple[b
     fetcher, fonts, faces = _resources()
     log = BufferingHandler(capacity=sys.maxsize)
     logging.getLogger("weasyprint").handlers = [log]
+    # WeasyPrint breaks a name anywhere rather than at a <wbr>.
+    html = html.replace("<wbr>", "\u200b")
     pdf = weasyprint.HTML(string=html, url_fetcher=fetcher).write_pdf(
         font_config=fonts,
         stylesheets=[faces],

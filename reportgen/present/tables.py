@@ -1,5 +1,6 @@
 """Tables, which templates fill and `templates/parts.html` draws."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -156,7 +157,8 @@ class Table:
         ]
         kept = max(1 - sum(least), 0) / (sum(spare) or 1)
         shares = [need + kept * room for need, room in zip(least, spare, strict=True)]
-        return [round(100 * share / sum(shares), 1) for share in shares]
+        # They add up to just under 100: WeasyPrint moves a table that is any too wide from page 1 to page 2.
+        return [math.floor(9999 * share / sum(shares)) / 100 for share in shares]
 
     @property
     def footnotes(self) -> dict[str, str]:

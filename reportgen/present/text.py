@@ -48,10 +48,15 @@ def prose(sentence: str) -> Markup:
         text = escape(plain(piece))
         if position % 2:
             if len(piece) > LONGEST_UNBROKEN:
-                text = text.replace("_", Markup("_<wbr>"))
+                text = breakable(text)
             text = Markup("<i><bdi>{}</bdi></i>" if _is_italic(piece) else "<bdi>{}</bdi>").format(text)
         pieces[position] = text
     return Markup("".join(pieces))
+
+
+def breakable(html: str) -> Markup:
+    """HTML that may break after an underscore."""
+    return escape(html).replace("_", Markup("_<wbr>"))
 
 
 def name_html(name: str) -> Markup:

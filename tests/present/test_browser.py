@@ -251,7 +251,7 @@ def test_a_chart_takes_the_focus_and_reads_out_its_values_by_arrow_keys(visit):
         "February 2026",
         "September 2026",
     ]
-    assert heard[-1].endswith("fail")
+    assert heard[-1].endswith("some check fails")
     page.keyboard.press("Escape")
     assert page.locator(".tip:visible").count() == 0
 

@@ -1,7 +1,10 @@
 """Which check failed, by how much and since when, from checks whose figures are set here."""
 
+from dataclasses import replace
+
 import pytest
 
+from reportgen.judge.watching import ASKED_NIGHTLY
 from reportgen.present.summary import summary_markdown
 from reportgen.present.text import plain, sentence_of
 from reportgen.present.wording import Wording
@@ -128,6 +131,25 @@ def test_a_check_of_every_slice_is_one_sentence_on_the_worst():
         "F1 in shop = 30 is 40.0% (35.0 to 45.0), 30.0 points below the 70% required. The check fails in 2 "
         "of 50 slices of shop; this is the worst."
     ]
+
+
+def test_a_failure_in_one_slice_does_not_imply_that_the_others_pass():
+    unsettled = check("f1", (0.71, 0.66, 0.76), "inconclusive", slice="shop=new", min=0.7)
+    assert said(*shops(10), unsettled)[0].endswith("1 of 11 slices of shop. It is inconclusive in 1 more.")
+
+
+def test_the_table_sets_a_name_off_and_calls_a_warning_one():
+    warning = check("f1", (0.5, 0.4, 0.6), min=0.7, name="Goal", level="warning")
+    assert "Goal: F1 at least 70% 50.0% (40.0 to 60.0) Warning fails by 20.0 points" in text_of(
+        page_html(with_checks(warning))
+    )
+
+
+@pytest.mark.parametrize(("method", "is_wider"), [(ASKED_NIGHTLY, True), ("non-central χ²", False)])
+def test_an_alarm_says_that_its_interval_is_wider_only_if_it_is(method, is_wider):
+    alarm = check("roc_auc", (0.8, 0.7, 0.9), "pass", "alarm", "at=2026-03", min=0.75)
+    alarm = alarm.model_copy(update={"row": replace(alarm.row, method=method)})
+    assert ("its interval is wider" in text_of(page_html(with_checks(alarm)))) == is_wider
 
 
 def test_failures_come_first_and_passes_are_silent():

@@ -90,7 +90,7 @@ def test_statements(name, severity, statement):
         ("cross_validated", "means over 5 folds of cross-validation, repeated 3 times"),
         ("unlabelled", "has scored 1,000 rows of test, and none has a label yet"),
         ("review", "At the deployment prevalence of 0.2%"),
-        ("hundred_classes", "the commonest and the weakest of 100 classes"),
+        ("hundred_classes", "the commonest and the least often found of 100 classes"),
     ],
 )
 def test_sentences(name, said):

@@ -27,6 +27,8 @@ def row(metric, value, lower=None, upper=None, versus=None):
         (("roc_auc", 0.01, 0.00002, 0.02, "old"), "+0.010 (+0.00002 to +0.020)"),
         (("precision", -0.012, -0.03, -0.002, "old"), "−1.2 points (−3.0 to −0.2)"),
         (("calibration_intercept", -2e-11, -0.2, 0.2), "0.000 (−0.200 to 0.200)"),
+        (("observed_expected", 1.0001, 0.942, 1.06), "1.000 (0.942 to 1.060)"),
+        (("observed_expected", 1.0004, 1.0001, 1.06), "1.0004 (1.0001 to 1.060)"),
         (("lr_positive", 46, 14.2, None), "46.0 (14.2 to ∞)"),
         (("tp", 3252), "3,252"),
         (("tp", 30.5), "30.5"),

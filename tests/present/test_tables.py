@@ -25,9 +25,18 @@ def test_columns_keep_their_proportions_unless_a_number_would_break():
     roomy = Table()
     for width in (2, 1, 1):
         roomy.column("A", width)
-    assert roomy.widths == [50, 25, 25]
+    assert roomy.widths == pytest.approx([50, 25, 25], abs=0.02)
 
     narrow, widened = (table_of("a", rows, "5%").widths for rows in ("7", "123,456,789"))
     assert widened[1] > 1.8 * narrow[1]
     assert widened[0] < narrow[0]
     assert sum(widened) == pytest.approx(100, abs=0.2)
+
+
+def test_rounding_never_makes_a_table_wider_than_the_page():
+    table = Table()
+    for width in (4.1, 1.6, 2.45, 2.2):
+        table.column("A", width)
+    even = Table.of("", "ABCDEF", [[*"123456"]])
+
+    assert all(99.9 < sum(each.widths) < 100 for each in (table, even))

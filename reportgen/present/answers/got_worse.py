@@ -46,11 +46,12 @@ class View:
         return next(others).evidence["change"]
 
     @property
-    def open_fall(self) -> tuple[str, str] | None:
-        """The first metric in which a fall that matters is not ruled out, and the largest such fall."""
+    def open_falls(self) -> dict[str, str]:
+        """For each metric in which a fall that matters is not ruled out, the largest such fall."""
         watched = [*self.report.task.watched, "answered_share"]
         open_parts = (part for part in self._parts if part.answer == "not_established")
+        falls: dict[str, str] = {}
         for part in sorted(open_parts, key=lambda part: watched.index(part.subjects[0])):
             if (lower := part.evidence["change"].lower) is not None and lower < 0:
-                return part.subjects[0], at_most_text(part.subjects[0], lower)
-        return None
+                falls.setdefault(part.subjects[0], at_most_text(part.subjects[0], lower))
+        return falls

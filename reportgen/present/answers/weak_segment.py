@@ -1,7 +1,7 @@
 """What page 1 says of the weak segments."""
 
 from reportgen.present.answers.amounts import at_most_text
-from reportgen.present.results_view import ResultsView
+from reportgen.present.results_view import ResultsView, Side, side
 from reportgen.results.conclusions import Finding
 from reportgen.results.segments import Segment
 
@@ -20,8 +20,9 @@ class View:
         return next(each for each in self.segments if each.name == self.finding.evidence["own"].slice)
 
     @property
-    def may_be_guessing(self) -> bool:
-        return self.search.metric != "accuracy" and (self.worst.own.lower or 0) <= CHANCE
+    def beside_chance(self) -> Side:
+        """What guessing gets for accuracy depends on a segment's classes, so none is set against it."""
+        return "above" if self.search.metric == "accuracy" else side(self.worst.own, CHANCE)
 
     @property
     def ruled_out(self) -> str | None:

@@ -26,6 +26,12 @@ MOST_DOTS = 40
 MOST_TIPS = 100
 TOO_THIN = "too few labels to judge"
 TITLES = {"detection_prevalence": "Share flagged"}
+# A mark stands for all of a period's checks, and not only for those of the chart's own line.
+VERDICT_WORDS = {
+    "pass": "all checks pass",
+    "inconclusive": "some check is inconclusive",
+    "fail": "some check fails",
+}
 # So that a verdict can be read without colour: Vega's shape, the key's symbol, and a ribbon's width.
 VERDICT_MARKS = {
     "pass": ("circle", "●", 1.5),
@@ -81,7 +87,7 @@ def periods(focus: Focus) -> Plot | None:
         if has_verdicts and any(moment.verdict == verdict for moment in moments):
             traces.insert(0, _verdicts(moments, verdict))
             symbol = symbol if len(moments) <= MOST_DOTS else "▬"
-            plot.key.append(KeyEntry(f"checks {verdict}", VERDICT_COLOURS[verdict], symbol))
+            plot.key.append(KeyEntry(VERDICT_WORDS[verdict], VERDICT_COLOURS[verdict], symbol))
     if any(not moment.is_judged and moment.row.value is not None for moment in moments):
         plot.key.append(KeyEntry(TOO_THIN, colour, "○"))
     return plot
@@ -207,7 +213,7 @@ def _series(
 
     def tip(moment: Moment) -> str:
         verdict = moment.verdict
-        state = TOO_THIN if not moment.is_judged else f"checks {verdict}" if verdict else ""
+        state = TOO_THIN if not moment.is_judged else VERDICT_WORDS[verdict] if verdict else ""
         return f"{whose}{moment.name}: {numbers.with_interval(moment.row)}{', ' if state else ''}{state}"
 
     style = {"weight": 1.7 if len(moments) <= MOST_DOTS else 1, "dash": dash}

@@ -31,6 +31,15 @@ class CheckLine:
         return sum(check.verdict == self.worst.verdict for check in self.checks)
 
     @property
+    def inconclusive(self) -> int:
+        return sum(check.verdict == "inconclusive" for check in self.checks)
+
+    @property
+    def is_a_warning(self) -> bool:
+        """Whether it is not met, and leaves the report's verdict alone."""
+        return self.worst.level == "warning" and self.worst.verdict != "pass"
+
+    @property
     def is_of_all(self) -> bool:
         """Whether several results have no figure for a reason that has nothing to do with any one of them."""
         reasons = {check.reason for check in self.checks}

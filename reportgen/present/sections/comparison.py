@@ -82,6 +82,11 @@ class ComparisonView(SectionView):
         parts = (part.parts or [part]) if part else []
         return {one.evidence["difference"].metric: one for one in parts if "difference" in one.evidence}
 
+    @property
+    def is_stricter_than_intervals(self) -> bool:
+        """Whether a line in bold is not established although its own interval excludes 0."""
+        return any(part.reason == "looks" for part in self.judged.values())
+
     def metric_lines(self, outcomes: Mapping[str, str], total_cost: str) -> Iterator[Line]:
         report = self.report
         for difference in self.differences:
@@ -108,4 +113,6 @@ def _outcome_cell(part: Finding | None, words: Mapping[str, str]) -> Cell:
     if part is None:
         return Cell(words["undefined"], style="muted")
     outcome = part.reason if part.reason and part.reason in words else PLAIN_OUTCOMES[part.answer]
+    if outcome == "better" and any(ground.reason == "worse" for ground in part.parts):
+        outcome = "mixed"
     return Cell(words[outcome], style=STYLES.get(outcome, "muted"))

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Literal
 
 from reportgen.present import numbers
-from reportgen.present.results_view import Where
+from reportgen.present.results_view import Where, side
 from reportgen.present.section_view import SectionView
 from reportgen.present.selection import at_most
 from reportgen.present.tables import Cell, Column, Line, Matrix, fraction, interval_cell, line
@@ -60,6 +60,10 @@ class ThresholdsView(SectionView):
         table = "deployment" if threshold.at_deployment_prevalence else "reported"
         return self.report.find(table, threshold.rule.removeprefix("min_"), threshold=cut.threshold)
 
+    def may_be_chance(self, cut: CutInfo) -> bool:
+        """Whether the interval leaves open on which side of its target the cut falls."""
+        return side(self.target_row(cut), self.report.threshold(cut.threshold).target) == "unclear"
+
     def cut_lines(
         self,
         value: Callable[[CutInfo], str],
@@ -67,13 +71,15 @@ class ThresholdsView(SectionView):
         optimistic: str,
         **outcomes: str,
     ) -> Iterator[Line]:
-        """`outcomes` are the words for a target that is `held`, `missed` or met `by_design`."""
+        """`outcomes` word a target as `held`, `missed` or met `by_design`. `by_chance` adds a doubt."""
         for cut in self.listed_cuts:
             outcome = Cell()
             if cut.target_held is False:
                 outcome = Cell(outcomes["missed"], style="inconclusive")
             elif cut.target_held:
                 outcome = Cell(outcomes["by_design" if cut.optimistic else "held"])
+            if outcome.text and not cut.optimistic and self.may_be_chance(cut):
+                outcome.text += outcomes.get("by_chance", "")
             yield line(
                 name_html(cut.threshold),
                 value(cut),

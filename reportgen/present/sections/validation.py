@@ -9,7 +9,7 @@ from reportgen.present.section_view import SectionView
 from reportgen.present.sections.slices import SlicesView, slice_name
 from reportgen.present.selection import at_most
 from reportgen.present.tables import MARKS, Cell, Entry, Line, estimate_cell, interval_cell, line
-from reportgen.present.text import name_html
+from reportgen.present.text import breakable, name_html
 from reportgen.results.conclusions import Finding, Severity
 from reportgen.results.groups import SliceInfo
 from reportgen.results.rows import Row
@@ -128,7 +128,8 @@ class ValidationView(SectionView):
             if place.info.column != column:
                 yield line(name_html(place.info.column))
             column = place.info.column
-            name = Cell(slice_name(place.info), note=pool(place.info))
+            # The table is crowded, so even a short name may have to break.
+            name = Cell(breakable(slice_name(place.info)), note=pool(place.info))
             yield line(name, self._figures(place), style="inner", key=place.key)
 
     def severity(self, row: Row) -> Severity:
