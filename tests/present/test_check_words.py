@@ -102,6 +102,15 @@ def said(*checks):
             "1,200 rows in all would probably settle it, if the estimate holds.",
         ),
         (
+            check("data_age", (0, None, None), "fail", "estimate", min=1),
+            "The newest row is 0 days old, where the check asks for at least 1.",
+        ),
+        (
+            check("fpr", (0.2, 0.15, 0.3), max=0.1, slice="g", table="slice_gaps", left_out=["g=(small)"]),
+            "Largest gap by g in false positive rate is 20.0 points (15.0 to 30.0), 10.0 points above the "
+            "10 points allowed. It leaves out g = (small).",
+        ),
+        (
             check("data_age", (3, None, None), "fail", "estimate", max=2),
             "The newest row is 3 days old, where the check asks for at most 2. Check the export.",
         ),
