@@ -95,6 +95,8 @@ class _Split(NamedTuple):
     output: GroupOf
     code: int
     gap: ShareGap
+    # Whether these are the rows that the headline flags.
+    is_headline: bool = False
 
 
 def _selective_labels(rows: DatasetRows, plan: Plan, cuts: Cuts) -> SelectiveLabels | None:
@@ -119,7 +121,7 @@ def _selective_labels(rows: DatasetRows, plan: Plan, cuts: Cuts) -> SelectiveLab
     if filling is not None and plan.spec.time and plan.spec.time.labels_after is None:
         pending_from = strata.first_days[filling]
     rest_share, share = np.nan_to_num(split.gap[span].shares).tolist()
-    is_complete = split.gap[kept].shares >= NEARLY_ALL if split.among == "flagged" else np.zeros(2, bool)
+    is_complete = split.gap[kept].shares >= NEARLY_ALL if split.is_headline else np.zeros(2, bool)
     return SelectiveLabels(
         dataset=rows.name,
         among=split.among,
@@ -178,19 +180,24 @@ def _splits(rows: DatasetRows, plan: Plan, cuts: Cuts, strata: _Strata) -> Itera
         return [ShareGap(*np.stack([every - own, own], axis=2)) for own in np.moveaxis(sums, 2, 0)]
 
     classes, is_telling = len(plan.inputs.classes), False
-    if not (plan.spec.multi_label and target):
+    logged = rows.table.logged
+    if not (plan.spec.multi_label and target) and threshold not in plan.logged - logged:
         called = partial(_called, caller=Caller.of(plan, model, threshold, cuts), classes=classes)
         by_class = gaps(called, classes + 1)[:-1]
         if plan.task.has_cuts:
             sides = by_class[1].weights.sum(axis=(0, 2))
             is_telling = sides.min() / sides.sum() * rows.everyone.rows >= FEWEST_FLAGGED
-            yield _Split("flagged", called, 1, by_class[1])
+            yield _Split("flagged", called, 1, by_class[1], is_headline=True)
         else:
             yield from (_Split("called", called, code, gap) for code, gap in enumerate(by_class))
     if target and not is_telling:
         total, count = workers.total(partial(_sum_of_keys, target=target), add, rows.table.chunks)
         is_high = partial(_is_before, target=target, key=total / count)
         yield _Split("high_scores" if plan.task.has_cuts else "confident", is_high, 1, gaps(is_high, 2)[1])
+    # Labels follow the decisions that were acted on, whichever cut the report leads with.
+    for name in sorted(logged - {threshold}):
+        acted_on = partial(_called, caller=Caller(model, logged=name), classes=classes)
+        yield _Split("flagged", acted_on, 1, gaps(acted_on, 2)[1])
 
 
 def _called(chunk: Chunk, caller: Caller, classes: int) -> IntArray:

@@ -148,6 +148,9 @@ def _settle_row(spec: Spec, here: Location, check: Check, metric: Metric) -> Ite
     is_at_a_cut = metric.kind not in ("ranking", "probability", "data") and metric.id != "roc_auc_delong"
     is_cut = is_at_a_cut and any(has_scores(spec, model, check.dataset) for model in models)
     check.threshold = (check.threshold or spec.headline.threshold) if is_cut else None
+    if metric.id == "net_benefit" and any(t.flagged for t in spec.thresholds if t.name == check.threshold):
+        message = f"net_benefit needs a cut on probabilities, which {quoted(check.threshold)} is not"
+        yield SpecFault(here, message, "Name another `threshold`, or check `cost`.", (("thresholds",),))
 
 
 def _check_age(spec: Spec, here: Location, check: Check) -> Iterator[SpecFault]:

@@ -1,6 +1,7 @@
 """Shared rows and selective labels: when they are found, and what they do to figures and checks."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
@@ -170,3 +171,38 @@ def test_labels_that_are_late_at_random_or_hardly_selective_are_kept(world):
     frame, results = judged(world)
 
     assert (results.selective_labels, results.headline_dataset.rows) == ([], frame.y.count())
+
+
+def reviewed_by_a_person(seed=0):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame({"p": rng.random(1000), "reviewed": rng.integers(0, 2, 1000)})
+    return frame.assign(y=(rng.random(1000) < frame.p) * 1)
+
+
+LOGGED = {"name": "live", "flagged": "reviewed"}
+PENDING = {"title": "t", "label": "y", "positive_class": 1, "models": {"m": "p"}, "missing": "pending"}
+
+
+def test_labels_that_follow_logged_decisions_are_selective_whichever_cut_leads():
+    frame = reviewed_by_a_person()
+    checks = [{"metric": "sensitivity", "threshold": "live", "min": 0.9}, {"metric": "precision", "min": 0.1}]
+    spec = PENDING | {"thresholds": [0.5, LOGGED], "checks": checks}
+    results = reportgen.evaluate(spec, data={"test": frame.assign(y=frame.y.where(frame.reviewed == 1))})
+
+    assert verdicts(results) == [("inconclusive", "selective_labels")] * 2
+
+
+def test_a_dataset_without_the_logged_decisions_is_split_by_its_scores():
+    earlier = reviewed_by_a_person(1).drop(columns="reviewed")
+    data = {"earlier": earlier.assign(y=earlier.y.where(earlier.p > 0.5)), "test": reviewed_by_a_person()}
+    spec = PENDING | {"thresholds": [LOGGED], "datasets": {"earlier": {"role": "validation"}, "test": {}}}
+    found = reportgen.evaluate(spec, data=data).selective_labels
+
+    assert [(each.dataset, each.among) for each in found] == [("earlier", "high_scores")]
+
+
+def test_logged_decisions_have_no_net_benefit_to_check():
+    spec = PENDING | {"thresholds": [LOGGED], "checks": [{"metric": "net_benefit", "min": 0}]}
+
+    with pytest.raises(reportgen.InputError, match="needs a cut on probabilities"):
+        reportgen.evaluate(spec, data={"test": reviewed_by_a_person()})
