@@ -115,3 +115,46 @@ def test_sums_are_shared_out_among_other_bins_without_a_false_move():
     # Nearly all of the heavy bin is taken to be ties on 5.
     assert below == pytest.approx([0, 15, 44, 520], abs=1)
     assert by_value == pytest.approx([90, 6, 4])
+
+
+def noise(rows, columns, seed=0):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.random((rows, columns)), columns=[f"x{place}" for place in range(columns)])
+    return frame.assign(p=rng.random(rows), y=rng.integers(0, 2, rows))
+
+
+PLAIN = {"title": "t", "label": "y", "positive_class": 1, "models": {"m": "p"}} | QUICK
+
+
+def test_a_move_is_dated_however_many_other_inputs_are_in_doubt():
+    frame = noise(1700, 90).assign(at=np.repeat(["2025-01-01", "2025-02-01"], [1500, 200]))
+    frame["kind"] = np.where(np.arange(1700) * 37 % 100 < np.repeat([20, 35], [1500, 200]), "new", "old")
+    finding = evaluate(frame, PLAIN, time={"column": "at"}, features="all").finding("inputs_shifted")
+
+    assert (finding.subjects, finding.details["since"]) == (["kind"], "at=2025-02")
+
+
+def test_a_move_is_dated_though_a_stored_run_lacks_the_feature(tmp_path):
+    spec = PLAIN | {"name": "t", "history": str(tmp_path / "runs")}
+    for day, features in enumerate([["x0", "x1"], ["x0"], ["x0", "x1"]], 1):
+        data = {"test": noise(400, 2, day).assign(x1=lambda rows, day=day: rows.x1 + (day == 3))}
+        results = reportgen.build(
+            spec | {"features": features}, tmp_path / "out", data, pdf=False, as_of=f"2025-01-0{day}"
+        )
+
+    assert results.finding("inputs_shifted").details["since"] == "run=2025-01-03"
+
+
+def test_periods_that_are_all_too_small_are_not_set_against_a_dataset():
+    data = {
+        "train": noise(100, 1),
+        "test": noise(12, 1, 1).assign(at=pd.date_range("2025-01-01", periods=12)),
+    }
+    keys = {
+        "datasets": {"train": {"role": "train"}, "test": {}},
+        "time": {"column": "at", "by": "day", "baseline": "train"},
+        "as_of": "2025-01-13",
+        "checks": [{"metric": "psi", "since": "baseline", "max": 0.1, "judge": "alarm"}],
+    }
+
+    assert reportgen.evaluate(PLAIN | keys, data=data).verdict == "inconclusive"

@@ -140,10 +140,11 @@ def _shifts(results: Results, comparison: _Comparison) -> Finding | None:
             if part.answer == "yes" and float(part.details["before"] or 0) > HARDLY_EVER:
                 part.answer = "not_established"
     parts.sort(key=lambda part: part.details["psi" if part.answer == "yes" else "upper"] or 0, reverse=True)
-    for part in parts[:MOST_PARTS]:
-        if part.answer == "yes" and period:
-            part.details |= {"period": period.key, "since": _since(results, comparison, part.subjects[0])}
-    return _trimmed(overall("inputs_shifted", parts, versus=comparison.versus, columns=len(parts)))
+    finding = _trimmed(overall("inputs_shifted", parts, versus=comparison.versus, columns=len(parts)))
+    if finding and period:
+        for part in (each for each in (finding, *finding.parts) if each.answer == "yes"):
+            part.details |= {"period": period.key, "since": _since(comparison, part.subjects[0])}
+    return finding
 
 
 def _shift(results: Results, feature: FeatureSums, columns: int) -> Finding:
@@ -170,17 +171,17 @@ def _shift(results: Results, feature: FeatureSums, columns: int) -> Finding:
     )
 
 
-def _since(results: Results, comparison: _Comparison, column: str) -> str | None:
+def _since(comparison: _Comparison, column: str) -> str | None:
     """The first of the last periods whose shares are nearer to the newest one's than to the baseline's."""
     feature = FeatureSums.of(column, comparison.before, [batch.profile for batch in comparison.later])
-    if feature is None or len(feature.after.profiles) < len(comparison.later):
-        return None
+    assert feature
+    # A stored run may lack the feature.
+    with_it = set(map(id, feature.after.profiles))
+    periods = [batch.period for batch in comparison.later if id(batch.profile) in with_it]
     weights = feature.after.sums[:, 0]
     moves = weights / weights.sum(axis=1, keepdims=True) - feature.before.shares
     progress = moves @ moves[-1] / (moves[-1] @ moves[-1])
-    period = comparison.later[
-        -1 - int(np.cumsum(((progress - 1 / 2) * feature.after.sizes)[::-1]).argmax())
-    ].period
+    period = periods[-1 - int(np.cumsum(((progress - 1 / 2) * feature.after.sizes)[::-1]).argmax())]
     return period.key if period else None
 
 

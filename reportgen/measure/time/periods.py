@@ -133,7 +133,8 @@ class _Periods:
     def shifts(self, model: str, other: DatasetRows | None) -> list[Row]:
         """The PSI of each period, against the baseline and against the one before."""
         everyone, members = self.measured.everyone, self._members
-        if other:
+        shown = [period for period in self.timeline.periods if period.is_shown]
+        if other and shown:
             scale = Scale.of(other.everyone, self.plan, model)
             baseline = scale.shares_of_all(other.everyone)
         elif members.any():
@@ -142,7 +143,6 @@ class _Periods:
             baseline = scale.shares(everyone, Together(members=members))
         else:
             return []
-        shown = [period for period in self.timeline.periods if period.is_shown]
         own = scale.shares(everyone).of_group(self.calendar.groups[self.calendar.groups >= 0])
         if model == self.plan.spec.headline.model:
             self.timeline.baseline_tenths = baseline.shares[0].round(6).tolist()
