@@ -24,6 +24,7 @@ WRITERS = {
     ),
     "european.csv": lambda frame, path: frame.to_csv(path, sep=";", decimal=",", index=False),
     "jsonl": lambda frame, path: frame.to_json(path, orient="records", lines=True),
+    "dta": lambda frame, path: frame.to_stata(path, write_index=False),
     "xlsx": lambda frame, path: frame.to_excel(path, index=False),
 }
 
@@ -53,6 +54,18 @@ def hundred_classes(rows):
     return pd.DataFrame(special.softmax(3 * logits, axis=1)).add_prefix("p").assign(label=label)
 
 
+def hundred_labels(rows):
+    labels = RANDOM.random((rows, 100), dtype=np.float32) < 0.03
+    scores = special.expit(3 * labels + RANDOM.standard_normal((rows, 100), dtype=np.float32) - 4)
+    marks = pd.DataFrame(labels.astype(np.int8)).add_prefix("l")
+    return marks.join(pd.DataFrame(scores).add_prefix("p_l"))
+
+
+def nested(rows):
+    frame = harness.predictions(rows)
+    return pd.DataFrame({"label": frame.label, "output": [{"score": score} for score in frame.score]})
+
+
 def cross_validated(rows):
     return harness.predictions(rows).assign(repeat=np.arange(rows) * 5 // rows, fold=np.arange(rows) % 10)
 
@@ -65,6 +78,10 @@ def wide(rows):
 CHOSEN = [{"name": f"catch {n}", "min_sensitivity": n / 10, "chosen_on": "test"} for n in range(1, 10)]
 TWENTY = [*(n / 20 for n in range(1, 11)), *CHOSEN, {"name": "F1", "maximize": "f1", "chosen_on": "test"}]
 CLASSES = {"label": "label", "models": {"model": {"scores": {str(k): f"p{k}" for k in range(100)}}}}
+LABELS = {"multi_label": True, "label": "{class}", "models": {"model": {"scores": "p_{class}"}}}
+AMOUNTS = {"false_positive": 20, "false_negative": {"column": "amount", "times": 0.6}}
+RECALIBRATED = {"model": "score", "mended": {"recalibrate": "model", "fitted_on": "test"}}
+DATED = {"at": lambda rows: np.datetime64("2025-01-01", "s") + RANDOM.integers(365 * 86_400, size=rows)}
 SHAPES = {
     "Plain: Parquet, 1% prevalence, distinct scores": Shape(),
     "Balanced classes": Shape(lambda rows: harness.predictions(rows, 0.5)),
@@ -77,11 +94,10 @@ SHAPES = {
     "1,000 slices": Shape(
         with_columns(shop=lambda rows: RANDOM.integers(1000, size=rows)), SPEC | {"slices": ["shop"]}
     ),
-    "365 daily periods": Shape(
-        with_columns(
-            at=lambda rows: np.datetime64("2026-01-01", "s") + RANDOM.integers(365 * 86_400, size=rows)
-        ),
-        SPEC | {"time": {"column": "at", "by": "day"}},
+    "365 daily periods": Shape(with_columns(**DATED), SPEC | {"time": {"column": "at", "by": "day"}}),
+    "10 regions in 52 weeks": Shape(
+        with_columns(**DATED, region=lambda rows: RANDOM.integers(10, size=rows)),
+        SPEC | {"slices": ["region"], "time": {"column": "at", "by": "week"}},
     ),
     "5 × 10 folds": Shape(cross_validated, SPEC | {"cross_validation": {"fold": "fold", "repeat": "repeat"}}),
     "A third of the labels pending": Shape(
@@ -94,6 +110,16 @@ SHAPES = {
         SPEC | {"cluster": "card"},
     ),
     "100 classes": Shape(hundred_classes, CLASSES, large=200_000),
+    "100 labels": Shape(hundred_labels, LABELS | {"classes": [f"l{k}" for k in range(100)]}, large=100_000),
+    "Counts of 1,000 cases a row": Shape(
+        with_columns(n=lambda rows: RANDOM.integers(1, 2000, rows)), SPEC | {"count": "n"}
+    ),
+    "Costs from a column": Shape(
+        with_columns(amount=lambda rows: RANDOM.lognormal(5, 1.5, rows)), SPEC | {"costs": AMOUNTS}
+    ),
+    "A recalibrated model": Shape(spec=SPEC | {"models": RECALIBRATED}),
+    "Nested Parquet": Shape(nested, SPEC | {"models": {"model": "output.score"}}),
+    "Stata": Shape(suffix="dta"),
     "CSV": Shape(suffix="csv"),
     "CSV with semicolons and decimal commas": Shape(suffix="european.csv"),
     "Gzipped TSV": Shape(suffix="tsv.gz"),
