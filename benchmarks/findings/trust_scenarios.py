@@ -123,6 +123,37 @@ def flagged_and_audited(random, rows):
     return (rows.p > 0.2) | (random.random(len(rows)) < 0.8)
 
 
+def beside_rivals(has_label, rivals=1, rows=3000, thresholds=(0.5,)):
+    """The headline `m` and rivals whose scores tell nothing of its own. `has_label` is as for `arriving`."""
+
+    def world(random):
+        names = [*(f"rival{n}" for n in range(rivals)), "m"]
+        logits = pd.DataFrame(random.normal(size=(rows, len(names))), columns=names)
+        frame = special.expit(logits - 1)
+        frame["y"] = (random.random(rows) < special.expit(logits.rival0 + logits.m - 1)) * 1.0
+        frame["y"] = frame.y.where(has_label(random, frame))
+        models = {name: {"score": name, "probability": False} for name in names}
+        return frame, RANKED | {"models": models, "thresholds": list(thresholds), "missing": "pending"}
+
+    return world
+
+
+def flagged_by_a_rival(random, rows):
+    return rows.rival0 > 0.5
+
+
+def nearly_all(random, rows):
+    return random.random(len(rows)) < 0.99
+
+
+def rare_classes(random, rows=2400, classes=80):
+    """One label in a hundred is missing, at random."""
+    label, guess = random.integers(classes, size=(2, rows))
+    frame = pd.DataFrame({"y": label, "says": np.where(random.random(rows) < 0.8, label, guess)})
+    frame["y"] = frame.y.where(nearly_all(random, frame))
+    return frame, {"label": "y", "models": {"m": {"prediction": "says"}}, "missing": "pending"}
+
+
 SHARED, APART = {"optimistic": True}, {"optimistic": False}
 SELECTIVE, BLIND = {"selective_labels": True}, {"selective_labels": False}
 
@@ -146,6 +177,15 @@ SCENARIOS = [
     Scenario("Labels late at random, 5 rows a day", arriving(late_at_random, daily=5), BLIND),
     Scenario("Labels late at random, while scores rise", arriving(late_at_random, drift=1.5), BLIND),
     Scenario("Labels late by hospital, of 25 that differ", arriving(late_by_hospital, hospitals=25), BLIND),
+    Scenario(
+        "Labels missing at random, 4 models at cuts that flag few",
+        beside_rivals(nearly_all, rivals=3, thresholds=(0.5, 0.8, 0.85)),
+        BLIND,
+    ),
+    Scenario("Labels missing at random, 80 classes of 30 rows", rare_classes, BLIND),
+    Scenario(
+        "Labels only for the cases that another model flags", beside_rivals(flagged_by_a_rival), SELECTIVE
+    ),
     Scenario("Labels sooner for positives", arriving(positives_sooner, daily=150), SELECTIVE),
     Scenario("Labels only for flagged cases", arriving(flagged_only), SELECTIVE),
     Scenario("Labels for flagged cases and 80% of the rest", arriving(flagged_and_audited), SELECTIVE),

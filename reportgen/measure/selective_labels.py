@@ -1,4 +1,4 @@
-"""Finds labels whose arrival depends on the model's output, and sets aside those of unfinished periods."""
+"""Finds labels whose arrival depends on a model's output, and sets aside those of unfinished periods."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -95,13 +95,15 @@ class _Split(NamedTuple):
     output: GroupOf
     code: int
     gap: ShareGap
-    # Whether these are the rows that the headline flags.
-    is_headline: bool = False
+    model: str
+    threshold: str | None = None
 
 
 def _selective_labels(rows: DatasetRows, plan: Plan, cuts: Cuts) -> SelectiveLabels | None:
     strata = _Strata.of(rows, plan)
-    splits = list(_splits(rows, plan, cuts, strata))
+    headline = plan.spec.headline
+    models = sorted(plan.spec.models, key=lambda model: model != headline.model)
+    splits = [split for model in models for split in _splits(rows, plan, model, cuts, strata)]
     labelled = np.flatnonzero(_by_period(splits[0].gap, strata)[..., 1].any(axis=1))
     spans = [slice(None)]
     if len(labelled) > 1:
@@ -121,10 +123,14 @@ def _selective_labels(rows: DatasetRows, plan: Plan, cuts: Cuts) -> SelectiveLab
     if filling is not None and plan.spec.time and plan.spec.time.labels_after is None:
         pending_from = strata.first_days[filling]
     rest_share, share = np.nan_to_num(split.gap[span].shares).tolist()
-    is_complete = split.gap[kept].shares >= NEARLY_ALL if split.is_headline else np.zeros(2, bool)
+    is_complete = np.zeros(2, bool)
+    if splits[0].among == "flagged" and splits[0].threshold in (None, headline.threshold):
+        is_complete = splits[0].gap[kept].shares >= NEARLY_ALL
     return SelectiveLabels(
         dataset=rows.name,
         among=split.among,
+        model=None if split.model == headline.model else split.model,
+        threshold=None if split.threshold == headline.threshold else split.threshold,
         class_name=plan.inputs.classes[split.code] if split.among == "called" else None,
         share=share,
         rest_share=rest_share,
@@ -150,7 +156,7 @@ def _by_period(gap: ShareGap, strata: _Strata) -> FloatArray:
 
 def _depends(rows: DatasetRows, strata: _Strata, split: _Split, span: slice, z: float) -> bool:
     gap = split.gap[span]
-    if not abs(gap.value) >= max(LEAST_GAP, z * np.sqrt(gap.variance * rows.repeats)):
+    if not (abs(gap.value) >= LEAST_GAP and gap.z >= z * np.sqrt(rows.repeats)):
         return False
     if not rows.everyone.clusters:
         return True
@@ -167,11 +173,12 @@ def _depends(rows: DatasetRows, strata: _Strata, split: _Split, span: slice, z: 
     return bool(abs(gap.value) >= t * np.sqrt(variance))
 
 
-def _splits(rows: DatasetRows, plan: Plan, cuts: Cuts, strata: _Strata) -> Iterator[_Split]:
-    """Flagged rows against the rest; with many classes, those called each class, and the more confident."""
-    model, threshold = plan.spec.headline.model, plan.spec.headline.threshold
-    assert model
-    workers, target = rows.everyone.workers, plan.targets.get(model)
+def _splits(rows: DatasetRows, plan: Plan, model: str, cuts: Cuts, strata: _Strata) -> Iterator[_Split]:
+    """The rows that a model flags, at the headline's threshold first, or calls each of many classes.
+
+    Where no cut tells much, its higher scores stand in for flags.
+    """
+    workers, target, classes = rows.everyone.workers, plan.targets.get(model), len(plan.inputs.classes)
 
     def gaps(output: GroupOf, count: int) -> list[ShareGap]:
         count_rows = partial(_tally, strata=strata, output=output, count=count)
@@ -179,25 +186,35 @@ def _splits(rows: DatasetRows, plan: Plan, cuts: Cuts, strata: _Strata) -> Itera
         every = sums.sum(axis=2)
         return [ShareGap(*np.stack([every - own, own], axis=2)) for own in np.moveaxis(sums, 2, 0)]
 
-    classes, is_telling = len(plan.inputs.classes), False
-    logged = rows.table.logged
-    if not (plan.spec.multi_label and target) and threshold not in plan.logged - logged:
+    is_telling = False
+    for threshold in _thresholds(rows, plan, model, cuts):
         called = partial(_called, caller=Caller.of(plan, model, threshold, cuts), classes=classes)
         by_class = gaps(called, classes + 1)[:-1]
         if plan.task.has_cuts:
             sides = by_class[1].weights.sum(axis=(0, 2))
-            is_telling = sides.min() / sides.sum() * rows.everyone.rows >= FEWEST_FLAGGED
-            yield _Split("flagged", called, 1, by_class[1], is_headline=True)
+            if threshold not in plan.logged:
+                is_telling |= sides.min() / sides.sum() * rows.everyone.rows >= FEWEST_FLAGGED
+            yield _Split("flagged", called, 1, by_class[1], model, threshold)
         else:
-            yield from (_Split("called", called, code, gap) for code, gap in enumerate(by_class))
+            yield from (_Split("called", called, code, gap, model) for code, gap in enumerate(by_class))
     if target and not is_telling:
         total, count = workers.total(partial(_sum_of_keys, target=target), add, rows.table.chunks)
         is_high = partial(_is_before, target=target, key=total / count)
-        yield _Split("high_scores" if plan.task.has_cuts else "confident", is_high, 1, gaps(is_high, 2)[1])
-    # Labels follow the decisions that were acted on, whichever cut the report leads with.
-    for name in sorted(logged - {threshold}):
-        acted_on = partial(_called, caller=Caller(model, logged=name), classes=classes)
-        yield _Split("flagged", acted_on, 1, gaps(acted_on, 2)[1])
+        yield _Split(
+            "high_scores" if plan.task.has_cuts else "confident", is_high, 1, gaps(is_high, 2)[1], model
+        )
+
+
+def _thresholds(rows: DatasetRows, plan: Plan, model: str, cuts: Cuts) -> Sequence[str | None]:
+    """Those at which the model calls these rows. None stands for the classes that it predicts."""
+    if plan.spec.multi_label and model in plan.targets:
+        return []
+    if model not in cuts:
+        return [None]
+    unlogged = plan.logged - rows.table.logged
+    return sorted(
+        cuts[model].keys() - unlogged, key=lambda name: (name != plan.spec.headline.threshold, name)
+    )
 
 
 def _called(chunk: Chunk, caller: Caller, classes: int) -> IntArray:

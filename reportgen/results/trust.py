@@ -31,12 +31,15 @@ class Overlap(Record):
 
 
 class SelectiveLabels(Record):
-    """In this dataset, whether a row has a label depends on the headline model's output."""
+    """In this dataset, whether a row has a label depends on some model's output."""
 
     dataset: str
     # The rows that are set against the rest. With `called`, those for which it predicts `class_name`.
     among: Literal["flagged", "high_scores", "called", "confident"]
     class_name: str | None = None
+    # Whose output that is, and at which threshold, where they are not the headline's.
+    model: str | None = None
+    threshold: str | None = None
     # The labelled share of those rows and of the rest: in the newest third of the periods, or in all.
     share: float
     rest_share: float

@@ -42,15 +42,26 @@ class ShareGap:
         return ratio(side * labelled, self._spread)
 
     @property
-    def variance(self) -> float:
-        """For independent rows, were there no gap."""
+    def z(self) -> float:
+        """How far the gap is from none, for independent rows.
+
+        Where few rows on a small side lack a label, their count is skewed, and the normal tail is far too
+        thin. So it takes the tail of a Poisson count with the same skew (Bennett 1962).
+        """
         side, labelled = self._centred
         total = self.weights.sum(axis=(1, 2))
-        # Less one row's weight, as for any sample's variance.
-        freedom = remainder(total, ratio(self.squares.sum(axis=(1, 2)), total))
-        spread_of_labels = ratio((self.weights * labelled**2).sum(axis=(1, 2)), freedom)
-        spread_of_sides = (self.squares * side**2).sum(axis=(1, 2))
-        return float(ratio(np.nansum(spread_of_labels * spread_of_sides), self._spread**2))
+        one_row = ratio(self.squares.sum(axis=(1, 2)), total)
+
+        def moment(power: int) -> float:
+            of_labels = ratio((self.weights * labelled**power).sum(axis=(1, 2)), remainder(total, one_row))
+            of_sides = (self.squares * side**power).sum(axis=(1, 2)) * one_row ** (power - 2)
+            return float(ratio(np.nansum(of_labels * of_sides), self._spread**power))
+
+        variance = moment(2)
+        # As a multiple of the count that is expected.
+        excess = ratio(self.value * moment(3), variance**2)
+        thinning = 2 * ((1 + excess) * np.log1p(excess) - excess) / excess**2 if excess > 1e-3 else 1
+        return float(np.sqrt(ratio(self.value**2 * thinning, variance)))
 
     @cached_property
     def _centred(self) -> tuple[FloatArray, FloatArray]:

@@ -1,13 +1,18 @@
 """Shared rows and selective labels: when they are found, and what they do to figures and checks."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 import reportgen
 from benchmarks.findings import trust_scenarios as worlds
+from reportgen.stats.label_arrival import ShareGap
 from tests.measure.samples import CLASS_SPEC, find, specimens
+from tests.present.reading import page_html, text_of
 
 GOOD_AUC = {"metric": "roc_auc", "min": 0.85}
 
@@ -134,6 +139,38 @@ def test_labels_only_for_the_unsure_cases_of_many_classes():
     _, results = judged(lambda _: (rows, CLASS_SPEC), missing="pending")
 
     assert results.finding("selective_labels").details["among"] == "confident"
+
+
+@pytest.mark.parametrize("rival", [{"score": "rival0"}, {"prediction": "said"}])
+def test_labels_that_another_model_chose_let_no_check_on_it_pass(rival):
+    _, results = judged(
+        worlds.beside_rivals(worlds.flagged_by_a_rival),
+        edit=lambda frame: frame.assign(said=(frame.rival0 > 0.5) * 1),
+        models={"old": rival, "m": "m"},
+        checks=[{"metric": "sensitivity", "model": "old", "min": 0.9}, {"metric": "precision", "min": 0.1}],
+    )
+    [found] = results.selective_labels
+
+    assert (found.model, found.among, found.share, found.rest_share) == ("old", "flagged", 1, 0)
+    assert verdicts(results) == [("inconclusive", "selective_labels")] * 2
+    assert re.search(r"100(\.0)?% of the cases that \W?old\W? flags", text_of(page_html(results)))
+
+
+def test_labels_that_follow_a_stricter_cut_than_the_headlines():
+    def audited(random, rows):
+        return (rows.m > 0.78) | (random.random(len(rows)) < 0.2)
+
+    _, results = judged(worlds.beside_rivals(audited, rows=6000, thresholds=(0.2, 0.78)))
+
+    assert [(each.model, each.threshold) for each in results.selective_labels] == [(None, "0.78")]
+
+
+@pytest.mark.parametrize(("few", "missing"), [(5, 1), (30, 3), (30, 5), (300, 12), (3000, 55)])
+def test_a_few_missing_labels_on_a_small_side_count_as_by_fishers_test(few, missing):
+    table = np.array([[[100, 9900], [missing, few - missing]]], float)
+    exact = stats.norm.isf(stats.fisher_exact(table[0], alternative="less").pvalue)
+
+    assert ShareGap(table, table).z == pytest.approx(exact, abs=0.45)
 
 
 def test_periods_that_are_filling_up_count_as_pending():

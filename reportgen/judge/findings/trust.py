@@ -55,7 +55,7 @@ def _shared(results: Results, overlap: Overlap) -> Finding | None:
 
 
 def selective_labels(results: Results) -> Finding | None:
-    """Whether getting a label depends on the model's output. Present only as a yes.
+    """Whether getting a label depends on some model's output. Present only as a yes.
 
     Reasons: the figures are `biased`; the labels of periods that are `filling_up` were set aside; or labels
     are `overdue` in the newest periods. Details: the fields of `SelectiveLabels`.
