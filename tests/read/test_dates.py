@@ -140,6 +140,23 @@ def test_what_is_not_clearly_a_date_is_refused(read, dates, words):
     assert words in refusal(read, dates)
 
 
+@pytest.mark.parametrize(
+    ("written", "by", "words", "form", "first"),
+    [
+        # SAS's seconds for the first days of 2015, 2016 and 2020.
+        ([1735689600, 1767225600, 1893456000], "year", "2030-01-01", "seconds since 1960", "2015-01-01"),
+        ([202602, 202603, 202610], "month", '"%Y%m". For a year and its ISO week', "%G%V", "2026-01-05"),
+        (["2026Q1", "2026Q1", "2026Q4"], "quarter", "fiscal year", None, None),
+    ],
+)
+def test_a_guess_that_ends_in_the_future_is_refused(read, monkeypatch, written, by, words, form, first):
+    monkeypatch.setattr("reportgen.clock.today", lambda: date(2026, 3, 14))
+
+    assert words in refusal(read, written, by=by)
+    if form:
+        assert days(read, dated(written), by=by, format=form)[0] == first
+
+
 def test_a_date_must_fit_its_format(read):
     assert 'not a date in the format "%d/%m/%Y"' in refusal(read, ["02/13/2026"], format="%d/%m/%Y")
 

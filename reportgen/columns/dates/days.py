@@ -27,7 +27,7 @@ from reportgen.columns.dates.clocks import (
     split_at_clock,
     without_joiner,
 )
-from reportgen.columns.dates.text import ORDERS, TOO_COARSE, UNREADABLE, Span, is_unread, read_date
+from reportgen.columns.dates.text import ORDERS, QUARTER, TOO_COARSE, UNREADABLE, Span, is_unread, read_date
 from reportgen.read.arrow import from_numpy, from_texts, is_null, is_text, to_numpy
 from reportgen.read.cells import MISSING_MARKERS
 from reportgen.read.values.categories import distinct_texts
@@ -45,8 +45,7 @@ from reportgen.stats.arrays import BoolArray, FloatArray, IntArray
 _ARROW_UNITS = {"s": "seconds", "ms": "milliseconds", "us": "microseconds", "ns": "nanoseconds"}
 # Days since 1970 are not among these, since they could as well be Excel's or SAS's.
 _UNSTATED_FORMATS = ("excel", *_ARROW_UNITS.values())
-# Without a `format`, numbers must fall from 1990 to 2099, and the typical one not in the future.
-_LIKELY_DAYS = (7_305, 47_482)
+_START_OF_1990 = 7_305
 _FAILURES_BORNE = 100
 
 
@@ -129,7 +128,10 @@ class DayReader:
         return _checked(self._in_calendar(seconds), True, missing)
 
     def _from_numbers(self, numbers: FloatArray) -> IntArray:
-        """Without a `format`, the one reading that suits the typical value must suit them all."""
+        """Without a `format`, the one reading that suits the typical value must suit them all.
+
+        A guess must not end in the future, which is where SAS's seconds and weeks taken for months go.
+        """
         missing = np.isnan(numbers)
         numbers = np.where(np.isfinite(numbers), numbers, -1e300)
         if counting := read_counting(self.format or ""):
@@ -139,18 +141,16 @@ class DayReader:
         for digits, by in ((4, "year"), (6, "month"), (8, "day"), (12, "day"), (14, "day")):
             if _from_digits(typical, digits)[1].any():
                 days = _checked(*_from_digits(numbers, digits), missing)
-                is_coarse = LONGEST_DAYS[by] > LONGEST_DAYS[self.by]
-                return np.where(days > TOO_COARSE, TOO_COARSE, days) if is_coarse else days
+                if LONGEST_DAYS[by] > LONGEST_DAYS[self.by]:
+                    return np.where(days > TOO_COARSE, TOO_COARSE, days)
+                return np.where(days > _tomorrow(), UNREADABLE, days) if by == "month" else days
         # 2026031409 seconds could as well be an hour in 2026.
         if not _from_digits(numbers[~missing], 10)[1].all():
-            tomorrow = (clock.today() - EPOCH).days + 1
             for counting in filter(None, map(read_counting, _UNSTATED_FORMATS)):
                 day = typical // counting.per_day + (counting.start - EPOCH).days
-                if ((day >= _LIKELY_DAYS[0]) & (day <= tomorrow)).any():
+                if _is_likely(day).any():
                     counted = self._from_counts(numbers, counting, missing)
-                    return _checked(
-                        counted, (counted >= _LIKELY_DAYS[0]) & (counted < _LIKELY_DAYS[1]), missing
-                    )
+                    return _checked(counted, _is_likely(counted), missing)
         return _checked(numbers, False, missing)
 
     def _from_counts(self, numbers: FloatArray, counting: Counting, missing: BoolArray) -> IntArray:
@@ -233,7 +233,11 @@ class DayReader:
         with contextlib.suppress(ValueError, OverflowError):
             if (moment := datetime.fromisoformat(text)).tzinfo:
                 return dict.fromkeys(ORDERS, Span(self._date_of(moment)))
-        return read_date(text)
+        found = read_date(text)
+        # A quarter that has not begun belongs to a fiscal year, whose start the text does not give.
+        if QUARTER.fullmatch(text) and any((own.start - EPOCH).days > _tomorrow() for own in found.values()):
+            return {}
+        return found
 
     def _read_as(self, pattern: str, text: str) -> dict[str, Span]:
         try:
@@ -248,6 +252,14 @@ class DayReader:
         if moment.tzinfo:
             self._note_zoned(moment.time() == time.min)
         return (moment.astimezone(ZoneInfo(self.zone)) if moment.tzinfo and self.zone else moment).date()
+
+
+def _tomorrow() -> int:
+    return (clock.today() - EPOCH).days + 1
+
+
+def _is_likely(days: FloatArray | IntArray) -> BoolArray:
+    return (days >= _START_OF_1990) & (days <= _tomorrow())
 
 
 def _only(values: pa.Array, rows: BoolArray) -> pa.Array:

@@ -13,7 +13,15 @@ import numpy as np
 from reportgen import clock
 from reportgen.columns.block_rows import COUNT, DAY, BlockRows, Parsed
 from reportgen.columns.chunk import UNDATED
-from reportgen.columns.dates.text import DAY_FIRST, MONTH_FIRST, ORDERS, TOO_COARSE, YEAR_FIRST, is_unread
+from reportgen.columns.dates.text import (
+    DAY_FIRST,
+    MONTH_FIRST,
+    ORDERS,
+    QUARTER,
+    TOO_COARSE,
+    YEAR_FIRST,
+    is_unread,
+)
 from reportgen.columns.role import Column, Role
 from reportgen.read.partitions import Fault
 from reportgen.spec.date_formats import NUMBER_FORMATS
@@ -157,6 +165,12 @@ class Dates(Role[IntArray, DateScan]):
             mend = "Write all dates one way, such as 2026-03-14."
         elif re.search(r":\d\d\S* ?[A-Z]{3,4}$", text):
             mend = "Write a time zone as its offset, such as +01:00: its letters can mean several."
+        elif not written_as and QUARTER.fullmatch(text):
+            what = "has not begun, so these may be the quarters of a fiscal year"
+            mend = "Write each quarter as its first day, such as 2026-04-01."
+        elif not written_as and re.fullmatch(r"20\d\d(0[1-9]|1[0-2])", text):
+            what = "could be a month that has not begun, or a week"
+            mend = 'For a year and its month, give `time` the `format` "%Y%m".'
         elif re.fullmatch(r"-?\d+(\.\d+)?", text):
             if not written_as and 1.5e9 < float(text) < 1e10:
                 what += f": as seconds since 1970 it would be {EPOCH + timedelta(seconds=float(text))}"

@@ -12,6 +12,7 @@ MONTHS = "january february march april may june july august september october no
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
 
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = ORDERS = ("day first", "month first", "year first")
+QUARTER = re.compile(r"\d{4}-?[Qq][1-4]")
 
 UNREADABLE, TOO_COARSE = UNDATED + 1, UNDATED + 2
 """In place of a day: the text is no date, or it stands for more than one period."""
