@@ -3,11 +3,12 @@
 import gc
 import math
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
@@ -119,6 +120,14 @@ def cgroup_folders(controller: str) -> Iterator[Path]:
             yield from (root / part for part in (inner, *inner.parents))
 
 
+@lru_cache(maxsize=1)
+def _thread_pools(imported_modules: int) -> Any:
+    """Finding the libraries is slow, so it is done again only after an import."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
 class _BlasLimit:
     """BLAS has one setting for the whole process, so it is put back only when the last user leaves."""
 
@@ -129,11 +138,9 @@ class _BlasLimit:
 
     @contextmanager
     def __call__(self) -> Iterator[None]:
-        from threadpoolctl import threadpool_limits
-
         with self._lock:
             # Each user sets it, since another copy of BLAS may have been loaded since the first did.
-            self._limits.enter_context(threadpool_limits(1, user_api="blas"))
+            self._limits.enter_context(_thread_pools(len(sys.modules)).limit(limits=1, user_api="blas"))
             self._users += 1
         try:
             yield

@@ -69,6 +69,11 @@ class Cases:
         """Whether the classical tests' assumptions hold."""
         return not self.is_weighted and self.clusters is None
 
+    @property
+    def fills_the_cores(self) -> bool:
+        """Whether one pass keeps the cores busy, so that two at once would only take more memory."""
+        return self.stored_rows > 2 * CHUNK_ROWS
+
     def viewed(self, view: View, class_count: int = 2) -> "Cases":
         """The same rows in the same buckets, so that their replicates are paired with these."""
         chunks = self.workers.map(view, self.chunks)
@@ -101,12 +106,8 @@ class Cases:
         return self.workers.total(partial(function, **options), add, self.chunks, self.buckets, *columns)
 
     def side_by_side(self, function: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
-        """Independent jobs on these cases. Few rows cannot keep the cores busy, so then they run together."""
-        return (
-            Workers().map(function, items)
-            if self.stored_rows <= 2 * CHUNK_ROWS
-            else list(map(function, items))
-        )
+        """Independent jobs on these cases, which run together if there are cores to spare."""
+        return list(map(function, items)) if self.fills_the_cores else Workers().map(function, items)
 
 
 def add(first: Any, second: Any) -> Any:

@@ -10,7 +10,8 @@ from reportgen.measure.groups.grouping import GroupOf
 from reportgen.measure.groups.slices import Slices
 from reportgen.results import Results
 from reportgen.results.groups import SliceInfo
-from reportgen.stats.arrays import FloatArray, IntArray, ratio
+from reportgen.stats.arrays import FloatArray, IntArray, ratio, tally
+from reportgen.stats.binning import find_bins
 from reportgen.stats.promise import promised_auc
 
 
@@ -28,11 +29,11 @@ def with_promises(results: Results, rows: DatasetRows, columns: Iterable[Slices]
     promises = {}
     for column in columns:
         grouping = column.pooling.grouping
-        tally = rows.labelled.total(
+        by_class = rows.labelled.total(
             _tally, model=model.name, group_of=grouping.of_labelled, groups=grouping.count, cuts=cuts
         )[:, least_risk_first]
-        weights = tally.sum(axis=-1)
-        risks = np.nan_to_num(ratio(tally[..., 1].sum(axis=0), weights.sum(axis=0)))
+        weights = by_class.sum(axis=-1)
+        risks = np.nan_to_num(ratio(by_class[..., 1].sum(axis=0), weights.sum(axis=0)))
         for key, promise in zip(column.keys, promised_auc(weights, risks).tolist(), strict=True):
             if np.isfinite(promise):
                 promises[rows.name, key] = promise
@@ -46,7 +47,5 @@ def _tally(
     chunk: Chunk, buckets: IntArray, model: str, group_of: GroupOf, groups: int, cuts: FloatArray
 ) -> FloatArray:
     """Weights by (group, bin of the scores, class)."""
-    bins = len(cuts) + 1
-    cells = group_of(chunk).astype(np.intp) * bins + np.searchsorted(cuts, chunk.scores[model])
-    tally = np.bincount(2 * cells + chunk.label, chunk.weight, groups * bins * 2)
-    return tally.reshape(groups, bins, 2).astype(float)
+    bins = 2 * find_bins(cuts, chunk.scores[model]) + chunk.label
+    return tally(group_of(chunk), groups, bins, 2 * (len(cuts) + 1), chunk.weight).reshape(groups, -1, 2)

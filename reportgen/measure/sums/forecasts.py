@@ -2,13 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from functools import reduce
 from typing import Self
 
 import numpy as np
 
 from reportgen.columns.chunk import Chunk
-from reportgen.measure.cases import add
 from reportgen.measure.estimates import Estimate, measured, note_where
 from reportgen.measure.groups.grouped_cases import GroupedCases
 from reportgen.measure.sums.calibration import fit_groups
@@ -96,32 +94,19 @@ def _tally(
     chunk: Chunk, cells: IntArray, shape: tuple[int, int], model: str
 ) -> tuple[FloatArray, FloatArray, list[FloatArray]]:
     """The losses, the certain forecasts by (group, class, 0 or 1), and in a list, the others' range."""
-    blocks = cache_sized(len(chunk), max(BLOCK_ROWS, 4 * math.prod(shape)))
-    return reduce(add, (_tally_block(chunk, rows, cells[rows], shape, model) for rows in blocks))
-
-
-def _tally_block(
-    chunk: Chunk, rows: slice, cells: IntArray, shape: tuple[int, int], model: str
-) -> tuple[FloatArray, FloatArray, list[FloatArray]]:
-    probability, label = chunk.scores[model][rows].astype(float, copy=False), chunk.label[rows]
-    places = np.multiply(cells, 2, dtype=np.intp) + label
-    sums = [
-        np.bincount(
-            places, values if chunk.weight is None else values * chunk.weight[rows], 2 * math.prod(shape)
-        )
-        for values in (probability, *row_losses(probability, label == 1))
-    ]
-    places, certain = (cells // shape[1] * 2 + label).astype(np.intp), np.zeros(4 * shape[0])
-    if (is_certain := (probability == 0) | (probability == 1)).any():
-        certain += np.bincount(
-            places[is_certain] * 2 + (probability[is_certain] == 1), minlength=len(certain)
-        )
-        places, probability = places[~is_certain], probability[~is_certain]
-    extremes = np.array([np.ones(2 * shape[0]), np.zeros(2 * shape[0])])
-    np.minimum.at(extremes[0], places, probability)
-    np.maximum.at(extremes[1], places, probability)
-    return (
-        np.stack(sums, axis=-1, dtype=float).reshape(*shape, 2, 3),
-        certain.reshape(-1, 2, 2),
-        [extremes.reshape(2, -1, 2)],
-    )
+    size = 2 * math.prod(shape)
+    sums, certain, lowest, highest = np.zeros((3, size)), np.zeros(2 * size), np.ones(size), np.zeros(size)
+    for rows in cache_sized(len(chunk), max(BLOCK_ROWS, 2 * size)):
+        probability, label = chunk.scores[model][rows].astype(float, copy=False), chunk.label[rows]
+        places = np.multiply(cells[rows], 2, dtype=np.intp) + label
+        for total, values in zip(sums, (probability, *row_losses(probability, label == 1)), strict=True):
+            total += np.bincount(
+                places, values if chunk.weight is None else values * chunk.weight[rows], size
+            )
+        if (is_certain := (probability == 0) | (probability == 1)).any():
+            certain += np.bincount(places[is_certain] * 2 + (probability[is_certain] == 1), None, 2 * size)
+            places, probability = places[~is_certain], probability[~is_certain]
+        np.minimum.at(lowest, places, probability)
+        np.maximum.at(highest, places, probability)
+    ends = np.array([lowest.reshape(*shape, 2).min(axis=1), highest.reshape(*shape, 2).max(axis=1)])
+    return sums.T.reshape(*shape, 2, 3), certain.reshape(*shape, 2, 2).sum(axis=1), [ends]

@@ -22,7 +22,6 @@ from reportgen.measure.plan import Plan
 from reportgen.measure.sums.abstentions import answered_shares
 from reportgen.measure.sums.ranked_stretch import RankingRequest
 from reportgen.measure.sums.ranking import rank_groups
-from reportgen.spec.limits import CHUNK_ROWS
 from reportgen.stats.arrays import FloatArray, IntArray, cache_sized, ratio
 from reportgen.stats.class_smoothing import ClassSmoother, class_counts
 from reportgen.stats.classical import Inference
@@ -31,7 +30,6 @@ from reportgen.stats.metrics import PER_CLASS, Metric, Wanted
 from reportgen.stats.multiclass import ClassLosses, ClassRanks
 from reportgen.stats.pseudo_rows import CALL_MASS, FORECAST_MASS
 from reportgen.stats.ranking import Outranked
-from reportgen.workers import Workers
 
 RIGHT, MISSED, WRONGLY_GIVEN, UNANSWERED = range(4)
 WORST_CASE_METRICS = ("accuracy", "balanced_accuracy")
@@ -129,13 +127,7 @@ class ManyClassSums:
                 plain.corners,
             )
 
-        # A single stretch keeps only one core busy, so then classes are ranked side by side.
-        classes = range(len(self._classes))
-        self._rankings = (
-            Workers().map(rank, classes)
-            if grouped.cases.stored_rows <= CHUNK_ROWS
-            else list(map(rank, classes))
-        )
+        self._rankings = grouped.cases.side_by_side(rank, range(len(self._classes)))
         self._scored, least = grouped.total(
             _tally_scores,
             model=self._model,

@@ -263,6 +263,8 @@ class RankedStretch:
         )
 
     def _by_group(self, by_step: FloatArray) -> FloatArray:
+        if self.shape[0] == 1:
+            return by_step.sum(keepdims=True, dtype=float)
         return np.bincount(self.groups, by_step, self.shape[0]).astype(float, copy=False)
 
     def _by_cell(self, cells: IntArray, values: FloatArray | None) -> FloatArray:

@@ -21,7 +21,8 @@ from reportgen.stats.arrays import FloatArray, IntArray, cache_sized, distinct, 
 from reportgen.stats.binning import stretch_of
 from reportgen.workers import Handle
 
-STRETCH_ROWS = 2 * CHUNK_ROWS
+STRETCH_ROWS = CHUNK_ROWS // 2
+"""So many are put in order within the cache. Up to four stretches do not repay the splitting."""
 BUNDLE = 8
 """Chunks whose pieces travel together. A cluster takes longer over a task than over a small piece."""
 
@@ -60,18 +61,22 @@ def _with_classes_held(
 def _stretches(grouped: GroupedCases, target: Target) -> tuple[list[list[Handle]], FloatArray]:
     """Each stretch's pieces, and (stretch, group, class) its weight."""
     cases, workers = grouped.cases, grouped.cases.workers
-    rows = workers.map(partial(_rows, target=target), cases.chunks, grouped.cells)
     # There is a task for each bundle and stretch, so stretches grow before they become very many.
-    count = min(math.ceil(cases.stored_rows / STRETCH_ROWS), max(64, cases.stored_rows // (2 * STRETCH_ROWS)))
-    if count == 1:
+    count = min(math.ceil(cases.stored_rows / STRETCH_ROWS), max(64, cases.stored_rows // (8 * STRETCH_ROWS)))
+    if count <= 4:
+        rows = workers.map(partial(_rows, target=target), cases.chunks, grouped.cells)
         return [rows], grouped.class_weights[None]
     every = max(cases.stored_rows // count // 512, 1)
-    sample = np.sort(np.concatenate(workers.collect(partial(_sample, every=every), rows)))
+    sample = np.sort(
+        np.concatenate(workers.collect(partial(_sample, target=target, every=every), cases.chunks))
+    )
     edges = sample[len(sample) * np.arange(1, count) // count]
     # A score that fills more than a stretch gets one to itself, where its rows can be merged.
     edges = distinct(np.append(edges, np.nextafter(edges[1:][edges[1:] == edges[:-1]], np.inf)))
-    splits = workers.map(partial(_split, edges=edges, classes=len(cases.class_rows)), rows)
-    splits = workers.map(_bundled, [splits[block] for block in cache_sized(len(splits), BUNDLE)])
+    split = partial(_split, target=target, edges=edges, classes=len(cases.class_rows))
+    splits = workers.map(split, cases.chunks, grouped.cells)
+    if not workers.is_local:
+        splits = workers.map(_bundled, [splits[block] for block in cache_sized(len(splits), BUNDLE)])
     weights = workers.total(partial(_split_weights, shape=grouped.weights.shape), add, splits)
     filled = np.flatnonzero(weights.sum(axis=(1, 2)))
     stretches = workers.transpose(splits, len(edges) + 1)
@@ -82,11 +87,12 @@ def _rows(chunk: Chunk, cells: IntArray, target: Target) -> KeyedRows:
     return KeyedRows(target.keys(chunk), cells, chunk.label, chunk.weight)
 
 
-def _sample(rows: KeyedRows, every: int) -> FloatArray:
-    return rows.keys[::every].copy()
+def _sample(chunk: Chunk, target: Target, every: int) -> FloatArray:
+    return target.keys(chunk)[::every].copy()
 
 
-def _split(rows: KeyedRows, edges: FloatArray, classes: int) -> list[KeyedRows]:
+def _split(chunk: Chunk, cells: IntArray, target: Target, edges: FloatArray, classes: int) -> list[KeyedRows]:
+    rows = _rows(chunk, cells, target)
     stretch = stretch_of(rows.keys, edges, inclusive=False)
     ends = np.bincount(stretch, minlength=len(edges) + 1).cumsum()[:-1]
     return [

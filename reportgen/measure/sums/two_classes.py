@@ -67,7 +67,9 @@ class TwoClassSums:
             passes.append(self._rank)
         if model in plan.inputs.probability_models and wanted.among(plan.metrics.of_kind("probability")):
             passes.append(self._forecast)
-        side_by_side(operator.call, passes, max(grouped.replicates, grouped.cases.stored_rows))
+        cases = grouped.cases
+        size = 0 if cases.fills_the_cores else max(grouped.replicates, cases.stored_rows)
+        side_by_side(operator.call, passes, size)
 
     def figures(self, pool: Pool = EACH) -> Figures:
         figures = Figures(
