@@ -63,8 +63,11 @@ def size(row: Row) -> str:
 
 
 def interval(row: Row, apart_from: Collection[float] = (), table: str = "") -> str:
-    """A row's limits, `92.1 to 98.0`, to the decimals of its estimate. Empty if it has none."""
-    if row.value is None or (row.lower is None and row.upper is None):
+    """A row's limits, `92.1 to 98.0`, to the decimals of its estimate. Empty if it has none.
+
+    Limits that coincide are those of a figure that is fixed by design, such as the share that a budget flags.
+    """
+    if row.value is None or (row.lower is None and row.upper is None) or _width(row) <= RESIDUE:
         return ""
     form = _form(row, table)
     lower = "−∞" if row.lower is None else _digits(row, form, row.lower, apart_from)
@@ -243,9 +246,13 @@ def _digits(row: Row, form: _Form, value: float, apart_from: Collection[float]) 
     marks = [mark * scale for mark in (*round_marks, *apart_from)]
     places = _places(scale * max(abs(magnitude), abs(value) / 10), scale)
     # A narrow interval must not read as a point.
-    if row.lower is not None and row.upper is not None and upper - lower > RESIDUE:
-        places = max(places, min(math.ceil(-math.log10((upper - lower) * scale) - 1e-9), MOST_DECIMALS))
+    if RESIDUE < _width(row) < math.inf:
+        places = max(places, min(math.ceil(-math.log10(_width(row) * scale) - 1e-9), MOST_DECIMALS))
     return _fixed(value * scale, places, marks, form.is_signed)
+
+
+def _width(row: Row) -> float:
+    return math.inf if row.lower is None or row.upper is None else row.upper - row.lower
 
 
 def _places(value: float, scale: float) -> int:

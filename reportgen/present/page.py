@@ -8,10 +8,11 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from reportgen.present import colours, first_page, glossary
+from reportgen.present import colours, glossary
 from reportgen.present.charts.figures import Figures
 from reportgen.present.contents import possible_sections
 from reportgen.present.environment import blaming
+from reportgen.present.first_page import first_page
 from reportgen.present.results_view import ResultsView
 from reportgen.present.section_view import SectionView
 from reportgen.present.sections.appendix import AppendixView
@@ -57,7 +58,7 @@ class Page:
             "opening": wording.opening,
             "sections": sections,
             "description": description_html(results.description) if results.description else "",
-            "first_page": first_page.first_page(wording.report, wording.opening),
+            "first_page": first_page(results, wording.opening, [each.id for each in sections], for_print),
             "accent": colours.accent(results),
             "has_pdf": has_pdf,
             "has_appendix": "appendix" not in report.omitted and not report.omitted.issuperset(APPENDIX),

@@ -13,7 +13,7 @@ from benchmarks.findings.risk_scenarios import Site, challenger, sites
 from reportgen.judge.conclude import reopened
 from reportgen.present.summary import summary_html, summary_markdown
 from reportgen.present.wording import Wording
-from tests.present.hard_cases import CASES, NAMES, binary, evaluated, scored
+from tests.present.hard_cases import CASES, NAMES, binary, evaluated, multiclass, scored
 from tests.present.reading import page_html, text_of
 
 FEW = {"bootstrap": {"resamples": 200}}
@@ -322,3 +322,28 @@ def test_markdown_neither_links_nor_notifies():
         evaluated("counts").model_copy(update={"title": "@risk https://a.example\x1b[2J"})
     )
     assert not re.search("@risk|://|\x1b", summary)
+
+
+def test_a_screen_gives_every_finding_in_full():
+    results = evaluated("overfull")
+    html = page_html(results, for_print=False)
+    page = text_of(html[html.index('<section id="summary"') : html.index("</section>")])
+
+    assert all(text_of(each.text) in page for each in Wording(results).opening.statements)
+
+
+def test_every_slice_that_is_red_for_its_errors_is_named():
+    frame, results = of_world(sites(Site(4000, offset=1), Site(4000), Site(4000, offset=-1)))
+    said = answer(results, "uneven_errors")
+    misses = (frame.p[frame.y == 1] <= 0.2).groupby(frame.g).mean()
+    alarms = (frame.p[frame.y == 0] > 0.2).groupby(frame.g).mean()
+
+    assert all(f"g = {rates.idxmax()}" in text_of(said.statement + said.text) for rates in (misses, alarms))
+
+
+@pytest.mark.parametrize(("given", "said"), [(0, "exactly 0 or 1"), (1e-30, "all but certain")])
+def test_a_probability_is_called_exact_only_where_log_loss_is_undefined(given, said):
+    spec, data = multiclass(["cat", "dog", "fox"], 300, **FEW)
+    data["test"].loc[0, ["p0", "p1", "p2", "y"]] = [1, given, 0, "dog"]
+
+    assert said in answer(reportgen.evaluate(spec, data=data), "miscalibrated").text

@@ -6,13 +6,19 @@ import pytest
 from pypdf import PdfReader
 
 from reportgen.present.renderer import Renderer
+from reportgen.present.wording import Wording
 from tests.present.hard_cases import evaluated
+from tests.present.reading import text_of
 
 ATTACHMENTS = {"results.json": b'{"format": 1}', "spec.yaml": b"label: y\n"}
 
 
 def read(pages):
     return PdfReader(BytesIO(pages.files["report.pdf"]))
+
+
+def _letters(text):
+    return re.sub(r"\W", "", text)
 
 
 @pytest.fixture(scope="module")
@@ -77,8 +83,15 @@ def test_a_new_press_gives_the_same_bytes_as_one_that_has_made_other_reports(pdf
         assert fresh.render(results, None, ATTACHMENTS) == pdf_press.render(results, None, ATTACHMENTS)
 
 
-def test_however_much_page_one_has_no_page_holds_only_a_scrap(pdf_press):
-    first, *others, last = read(pdf_press.render(evaluated("overfull"))).pages
+def test_a_crowded_page_one_stays_one_page_and_loses_no_word(pdf_press):
+    results = evaluated("overfull")
+    first, *others, last = read(pdf_press.render(results)).pages
+    texts = [_letters(page.extract_text()) for page in (first, *others, last)]
+    for answer in Wording(results).opening.statements:
+        assert _letters(text_of(answer.statement)) in texts[0]
+        assert _letters(text_of(answer.text + answer.next_step)) in "".join(texts)
+    assert "Toofewcasestotell" in texts[0]
+    assert "Contents" in texts[1]
     assert min(len(page.extract_text()) for page in others) > 1000
     assert len(last.extract_text()) > 600
     assert (first.mediabox.width, first.mediabox.height) == (612, 792)

@@ -99,7 +99,7 @@ def slices(focus: Focus) -> Plot | None:
         return None
     entries = _slice_entries(focus, view, chain.from_iterable(view.shown.values()))
     whole = Entry(None, "all rows", focus.row(focus.metric.id), focus.colour)
-    shown = [whole, *(entry._replace(name=entry.key or "") for entry in entries)]
+    shown = [whole, *(entry._replace(name=focus.slice_title(entry.key or "")) for entry in entries)]
     return _forest(shown, focus.metric.label, _mark("all rows", whole.row), len(view.infos))
 
 
@@ -110,10 +110,8 @@ def validation(focus: Focus) -> Plot | None:
         return None
     entries = []
     for place in view.places:
-        row = view.row(focus.metric.id, place)
-        entries.append(
-            Entry(place.key, place.key, row, RED if view.severity(row) == "concern" else focus.colour)
-        )
+        name = f"{place.dataset}: {focus.slice_title(place.slice)}" if place.slice else place.dataset
+        entries.append(Entry(place.key, name, view.row(focus.metric.id, place), focus.colour))
     mark = _mark(focus.dataset.name, focus.row(focus.metric.id))
     if focus.metric.id == "observed_expected":
         mark = guide("upright", "as expected", {"value": [1]}, None, dash="solid")
@@ -306,9 +304,8 @@ def _slice_entries(focus: Focus, view: SlicesView, infos: Iterable[SliceInfo]) -
     for info in infos:
         row = focus.row(focus.metric.id, slice=info.key, class_name=focus.class_name)
         is_concern = focus.is_headline and view.severity(row) == "concern"
-        yield Entry(
-            info.key, info.value, row, RED if is_concern else focus.colour, _rows_behind(row, info, focus)
-        )
+        colour = RED if is_concern else focus.colour
+        yield Entry(info.key, view.name(info.key), row, colour, _rows_behind(row, info, focus))
 
 
 def _rows_behind(row: Row, info: SliceInfo, focus: Focus) -> int:

@@ -51,6 +51,9 @@ class Focus(ResultsView):
         """Names this pair of a model and a dataset in markup."""
         return f"{self.tag(self.model.name)}-{list(self.datasets).index(self.dataset.name)}"
 
+    def slice_title(self, key: str) -> str:
+        return " and ".join(f"{column} = {value}" for column, value in self.slice_parts(key))
+
     def whose(self, model: str) -> str:
         """How a hover value begins."""
         return f"{model}: " if self.has_several_models else ""

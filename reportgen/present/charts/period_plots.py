@@ -108,7 +108,7 @@ def _of_the_fallen_slice(focus: Focus) -> Plot | None:
     if sum(moment.row.value is not None for moment in own) < 2:
         return None
     checks = [c for c in focus.results.checks if c.within == like.slice and c.row.metric == like.metric]
-    name = " and ".join(f"{column} = {value}" for column, value in focus.slice_parts(like.slice or ""))
+    name = focus.slice_title(like.slice or "")
     traces = [*_series(own, name, focus.colour, 0.85), *_levels(_limits(checks, like), like, own)]
     if focus.headline.is_of(like):
         whole = [moment._replace(row=replace(moment.row, lower=None, upper=None)) for moment in moments]

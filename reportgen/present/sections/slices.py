@@ -7,6 +7,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from reportgen.present import numbers
+from reportgen.present.results_view import value_name
 from reportgen.present.section_view import SectionView
 from reportgen.present.selection import at_most
 from reportgen.present.tables import MARKS, Cell, Entry, Line, estimate_cell, interval_cell, line
@@ -41,7 +42,7 @@ class Chart(NamedTuple):
     class_name: str | None
     # How many have a figure, and those that a finding singles out.
     size: int
-    worse: list[SliceInfo]
+    worse: list[str]
 
 
 class SlicesView(SectionView):
@@ -94,11 +95,12 @@ class SlicesView(SectionView):
 
     @property
     def singled_out(self) -> set[str]:
-        return {part.subjects[0] for part in self.disparities}
+        """The slices that have a marked figure in the main table. A class's figures are elsewhere."""
+        return {key for key, _, class_name in self._severities if key and class_name is None}
 
     @property
     def severities(self) -> set[Severity]:
-        """Those that the main table marks. A class's figures are elsewhere."""
+        """Those that the main table marks."""
         return {severity for (*_, class_name), severity in self._severities.items() if class_name is None}
 
     def severity(self, row: Row) -> Severity:
@@ -131,7 +133,7 @@ class SlicesView(SectionView):
             charts = []
             for metric, class_name in self.charted(column):
                 if rows := self.ranked(metric, column, class_name):
-                    worse = [self.infos[row.slice or ""] for row in rows if self.severity(row) != "none"]
+                    worse = [self.name(row.slice) for row in rows if self.severity(row) != "none"]
                     charts.append(Chart(metric, column, class_name, len(rows), worse))
             yield charts
 
@@ -143,6 +145,10 @@ class SlicesView(SectionView):
         wanted = self._without_repeats(uneven.subjects if uneven else [])
         wanted = [column for column in columns if self.has_many(column) or column in wanted]
         return at_most(MOST_CHARTED_COLUMNS, wanted or columns[:1], [c for c in columns if self.has_many(c)])
+
+    def name(self, key: str | None) -> str:
+        """Without its column."""
+        return " & ".join(value for _, value in self.report.slice_parts(key or ""))
 
     def has_many(self, column: str) -> bool:
         return len(self.columns[column]) > MOST_IN_FULL
@@ -330,7 +336,7 @@ def _singled_out(finding: Finding) -> Iterator[Finding]:
 
 def slice_name(info: SliceInfo) -> Markup:
     """Without its column, for a line under the column's heading."""
-    return Markup(" &amp; ").join(map(verbatim_html, info.crossed.values() or [info.value]))
+    return Markup(" &amp; ").join(verbatim_html(value_name(v)) for v in info.crossed.values() or [info.value])
 
 
 def _is_left_out(info: SliceInfo) -> bool:

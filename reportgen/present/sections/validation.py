@@ -8,10 +8,10 @@ from reportgen.present import numbers
 from reportgen.present.section_view import SectionView
 from reportgen.present.sections.slices import SlicesView, slice_name
 from reportgen.present.selection import at_most
-from reportgen.present.tables import MARKS, Cell, Entry, Line, estimate_cell, interval_cell, line
+from reportgen.present.tables import MARKS, Cell, Entry, Line, estimate_cell, line
 from reportgen.present.text import breakable, name_html
-from reportgen.results.conclusions import Finding, Severity
-from reportgen.results.groups import SliceInfo
+from reportgen.results.conclusions import Finding
+from reportgen.results.groups import REST, SliceInfo
 from reportgen.results.rows import Row
 
 MOST_DATASETS = 12
@@ -91,12 +91,6 @@ class ValidationView(SectionView):
         """With one dataset, the table of slices has the forest of AUCs already."""
         return "roc_auc" if len(self.datasets) > 1 else "observed_expected"
 
-    @property
-    def has_expected(self) -> bool:
-        """Whether it is the events over the ratio beside it, which weights and folds would upset."""
-        infos = (self.report.datasets[name] for name in self.datasets)
-        return not any(info.weight or info.name in self.report.cross_validated for info in infos)
-
     def row(self, metric: str, place: Place) -> Row:
         return self.report.row(metric, dataset=place.dataset, slice=place.slice)
 
@@ -132,17 +126,20 @@ class ValidationView(SectionView):
             name = Cell(breakable(slice_name(place.info)), note=pool(place.info))
             yield line(name, self._figures(place), style="inner", key=place.key)
 
-    def severity(self, row: Row) -> Severity:
-        """Of the finding that singles out this figure."""
-        return next((part.severity for part in self.misjudged if part.evidence["own"].key == row.key), "none")
-
     def _figures(self, place: Place) -> Iterator[Entry]:
-        ratio, events = self.row("observed_expected", place), place.class_rows[1]
-        yield numbers.count(sum(place.class_rows)), numbers.count(events)
-        if self.has_expected:
-            yield numbers.count(events / ratio.value) if ratio.value else "–"
-        yield self.row("roc_auc", place), interval_cell(ratio, MARKS[self.severity(ratio)])
+        yield numbers.count(sum(place.class_rows)), numbers.count(place.class_rows[1])
+        yield self.row("roc_auc", place), self.row("observed_expected", place)
+        if self.sites:
+            yield self._against_rest(place) if place.info else ""
         yield self.row("calibration_slope", place)
         if self.risk is not None:
             yield self.row("net_benefit", place)
             yield estimate_cell(self.lead(place), "fooled" if place in self.losing else "")
+
+    def _against_rest(self, place: Place) -> Cell:
+        """The figure that the finding judges, and so the one to mark. Another O/E may lie further from 1."""
+        row = self.report.find(
+            "slice_differences", "observed_expected", dataset=place.dataset, slice=place.slice, versus=REST
+        )
+        marks = (MARKS[part.severity] for part in self.misjudged if part.evidence["own"].slice == place.slice)
+        return estimate_cell(row, next(marks, "") if place.dataset == self.report.dataset.name else "")
