@@ -1,9 +1,10 @@
 """From a spec to a published report: read, measure, judge, present, publish."""
 
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from datetime import date
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,7 @@ from reportgen.present.renderer import Pages, Renderer
 from reportgen.problems import InputError, Problem
 from reportgen.publish import ownership
 from reportgen.publish.archive import Archive, draw_archive, link_runs
+from reportgen.publish.brief import Brief
 from reportgen.publish.build_inputs import BuildInputs, BuildOptions
 from reportgen.publish.failures import Failures
 from reportgen.publish.formats import metrics_csv, read_results, results_json
@@ -43,8 +45,6 @@ def build(
     memory: threading.Lock,
 ) -> Report:
     """Make one report. `memory` is held for as long as the data's rows are."""
-    from reportgen.publish.briefing import brief_of
-
     loaded = load(inputs.source, inputs.data, options.as_of)
     name, history = ownership.destinations(site, inputs, loaded)
     inputs.hash_files()
@@ -67,16 +67,17 @@ def build(
     if history:
         archive = draw_archive(site, name, history, loaded.spec.archive, renderer, templates)
         link_runs(results, archive.pages)
-    pages = _draw(results, results_json(results), renderer, templates, options)
+    about = cache(lambda: (_brief(results, templates), inputs.fingerprint(site.folder, options)))
+    pages = _draw(results, results_json(results), renderer, templates, options, meanwhile=about)
+    brief, fingerprint = about()
     warnings += [*archive.warnings, *pages.warnings]
 
     # The next build may be skipped only if this one read what was hashed, and has nothing to say again.
     is_settled = inputs.covers(source.sha256 for data in results.datasets for source in data.sources)
     may_skip = is_settled and not warnings and not pages.problems
-    fingerprint = inputs.fingerprint(site.folder, options) if may_skip else None
     contents = pages.files | archive.drawn
     files = site.hashes(name, contents, kept=archive.pages)
-    manifest = Manifest(owner, fingerprint, brief_of(results, templates), files, archive.pages)
+    manifest = Manifest(owner, fingerprint if may_skip else None, brief, files, archive.pages)
     site.publish(name, manifest, contents, ownership.unlisted_files(site, name, loaded))
     return Report(site.folder / name, manifest, results, pages.problems, warnings)
 
@@ -115,8 +116,6 @@ def redraw(
     file: Path, site: Site, options: BuildOptions, renderer: Renderer, templates: Path | None
 ) -> Report:
     """Draw stored results again: over the report that shows that very run, and never over another."""
-    from reportgen.publish.briefing import brief_of
-
     name = site.report_holding(file) or read_results(file).name or ""
     name = name if is_folder_name(name) else "report"
     with site.queue(name).turn():
@@ -126,7 +125,7 @@ def redraw(
         owner, run_pages = (previous.owner, previous.pages) if previous else (None, {})
         pages = _draw(results, stored, renderer, templates, options)
         files = site.hashes(name, pages.files, kept=run_pages)
-        manifest = Manifest(owner, None, brief_of(results, templates), files, run_pages)
+        manifest = Manifest(owner, None, _brief(results, templates), files, run_pages)
         site.publish(name, manifest, pages.files)
         Failures(site).show_on_page(name)
     return Report(site.folder / name, manifest, results, pages.problems, pages.warnings)
@@ -194,11 +193,23 @@ def _templates(loaded: LoadedSpec) -> Path | None:
     return loaded.path(loaded.spec.theme.templates) if loaded.spec.theme.templates else None
 
 
+def _brief(results: Results, templates: Path | None) -> Brief:
+    # Imported late, so that the templates' views load while the charts are drawn.
+    from reportgen.publish.briefing import brief_of
+
+    return brief_of(results, templates)
+
+
 def _draw(
-    results: Results, stored: bytes, renderer: Renderer, templates: Path | None, options: BuildOptions
+    results: Results,
+    stored: bytes,
+    renderer: Renderer,
+    templates: Path | None,
+    options: BuildOptions,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> Pages:
     """All the files of a report. `stored` is its results.json."""
     attachments = {"results.json": stored, "spec.yaml": results.spec.encode()}
-    pages = renderer.render(results, templates, attachments, options.figures, tables=options.tables)
+    pages = renderer.render(results, templates, attachments, options.figures, options.tables, meanwhile)
     pages.files |= {"results.json": stored, "metrics.csv": metrics_csv(results)}
     return pages

@@ -1,6 +1,6 @@
 """Turns results into a report's pages. Cheap to import, so that it can be started before anything else."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -48,10 +48,12 @@ class Renderer(ExitStack):
         attachments: dict[str, bytes] | None = None,
         figures: Collection[str] = (),
         tables: Collection[str] = (),
+        meanwhile: Callable[[], object] = lambda: None,
     ) -> Pages:
         """Raises InputError if one of the user's `templates` is broken.
 
         `attachments` go into the PDF. `figures` and `tables` are the formats in which those are exported.
+        `meanwhile` is called when there is nothing to do but wait for the charts or the PDF.
         """
         from reportgen.present.charts.figures import Figures
 
@@ -70,6 +72,7 @@ class Renderer(ExitStack):
             printing = self._pdf.submit("write_pdf", html, attachments or {}, results.created)
         html = page.html(for_print=False, has_pdf=printing is not None)
         pages.files["summary.md"] = summary_markdown(results, templates).encode()
+        meanwhile()
         pages.files["index.html"] = charts.filled(html, for_print=False).encode()
         pages.files |= charts.exported(figures) if figures else {}
         if tables:
