@@ -95,7 +95,7 @@ def drawn(monkeypatch):
         def __exit__(self, *exception):
             pass
 
-        def render(self, results, templates=None, attachments=None, figures=(), tables=()):
+        def render(self, results, templates=None, attachments=None, figures=(), tables=(), meanwhile=None):
             record.append(results)
             names = [*self.names, *(f"figures/roc.{ending}" for ending in figures)]
             names += [f"tables.{ending}" for ending in tables]
