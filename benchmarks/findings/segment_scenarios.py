@@ -9,12 +9,14 @@ from benchmarks.findings.study import Scenario, answer
 from benchmarks.findings.worlds import RANKED
 
 NUMBERS, CATEGORIES = [f"x{n}" for n in range(6)], [f"c{n}" for n in range(4)]
+FEATURES = [*NUMBERS, *CATEGORIES, "site"]
 FIRST_NAMED = "weak_segment named first"
 
 
 def inputs(random, rows):
     numbers = {name: random.normal(size=rows) for name in NUMBERS}
-    return pd.DataFrame(numbers | {name: random.choice(list("abcde"), rows) for name in CATEGORIES})
+    frame = pd.DataFrame(numbers | {name: random.choice(list("abcde"), rows) for name in CATEGORIES})
+    return frame.assign(site=np.resize(list("abcdefghijkl"), rows))
 
 
 def in_corner(frame):
@@ -27,6 +29,21 @@ def in_tail(frame):
     return frame.x4 > 1.645
 
 
+def all_but_a_tail(frame):
+    """Nine tenths of the rows."""
+    return frame.x4 < 1.28
+
+
+def all_but_one_site(frame):
+    """Eleven twelfths of the rows."""
+    return frame.site != "a"
+
+
+def all_but_a_corner(frame):
+    """Nine tenths of the rows, which no one segment describes."""
+    return (frame.x2 < 0) | (frame.c3 != "b")
+
+
 def risks(random, frame, prevalence=0.2):
     """The true logits, which some of the features explain."""
     explained = 0.9 * frame.x0 + 0.6 * frame.x1 + 0.8 * (frame.c0 == "a")
@@ -37,7 +54,7 @@ def searched(rows=20_000, noise=None, riskier=0.0, told=True, design="", prevale
     """Scores are noise where `noise` says. The corner is `riskier` by so many logits, perhaps untold."""
 
     def world(random):
-        frame, spec = inputs(random, rows), RANKED | {"features": NUMBERS + CATEGORIES}
+        frame, spec = inputs(random, rows), RANKED | {"features": FEATURES}
         logits, extra = risks(random, frame, prevalence), riskier * in_corner(frame).to_numpy()
         luck = random.normal(size=rows)
         if design == "weights":
@@ -70,7 +87,20 @@ def many_classes(noise=None, rows=20_000):
         frame["broken"] = noise(frame) if noise else False
         frame[["p0", "p1", "p2", "p3"]] = np.where(frame[["broken"]], random.permutation(chances), chances)
         models = {"m": {"scores": {str(k): f"p{k}" for k in range(4)}}}
-        return frame, {"label": "y", "models": models, "features": NUMBERS + CATEGORIES}
+        return frame, {"label": "y", "models": models, "features": FEATURES}
+
+    return world
+
+
+def mostly_alike(rows=8000, told=True):
+    """True risks. Nine tenths of the cases are much alike, and perhaps riskier than the scores say."""
+
+    def world(random):
+        frame = inputs(random, rows)
+        is_alike = all_but_a_tail(frame)
+        logits = np.where(is_alike, 0.7, 2) * random.normal(size=rows) - 1.5
+        frame["y"] = (random.random(rows) < special.expit(logits + is_alike * (not told))) * 1
+        return frame.assign(p=special.expit(logits)), RANKED | {"features": FEATURES}
 
     return world
 
@@ -109,6 +139,16 @@ SCENARIOS = [
     Scenario("Segments of true chances of 4 classes", many_classes(), SOUND),
     Scenario("A segment is riskier, and the scores say so", searched(riskier=2), SOUND),
     Scenario("A segment is riskier, and the scores do not say so", searched(riskier=1.5, told=False), SOUND),
+    Scenario("A segment of 90% is harder, and the scores say so", mostly_alike(), SOUND),
+    Scenario("A segment of 90% is harder, and riskier than the scores say", mostly_alike(told=False), SOUND),
+    broken("A segment of 90% of 8,000 rows is noise", searched(8000, all_but_a_tail)),
+    broken("A segment of 11 of 12 sites is noise, 8,000 rows", searched(8000, all_but_one_site)),
+    broken("A segment of 90% is noise, 4 classes", many_classes(all_but_a_tail, 8000)),
+    Scenario(
+        "All but a segment of two conditions is noise",
+        searched(noise=all_but_a_corner),
+        {"weak_segment": True},
+    ),
     broken("A segment of two conditions is noise, 5% of 20,000 rows", searched(noise=in_corner)),
     broken("A segment in one tail is noise, 5% of 20,000 rows", searched(noise=in_tail)),
     broken("A segment is noise, weights", searched(noise=in_corner, design="weights")),

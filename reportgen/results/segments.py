@@ -10,9 +10,13 @@ class Condition(Record):
     values: list[str] | None = None
     above: float | str | None = None
     up_to: float | str | None = None
+    # The values that are not among `values`, where they are the shorter list. Rare ones are `(small)`.
+    other_than: list[str] | None = None
 
     @property
     def words(self) -> str:
+        if self.other_than:
+            return f"{self.column} other than {' or '.join(self.other_than)}"
         if self.values is not None:
             return f"{self.column} = {' or '.join(self.values)}"
         bounds = [
@@ -50,5 +54,5 @@ class SegmentSearch(Record):
     metric: str
     # How far a segment must fall short to be named.
     margin: float
-    # The most by which any segment with a tenth of the cases can fall short. None if there are too few.
+    # The most by which any segment with 10% to 90% of the cases can fall short. None if there are too few.
     most_shortfall: float | None = None

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.stats.arrays import BoolArray, FloatArray, IntArray, ratio
+from reportgen.stats.arrays import BoolArray, FloatArray, IntArray, ratio, remainder
 from reportgen.stats.promise import binned_auc
 
 LEVELS = 12
@@ -26,6 +26,8 @@ LEAST_Z = 3
 # What a second condition, and a second bound or a further value, must add to the square of z.
 PRICE_OF_CONDITION, PRICE_OF_DETAIL = 8, 4
 LARGE_SHARE = 0.1
+LEAST_REST = 0.02
+UNJUDGED = -np.inf
 ONE_SIDED_Z = 1.645
 
 
@@ -34,7 +36,7 @@ class Yardstick:
     """The AUC of the levels for the outcome or, if not `is_ranking`, the share of outcomes that are 1."""
 
     is_ranking: bool
-    # (outcome, level), of all the rows.
+    # Of a segment and the rest together.
     whole: FloatArray
 
     def figure(self, tally: FloatArray) -> FloatArray:
@@ -42,27 +44,37 @@ class Yardstick:
             return binned_auc(tally[..., 0, :], tally[..., 1, :])
         return ratio(tally[..., 1, :].sum(axis=-1), tally.sum(axis=(-2, -1)))
 
-    def promised(self, tally: FloatArray) -> FloatArray:
-        """The figure, were the outcomes at each level as likely as they are among all rows."""
-        return self.figure(tally.sum(axis=-2, keepdims=True) * self._chances)
+    def below_promise(self, tally: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """How far the figure is below what it would be, were each level as reliable as it is in the rest.
+
+        The rest may lack some levels, so this goes by the whole. A segment drags the whole towards itself,
+        and only the rest's share of the shortfall shows. That share, at the segment's levels, comes second.
+        """
+        rows, all_rows = (each.sum(axis=-2, keepdims=True) for each in (tally, self.whole))
+        own_shares = rows / np.maximum(all_rows, np.finfo(float).tiny)
+        # The rarer outcome decides the figure's error, so its levels count for most.
+        totals = tally.sum(axis=-1)
+        own_share = ratio(
+            np.vecdot(ratio(np.vecdot(tally, own_shares), totals), totals[..., ::-1]), totals.sum(-1)
+        )
+        rest_share = np.maximum(1 - own_share, LEAST_REST)
+        return (self.figure(own_shares * self.whole) - self.figure(tally)) / rest_share, rest_share
 
     def shortfall(self, tally: FloatArray, case_weights: FloatArray) -> tuple[FloatArray, FloatArray]:
-        """How far the figure is below both its promise and the whole's, and a rough standard error.
+        """How far the figure is below both its promise and the rest's, and a rough standard error.
 
         `case_weights` is what an independent case of each outcome weighs. Too few cases give NaN.
         """
-        expected = np.minimum(self.promised(tally), self.figure(self.whole))
+        own, (below_promise, rest_share) = self.figure(tally), self.below_promise(tally)
+        shortfall = np.minimum(below_promise, self.figure(remainder(self.whole, tally)) - own)
         cases = tally.sum(axis=-1) / case_weights
         if self.is_ranking:
             size, is_enough = 3 * ratio(cases.prod(axis=-1), cases.sum(axis=-1)), cases.min(axis=-1)
         else:
             size, is_enough = cases.sum(axis=-1), cases[..., 0]
-        error = np.sqrt(ratio(np.maximum(expected * (1 - expected), 0.02), size))
-        return np.where(is_enough >= FEWEST_CASES, expected - self.figure(tally), np.nan), error
-
-    @cached_property
-    def _chances(self) -> FloatArray:
-        return np.nan_to_num(ratio(self.whole, self.whole.sum(axis=0)))
+        shared = own + shortfall * rest_share
+        error = np.sqrt(ratio(np.maximum(shared * (1 - shared), 0.02), size * rest_share))
+        return np.where(is_enough >= FEWEST_CASES, shortfall, np.nan), error
 
 
 class Column(NamedTuple):
@@ -89,7 +101,7 @@ class Outcomes(NamedTuple):
 
 class Found(NamedTuple):
     segments: list[Conditions]
-    # An upper limit for the shortfall of every large segment. NaN if none can be judged.
+    # An upper limit for the shortfall of every large segment that leaves a large rest. NaN if none does.
     most_shortfall: float
 
 
@@ -150,10 +162,13 @@ class _Rows:
     def best_coarse(self) -> tuple[Conditions, float]:
         """The most telling segment, if any is, and the most that a large one may fall short."""
         best: Conditions = {}
-        best_score, most, large = float(LEAST_Z**2), np.nan, LARGE_SHARE * self.weight.sum()
+        best_score, most, total = float(LEAST_Z**2), np.nan, self.weight.sum()
         for coarse, tally in self._every_segment():
             shortfall, error = self._yardstick.shortfall(tally, self.case_weights)
-            limits = (shortfall + ONE_SIDED_Z * error)[tally.sum(axis=(-2, -1)) >= large]
+            sizes = tally.sum(axis=(-2, -1))
+            limits = (shortfall + ONE_SIDED_Z * error)[
+                np.minimum(sizes, total - sizes) >= LARGE_SHARE * total
+            ]
             most = np.fmax.reduce(limits, initial=most)
             scores = _score(shortfall, error) - PRICE_OF_CONDITION * (len(coarse) - 1)
             if scores.max() > best_score:
@@ -200,11 +215,12 @@ class _Rows:
             yield {first: coarse[first], second: coarse[second]}, both.reshape(*both.shape[:2], 2, LEVELS)
 
     def _coarsened(self, column: Column, tally: FloatArray) -> _Coarse:
-        """Numbers in eighths, each alone or with all to one side. Of categories, the worst, each alone."""
-        alone = np.eye(COARSE_BINS + 1)
+        """Numbers in eighths, each alone or with all to one side. Categories alone, or all but the best."""
         if not column.is_ordered:
-            ranks = np.argsort(np.argsort(-self._scores(tally), kind="stable"))
-            return _Coarse(ranks.clip(max=COARSE_BINS), alone[: min(column.size, COARSE_BINS)])
+            ranks, judged = self._ranks(tally)
+            of_bins = np.where(ranks < max(judged - 1, 1), ranks.clip(max=COARSE_BINS - 1), COARSE_BINS)
+            alone = np.eye(COARSE_BINS + 1)[np.unique(of_bins)]
+            return _Coarse(of_bins, np.vstack([alone, alone[:-1].sum(axis=0)]))
         mass = tally[:-1].sum(axis=(1, 2))
         middles = np.nan_to_num(ratio(mass.cumsum() - mass / 2, mass.sum()))
         eighths = (middles * COARSE_BINS).astype(np.intp).clip(max=COARSE_BINS - 1)
@@ -212,10 +228,17 @@ class _Rows:
         return _Coarse(np.append(eighths, COARSE_BINS), options[(details == 0) | (options.sum(axis=1) <= 2)])
 
     def _worst_values(self, tally: FloatArray) -> tuple[FloatArray, FloatArray]:
-        """The worst value, the two worst, and so on, and how many further values each has."""
-        ranks = np.argsort(np.argsort(-self._scores(tally), kind="stable"))
-        further = np.arange(min(MOST_VALUES, max(len(ranks) - 1, 1)))
-        return (ranks <= further[:, None]).astype(float), further.astype(float)
+        """The few worst values, or all but the few best, and how many further values each takes to name."""
+        ranks, judged = self._ranks(tally)
+        counts = np.arange(1, max(judged, 1) + 1)
+        further = np.minimum(counts, np.maximum(judged - counts, 1)) - 1.0
+        is_brief = further < MOST_VALUES
+        return (ranks < counts[is_brief, None]).astype(float), further[is_brief]
+
+    def _ranks(self, tally: FloatArray) -> tuple[IntArray, int]:
+        """Each value's place from the worst, and how many can be judged. The others come last."""
+        scores = self._scores(tally)
+        return np.argsort(np.argsort(-scores, kind="stable")), int((scores > UNJUDGED).sum())
 
     def _scores(self, tally: FloatArray) -> FloatArray:
         return _score(*self._yardstick.shortfall(tally, self.case_weights))
@@ -232,7 +255,7 @@ class _Rows:
 def _score(shortfall: FloatArray, error: FloatArray) -> FloatArray:
     """The square of z, with its sign."""
     z = shortfall / error
-    return np.nan_to_num(z * np.abs(z), nan=-1e6)
+    return np.nan_to_num(z * np.abs(z), nan=UNJUDGED)
 
 
 def _ranges(count: int) -> tuple[FloatArray, FloatArray]:

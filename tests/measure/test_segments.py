@@ -67,6 +67,36 @@ def test_two_segments_come_worst_first_and_without_echoes():
     assert results.segments[1].rows == ((frame.c1 != "a") & (frame.c2 == "e") & (frame.c3 == "b")).sum()
 
 
+@pytest.mark.parametrize(
+    ("is_noise", "name"),
+    [(worlds.all_but_one_site, "site other than a"), (lambda frame: frame.x4 <= 1, "x4 up to 1")],
+)
+def test_a_fault_in_most_rows_is_held_to_what_the_sound_scores_would_give(is_noise, name):
+    sound, spec = rows(20_000)
+    frame, results = searched(sound, spec, is_noise(sound))
+    [segment] = results.segments
+
+    assert segment.name == name
+    assert worlds.rows_of(frame, segment).equals(is_noise(frame))
+    assert segment.promised == pytest.approx(roc_auc_score(sound.y, sound.p), abs=0.06)
+
+
+def test_a_rare_value_that_a_segment_leaves_out_is_not_named():
+    frame, spec = rows()
+    frame.loc[:2, "site"] = "Tristan da Cunha"
+    _, results = searched(frame, spec, worlds.all_but_one_site(frame))
+
+    assert [segment.name for segment in results.segments] == ["site other than a or (small)"]
+    assert "Tristan" not in results.segments[0].model_dump_json()
+
+
+@pytest.mark.parametrize("told", [True, False])
+def test_most_rows_may_be_harder_than_the_rest(told):
+    frame, spec = worlds.mostly_alike(told=told)(np.random.default_rng(0))
+
+    assert reportgen.evaluate(spec, data={"test": frame}).segments == []
+
+
 @pytest.mark.parametrize("told", [True, False])
 def test_a_segment_that_is_only_riskier_is_not_blamed(told):
     frame, spec = worlds.searched(8000, riskier=2, told=told)(np.random.default_rng(0))

@@ -10,7 +10,7 @@ def weak_segment(results: Results) -> Finding | None:
 
     Subjects are the names of `results.segments`. Evidence: the `own` figure and the `rest` of the first
     that is more than a slice that `weak_slice` blames. If none is, the reason is `known`, and it is no news.
-    A no rules out a shortfall of the margin in any segment with a tenth of the cases.
+    A no rules out a shortfall of the margin in any segment with 10% to 90% of the cases.
     """
     search = results.segment_search
     if search is None or not search.columns:

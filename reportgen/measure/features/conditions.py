@@ -7,10 +7,12 @@ from typing import Self
 import numpy as np
 
 from reportgen.columns.chunk import Chunk, Feature
-from reportgen.results.groups import BLANK
+from reportgen.results.groups import BLANK, SMALL
 from reportgen.results.segments import Condition
 from reportgen.stats.arrays import BoolArray, FloatArray, IntArray
 from reportgen.stats.round_quantiles import round_quantiles
+
+FEW_VALUES = 2
 
 
 @dataclass(frozen=True)
@@ -44,11 +46,22 @@ class Bins:
         edges = np.append(self.edges, np.inf)
         return np.searchsorted(edges, _numbers(chunk, self.column, self.feature)).astype(np.int16)
 
-    def condition(self, is_in: BoolArray) -> Condition:
-        """For these bins. Ordered ones must be a run, or the blanks alone."""
+    def condition(self, is_in: BoolArray, sample: Chunk, fewest: int) -> Condition:
+        """For these bins. Ordered ones must be a run, or the blanks alone.
+
+        A value that is left out is named only if the sample has at least `fewest` cases of it.
+        """
         bins = np.flatnonzero(is_in).tolist()
         if not self.is_ordered:
-            return Condition(column=self.column, values=[self.feature.values[place] for place in bins])
+            names = np.array(self.feature.values, object)
+            is_common = np.bincount(self(sample), sample.count, self.count) >= fewest
+            others = names[~is_in & is_common].tolist()
+            if not is_common[~is_in].all():
+                others.append(SMALL)
+            is_shorter = len(bins) > max(len(others), FEW_VALUES)
+            return Condition(
+                column=self.column, values=names[bins].tolist(), other_than=others if is_shorter else None
+            )
         if is_in[-1]:
             return Condition(column=self.column, values=[BLANK])
         edges: list[float | str] = self.edges.tolist()

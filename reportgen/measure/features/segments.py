@@ -51,7 +51,8 @@ def measure_segments(evaluator: Evaluator, rows: DatasetRows, beside: Sequence[G
         return {"segment_search": search.model_copy(update={"columns": []})}
     cases = _in_halves(rows, cases, plan)
     sample = _sample_of(cases, outputs.is_ranking)
-    [found] = workers.collect(partial(_search, features=plan.inputs.features, outputs=outputs), [sample])
+    find = partial(_search, features=plan.inputs.features, outputs=outputs, fewest=plan.spec.min_slice_rows)
+    [found] = workers.collect(find, [sample])
     if np.isfinite(found.most_shortfall):
         search.most_shortfall = max(found.most_shortfall, 0)
 
@@ -67,7 +68,8 @@ def measure_segments(evaluator: Evaluator, rows: DatasetRows, beside: Sequence[G
     candidates, segments = found.candidates, []
     # A segment's figures leave out the earlier ones, so they are measured anew once any of those is dropped.
     while len(segments := trial.confirmed(candidates)) < len(candidates):
-        candidates = [segment.conditions for segment in segments]
+        # A later one may have left too small a rest to confirm the first.
+        candidates = [segment.conditions for segment in segments] or candidates[:-1][:1]
     return {"segments": segments, "segment_search": search}
 
 
@@ -129,7 +131,9 @@ class _Searched(NamedTuple):
     outputs: Outputs
 
 
-def _search(parts: Sequence[Chunk], features: Mapping[str, Feature], outputs: Outputs) -> _Searched:
+def _search(
+    parts: Sequence[Chunk], features: Mapping[str, Feature], outputs: Outputs, fewest: int
+) -> _Searched:
     sample = join(parts)
     if not len(sample) or not features:
         return _Searched([], np.nan, outputs)
@@ -142,7 +146,10 @@ def _search(parts: Sequence[Chunk], features: Mapping[str, Feature], outputs: Ou
         outputs.is_ranking,
         MOST_SEGMENTS,
     )
-    candidates = [[bins[place].condition(is_in) for place, is_in in each.items()] for each in found.segments]
+    candidates = [
+        [bins[place].condition(is_in, sample, fewest) for place, is_in in each.items()]
+        for each in found.segments
+    ]
     return _Searched(candidates, found.most_shortfall, outputs)
 
 
@@ -183,13 +190,14 @@ class _Trial:
         measured = measure(self.evaluator, rows, pooling.grouping, [self.outputs.metric])
         estimate = measured.estimate(self.outputs.metric)
         figures, rest = estimate.interval, pooling.values.index(count)
-        promised = figures.value + self._shortfalls(pooling.grouping)
+        below_promise, rest_share = self._below_promise(pooling.grouping, rest)
+        promised = figures.value + below_promise
 
         level_z = z_for(plan.confidence)
         below_rest = Likelihood(estimate.metric.bounds, level_z).z_of_excess(figures[[rest]], figures)
         is_weak = (
             (below_rest >= self.z)
-            & (promised - figures.value >= figures.above * self.z / level_z)
+            & (below_promise * np.sqrt(rest_share) >= figures.above * self.z / level_z)
             & (np.minimum(promised, figures.value[rest]) - figures.value >= self.margin)
         )
         sizes = rows.everyone.workers.total(partial(_sizes, first_met=first_met), add, rows.everyone.chunks)
@@ -210,14 +218,13 @@ class _Trial:
             if value < count and is_weak[group]
         ]
 
-    def _shortfalls(self, grouping: Grouping) -> FloatArray:
-        """By group, how far it is below its promise."""
+    def _below_promise(self, grouping: Grouping, rest: int) -> tuple[FloatArray, FloatArray]:
+        """By group, as `Yardstick.below_promise` gives it beside the group `rest`."""
         count_rows = partial(
             _tally, group_of=grouping.of_labelled, count=grouping.count, outputs=self.outputs
         )
         tally = self.rows.everyone.workers.total(count_rows, add, self.rows.everyone.chunks)
-        yardstick = Yardstick(self.outputs.is_ranking, tally.sum(axis=0))
-        return yardstick.promised(tally) - yardstick.figure(tally)
+        return Yardstick(self.outputs.is_ranking, tally + tally[rest]).below_promise(tally)
 
 
 def _tally(chunk: Chunk, group_of: GroupOf, count: int, outputs: Outputs) -> FloatArray:
