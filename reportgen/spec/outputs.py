@@ -18,7 +18,6 @@ _ONLY_WITH = {
 _FOR_TWO_CLASSES = (
     "negative_class",
     "one_vs_rest",
-    "thresholds",
     "costs",
     "deployment_prevalence",
     "max_fpr",

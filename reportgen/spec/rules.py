@@ -129,9 +129,20 @@ def _check_tables_beside_rows(spec: Spec) -> Iterator[SpecFault]:
 
 def _settle_thresholds(spec: Spec) -> Iterator[SpecFault]:
     scored = [name for name, model in spec.models.items() if model.score_columns and not spec.is_multiclass]
-    if spec.thresholds and not scored and not spec.is_multiclass:
-        message = "no model has a `score` to cut"
-        yield SpecFault(("thresholds",), message, "Delete `thresholds`.", (("models",), ("datasets",)))
+    causes = (("models",), ("datasets",), ("positive_class",))
+    logged = next((threshold for threshold in spec.thresholds if threshold.flagged), None)
+    if logged and (spec.multi_label or not scored):
+        message = (
+            "`flagged` stands in for a cut on two classes' scores. Other decisions are a model of their own"
+        )
+        mend = f"Move them to `models`, as {quoted(logged.name)}: {{prediction: {quoted(logged.flagged)}}}."
+        yield SpecFault(("thresholds", spec.thresholds.index(logged), "flagged"), message, mend, causes)
+    elif spec.thresholds and spec.is_multiclass:
+        message = "`thresholds` needs a `positive_class`"
+        yield SpecFault(("thresholds",), message, "Add one, or delete this key.", causes)
+    elif spec.thresholds and not scored:
+        yield SpecFault(("thresholds",), "no model has a `score` to cut", "Delete `thresholds`.", causes)
+    if not scored:
         return
     names: set[str] = set()
     for position, threshold in enumerate(spec.thresholds):
@@ -141,7 +152,7 @@ def _settle_thresholds(spec: Spec) -> Iterator[SpecFault]:
             yield SpecFault(here, message, "Rename or delete one.", (("thresholds",),))
         names.add(threshold.name)
         yield from _check_threshold(spec, here, threshold, scored)
-    if scored and not spec.thresholds:
+    if not spec.thresholds:
         spec.thresholds = [Threshold(name="0.5", value=0.5)]
         spec.model_fields_set.discard("thresholds")
 
@@ -167,10 +178,6 @@ def _check_threshold(
         yield SpecFault((*here, "chosen_on"), message, "Choose the cut on a data file.")
     else:
         yield from unknown((*here, "chosen_on"), "dataset", source, spec.datasets)
-    if threshold.flagged and spec.multi_label:
-        yield SpecFault(
-            (*here, rule), "`flagged` is for two classes", "Give the decisions as a model's `prediction`."
-        )
     if threshold.confidence is not None:
         yield from _check_guarantee(spec, (*here, "confidence"), threshold)
     if threshold.value is not None:

@@ -1,8 +1,11 @@
 """Costs that differ from row to row, logged decisions, and net benefit."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import reportgen
+from reportgen import InputError
 from tests.measure.samples import cells, evaluate, find, patients
 
 FRAME = patients(1500).assign(amount=np.random.default_rng(1).lognormal(6, 1, 1500).round(2))
@@ -37,6 +40,34 @@ def test_cost_is_the_mean_of_each_rows_own(results):
         costs_of(FRAME.p > 1).mean()
     )
     assert results.settings.false_negative_cost == pytest.approx(0.6 * FRAME.amount[SICK].mean())
+
+
+@pytest.mark.parametrize("missing", ["refuse", "drop", "pending"])
+@pytest.mark.parametrize("unused", [np.nan, -1])
+def test_an_amount_is_not_read_where_that_error_cannot_occur(missing, unused):
+    frame = FRAME.assign(amount=FRAME.amount.where(SICK, unused), fee=np.where(SICK, unused, 200))
+    if missing == "pending":
+        frame = pd.concat([frame, frame[:50].assign(y=None, amount=unused, fee=unused)])
+    costs = COSTS | {"false_positive": {"column": "fee"}}
+    results = evaluate(frame, costs=costs, thresholds=[0.3], missing=missing)
+
+    assert find(results, "cost", "0.3").value == pytest.approx(costs_of(FRAME.p > 0.3).mean())
+
+
+def test_an_amount_need_not_be_there_before_its_label_is_due():
+    is_due = FRAME.index < 1000
+    frame = FRAME.assign(at=np.where(is_due, "2025-01-15", "2025-06-15"), amount=FRAME.amount.where(is_due))
+    time = {"column": "at", "labels_after": 90}
+    results = evaluate(frame, costs=COSTS, thresholds=[0.3], time=time, as_of="2025-06-30")
+
+    assert find(results, "cost", "0.3").value == pytest.approx(costs_of(FRAME.p > 0.3)[is_due].mean())
+
+
+def test_a_positive_needs_its_amount_even_if_it_was_caught():
+    frame = FRAME.assign(amount=FRAME.amount.mask(FRAME.index == FRAME.p[SICK].idxmax()))
+
+    with pytest.raises(InputError, match='"amount" has a missing value'):
+        evaluate(frame, costs=COSTS)
 
 
 def test_a_difference_in_cost_is_paired(results):
@@ -92,6 +123,15 @@ def test_logged_decisions_are_measured_as_they_were_made():
     assert find(results, "cost", "live").value == pytest.approx(costs_of(acted).mean())
     assert find(results, "cutoff", "live").value is None
     assert [cut.flags for cut in results.cuts] == ["as_logged", "by_score"]
+
+
+@pytest.mark.parametrize("positive_class", ["a", None])
+def test_logged_decisions_without_scores_are_sent_to_the_models(positive_class):
+    spec = {"label": "y", "positive_class": positive_class, "models": {"m": {"prediction": "said"}}}
+    data = {"test": pd.DataFrame({"y": [*"abc"], "said": [*"abb"], "did": [*"aab"]})}
+
+    with pytest.raises(InputError, match=r'as "live": \{prediction: "did"\}'):
+        reportgen.evaluate(spec | {"thresholds": [{"name": "live", "flagged": "did"}]}, data=data)
 
 
 def test_net_benefit_in_a_slice_and_its_lead_over_flagging_all(results):
