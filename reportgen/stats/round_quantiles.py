@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from reportgen.stats.arrays import FloatArray
+from reportgen.stats.spacing import shortest_decimal
 
 
 def round_quantiles(values: FloatArray, shares: FloatArray, slack: float) -> FloatArray:
@@ -21,7 +22,16 @@ def round_quantiles(values: FloatArray, shares: FloatArray, slack: float) -> Flo
     if is_top.any():
         edges = np.union1d(edges[~is_top], ascending[ascending < ascending[-1]][-1:])
     # Adding zero makes -0 into 0.
-    return edges + 0.0
+    return np.array([_without_own_digits(edge, ascending) for edge in edges.tolist()]) + 0.0
+
+
+def _without_own_digits(edge: float, ascending: FloatArray) -> float:
+    """An edge that is a row's own value, to many digits, gives way to a shorter one before the next value."""
+    after = int(np.searchsorted(ascending, edge, "right"))
+    if edge != ascending[after - 1] or edge.is_integer() or edge == float(f"{edge:.3g}"):
+        return edge
+    shorter = shortest_decimal(edge, float(ascending[after]), np.dtype(float))
+    return edge if shorter is None else shorter
 
 
 def _shortest(low: float, middle: float, high: float) -> float:

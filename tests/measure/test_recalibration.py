@@ -86,3 +86,12 @@ def test_the_page_gives_the_numbers_and_says_when_they_flatter(tmp_path):
 def test_a_check_on_the_rows_that_fitted_it_is_refused():
     with pytest.raises(reportgen.InputError, match="optimistic"):
         reportgen.evaluate(spec_for(checks=[{"metric": "brier", "max": 0.3, "dataset": "validation"}]))
+
+
+def test_a_recalibrated_model_is_known_to_rank_as_its_source_does():
+    check = {"metric": "roc_auc", "model": "mended", "versus": "raw", "dataset": "test", "min": -0.001}
+    results = reportgen.evaluate(spec_for(test=TEST[:40], checks=[check]))
+    difference = results.metrics.query("dataset == 'test' and metric == 'roc_auc' and versus == 'raw'")
+
+    assert difference[["value", "lower", "upper"]].to_numpy() == pytest.approx(np.zeros((1, 3)), abs=1e-6)
+    assert results.verdict == "pass"

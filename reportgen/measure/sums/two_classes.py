@@ -142,7 +142,9 @@ class TwoClassSums:
         (ranking,) = rank_groups(self._grouped, plan.targets[self._model], [request])
         # Half of each pseudo-row is shared between models. Sharing none loses power to tell
         # two models apart; sharing more makes the interval on their difference too narrow.
-        shared, own = (resampling.pseudo_rows(RANKING_MASS / 2, (n, 1)) for n in (EVERY_MODEL, self._number))
+        # A recalibrated model ranks as its source does, so it shares all of that one's.
+        ranker = list(plan.spec.models).index(plan.spec.models[self._model].recalibrate or self._model)
+        shared, own = (resampling.pseudo_rows(RANKING_MASS / 2, (n, 1)) for n in (EVERY_MODEL, ranker))
         self._placements = ranking.resampled(placements, resampling, resampling.widening)
         self._ranked = self.ranking_with(shared + own, [metric for metric in metrics if metric.placement])
         if request.with_classical:
