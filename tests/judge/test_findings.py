@@ -16,6 +16,7 @@ from benchmarks.findings.scenarios import with_false_alarms
 from benchmarks.findings.worlds import Group, calibrated_slices, many_classes, rivals, sliced
 from reportgen.stats.intervals import Interval, Likelihood, z_for
 from tests.measure.samples import evaluate, patients, scored
+from tests.present.reading import page_html, text_of
 
 
 def judged(world, **more):
@@ -152,6 +153,39 @@ def test_a_rival_is_weighed_on_ranking_and_on_costs(old, new, expected):
     finding = judged(challenger(4000, old, new)).finding("better_model")
 
     assert (finding.answer, finding.severity, finding.evidence["difference"].metric) == expected
+
+
+def bolder_rival(**keys):
+    """On even classes, `new` finds 20 points more of the positives, for 10 points more false alarms."""
+    cells = {(1, 1, 1): 600, (1, 0, 1): 200, (1, 0, 0): 200, (0, 1, 1): 50, (0, 0, 1): 100, (0, 0, 0): 850}
+    frame = pd.DataFrame(
+        [cell for cell, count in cells.items() for _ in range(count)], columns=["y", "old", "new"]
+    )
+    models = {"third": {"prediction": "y", "abstain": "?"}} | {
+        name: {"prediction": name} for name in ("old", "new")
+    }
+    spec = {"label": "y", "positive_class": 1, "models": models, "reference": "old"}
+    return reportgen.evaluate(
+        spec | {"costs": {"false_positive": 1, "false_negative": 2}} | keys, data={"test": frame}
+    )
+
+
+def test_a_rival_is_compared_on_the_same_cases_although_a_third_model_abstains():
+    assert "On the same 2,000 cases" in text_of(page_html(bolder_rival()))
+
+
+def test_probabilities_that_suit_only_the_samples_prevalence_are_no_gain():
+    world = challenger(4000, old=(0.6, -1.5), costs=None, thresholds=[{"name": "top", "top_share": 0.2}])
+    frame, spec = world(np.random.default_rng(0))
+    sample, deployed = (
+        reportgen.evaluate(spec | {"deployment_prevalence": share}, data={"test": frame}).finding(
+            "better_model"
+        )
+        for share in (None, 0.05)
+    )
+
+    assert (sample.answer, sample.evidence["difference"].metric) == ("yes", "brier")
+    assert deployed.answer != "yes"
 
 
 def test_a_question_that_does_not_apply_is_absent():

@@ -9,7 +9,7 @@ import numpy as np
 
 from reportgen.results import Results
 from reportgen.results.conclusions import GRAVEST_FIRST, Answer, Finding, Severity
-from reportgen.results.rows import Key, Row
+from reportgen.results.rows import Key, Row, by_key
 from reportgen.stats.arrays import BoolArray, FloatArray, Values
 from reportgen.stats.intervals import Interval, Likelihood, z_for
 from reportgen.stats.metrics import Metric
@@ -132,11 +132,30 @@ def _pressing(part: Finding) -> tuple[int, int, bool]:
     return MOST_PRESSING_FIRST.index(part.answer), GRAVEST_FIRST.index(part.severity), part.reason is None
 
 
-def headline_row(results: Results, metric: str, **where: Any) -> Row | None:
-    """Of the headline's dataset, model and threshold, unless `where` says otherwise."""
-    headline = results.headline
+def exceeds(
+    results: Results, row: Row, mark: float, margin: float, sign: int = 1
+) -> tuple[Answer, str | None]:
+    """Whether the figure is above the mark, or with `sign=-1` below it, by enough to matter.
+
+    The reasons are those of any finding, and `opposite` if it is established to lie on the other side.
+    """
+    figure = interval_of([row])
+    excess = Interval(figure.value - mark, figure.lower - mark, figure.upper - mark)
+    effects, z = Effects.of_difference(results, excess if sign > 0 else -excess, margin), needed_z(results, 1)
+    answer, reason = effects.verdict(0, z)
+    return answer, "opposite" if effects.z[0] <= -z else reason
+
+
+def headline_row(
+    results: Results, metric: str, table: Sequence[Row] | None = None, **where: Any
+) -> Row | None:
+    """The row of the headline's dataset, model and threshold, unless `where` says otherwise.
+
+    `table` is another than that of the reported figures, such as `results.gaps`.
+    """
+    headline, rows = results.headline, results.reported if table is None else by_key(table)
     key = Key(metric, headline.dataset, headline.model, headline.threshold)._replace(**where)
-    return results.reported.get(key) or results.reported.get(key._replace(threshold=None))
+    return rows.get(key) or rows.get(key._replace(threshold=None))
 
 
 def ranking_metric(results: Results) -> Metric:

@@ -1,7 +1,6 @@
 """Does the headline threshold do what it is for: meet its target, and pay for its errors?"""
 
-from reportgen.judge.findings.against_marks import exceeds, row_in
-from reportgen.judge.findings.judging import headline_row, margin
+from reportgen.judge.findings.judging import exceeds, headline_row, margin
 from reportgen.results import Results
 from reportgen.results.conclusions import Answer, Finding, Severity
 from reportgen.stats.metrics import BINARY
@@ -14,8 +13,7 @@ def meets_target(results: Results) -> Finding | None:
         return None
     threshold = next(threshold for threshold in results.thresholds if threshold.name == cut.threshold)
     metric = threshold.rule.removeprefix("min_")
-    is_deployed = threshold.at_deployment_prevalence
-    found = row_in(results.deployment, results, metric) if is_deployed else headline_row(results, metric)
+    found = headline_row(results, metric, results.deployment if threshold.at_deployment_prevalence else None)
     if found is None or found.value is None or threshold.target is None:
         return None
     answer: Answer = "not_established"
@@ -47,17 +45,17 @@ def pays_costs(results: Results) -> Finding | None:
 
 
 def _against_blind_rules(results: Results, deployed: bool) -> Finding | None:
-    cost = row_in(results.deployment, results, "cost") if deployed else headline_row(results, "cost")
+    cost = headline_row(results, "cost", results.deployment if deployed else None)
     rules = results.deployment if deployed else results.baselines
-    blind_costs = filter(None, (row_in(rules, results, "cost", rule) for rule in ("charlatan", "contrarian")))
-    blind = min(blind_costs, key=lambda row: row.value or 0, default=None)
+    blind_costs = (headline_row(results, "cost", rules, model=rule) for rule in ("charlatan", "contrarian"))
+    blind = min(filter(None, blind_costs), key=lambda row: row.value or 0, default=None)
     if cost is None or cost.value is None or blind is None or not blind.value:
         return None
     # At a stated prevalence a blind rule's cost is exact. At the observed one it varies with the model's.
-    lead = None if deployed else row_in(results.leads, results, "cost", versus=blind.model)
+    lead = None if deployed else headline_row(results, "cost", results.leads, versus=blind.model)
     least = float(margin(results, BINARY["cost"], blind.value))
     answer, reason = exceeds(results, lead or cost, 0 if lead else blind.value, least, sign=-1)
-    false_alarms = row_in(rules, results, "fp", blind.model)
+    false_alarms = headline_row(results, "fp", rules, model=blind.model)
     severity: Severity = "note" if reason == "small" else "none"
     if answer == "no" or cost.value > blind.value:
         severity = "concern"

@@ -8,8 +8,7 @@ from reportgen.judge.findings.inputs import inputs_shifted, mix_changed
 from reportgen.judge.findings.misjudged_slice import misjudged_slice
 from reportgen.judge.findings.operating_point import meets_target, pays_costs
 from reportgen.judge.findings.over_time import got_worse
-from reportgen.judge.findings.rival_by_slice import worse_in_slice
-from reportgen.judge.findings.rivals import better_model
+from reportgen.judge.findings.rivals import better_model, worse_in_slice
 from reportgen.judge.findings.segments import weak_segment
 from reportgen.judge.findings.shift import scores_shifted
 from reportgen.judge.findings.skill import beats_chance, separates_classes

@@ -1,7 +1,6 @@
 """Does the model know anything: do its answers beat chance, and do its scores tell the classes apart?"""
 
-from reportgen.judge.findings.against_marks import exceeds, row_in
-from reportgen.judge.findings.judging import headline_row, margin
+from reportgen.judge.findings.judging import exceeds, headline_row, margin
 from reportgen.results import Results
 from reportgen.results.conclusions import Finding
 from reportgen.stats.tasks import TASKS
@@ -32,7 +31,7 @@ def beats_chance(results: Results) -> Finding | None:
         return finding
     metrics = ("balanced_accuracy", "accuracy")
     balanced, accuracy = (headline_row(results, metric) for metric in metrics)
-    chance, free = (row_in(results.baselines, results, metric, "charlatan") for metric in metrics)
+    chance, free = (headline_row(results, metric, results.baselines, model="charlatan") for metric in metrics)
     if chance is None or free is None or chance.value is None:
         return None
     answered, own_rate = (

@@ -1,7 +1,6 @@
 """How far the figures can be trusted: were the rows seen before, are their labels selective or few?"""
 
-from reportgen.judge.findings.against_marks import exceeds, row_in
-from reportgen.judge.findings.judging import fault_severity, headline_row, margin, ranking_metric
+from reportgen.judge.findings.judging import exceeds, fault_severity, headline_row, margin, ranking_metric
 from reportgen.results import Results
 from reportgen.results.conclusions import Finding
 from reportgen.results.trust import Overlap
@@ -95,15 +94,13 @@ def worse_than_training(results: Results) -> Finding | None:
     """
     metric = TASKS[results.task].metrics[results.headline.metric]
     training = next((info.name for info in results.datasets if info.role == "train"), None)
-    gap, trained = (
-        row_in(results.gaps, results, metric.id, versus=training),
-        headline_row(results, metric.id, dataset=training),
-    )
+    gap = headline_row(results, metric.id, results.gaps, versus=training)
+    trained = headline_row(results, metric.id, dataset=training)
     # Rows of the training data cannot show a fall, so it must not rule one out.
     seen = optimistic(results)
     if seen and "trained" in (seen.reason, seen.details.get("use")):
         return None
-    if gap is None or trained is None or trained.value is None or metric.better is None:
+    if not (gap and trained and metric.better) or gap.value is None or trained.value is None:
         return None
     least = float(margin(results, metric, trained.value))
     answer, reason = exceeds(results, gap, 0, least, sign=-1 if metric.better == "higher" else 1)

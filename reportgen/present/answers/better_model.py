@@ -11,6 +11,8 @@ class View:
         self._finding = finding
         self.model = finding.evidence["difference"].model
         self.is_own = self.model == report.model.name
+        pair = (self.model, report.results.reference)
+        self.may_abstain = any(model.may_abstain for model in report.results.models if model.name in pair)
         rival = next(part for part in finding.parts if part.subjects == [self.model])
         # A finding may rest on a single metric, and then has no parts.
         self._grounds = rival.parts or [rival]
