@@ -84,10 +84,12 @@ class Measured:
         self.labelled = self.everyone
         if rows.pending and rows.labelled:
             self.labelled = GroupedCases.of(rows.labelled, self.plan, grouping.of_labelled, grouping.count)
-        class_rows, class_weights = evaluator.class_sizes(self.labelled) * bool(rows.labelled)
+        by_class, sizes = evaluator.class_sizes(self.labelled), self.labelled.class_rows.sum(axis=1)
+        if not rows.labelled:
+            by_class, sizes = np.zeros_like(by_class), np.zeros_like(sizes)
         # (group, class), and (group) the labelled rows. With several labels, classes do not add up to those.
-        self.class_rows, self.class_weights = class_rows / rows.repeats, class_weights
-        self.sizes = self.labelled.class_rows.sum(axis=1) * bool(rows.labelled) / rows.repeats
+        self.class_rows, self.class_weights = by_class[0] / rows.repeats, by_class[1]
+        self.sizes = sizes / rows.repeats
         self._labelled_rows = labelled_rows
         self._latest: tuple[str, Sums, Figures] | None = None
 

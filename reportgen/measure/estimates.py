@@ -44,7 +44,7 @@ class Estimate(NamedTuple):
 
     @property
     def interval(self) -> Interval:
-        return Interval(self.value, *(self.limits or (self.value * np.nan, self.value * np.nan)))
+        return Interval(self.value, *(self.limits or np.full((2, *np.shape(self.value)), np.nan)))
 
     def of_group(self, index: Any) -> "Estimate":
         return Estimate(

@@ -78,7 +78,9 @@ class WorkerProcess:
             answer, failure = pickle.load(self._process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             ending = f"{self.module} ended with status {self._process.wait()}"
-            raise ChildProcessError(ending + ADDRESS_SPACE * _is_address_space_capped()) from None
+            if _is_address_space_capped():
+                ending += ADDRESS_SPACE
+            raise ChildProcessError(ending) from None
         if failure:
             raise RuntimeError(f"{self.module} failed:\n{failure}")
         return answer

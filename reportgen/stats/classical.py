@@ -58,7 +58,7 @@ def accuracy_vs_nir(counts: Counts, confidence: float) -> Inference:
     from scipy.special import betainc
 
     right, wrong, rate = counts.tp + counts.tn, counts.fp + counts.fn, no_information_rate(counts)
-    p_value = np.where(right > 0, betainc(right, wrong + 1, rate), 1 + 0 * rate)
+    p_value = np.select([np.isnan(rate), right > 0], [np.nan, betainc(right, wrong + 1, rate)], 1)
     return Inference(p_value, p_value=p_value)
 
 

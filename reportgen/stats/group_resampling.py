@@ -71,15 +71,17 @@ class GroupResampler:
     def uneven_pseudo_rows(self, mass: FloatArray, stream: Stream) -> FloatArray:
         """For a mass that has the groups' axis itself."""
         size = (*mass.shape, self.resampler.resamples)
-        return np.random.default_rng(self._seed(stream)).gamma(
-            mass[..., None] * self.resampler.smoothed, size=size
-        )
+        if not self.resampler.smoothed:
+            return np.zeros(size)
+        return np.random.default_rng(self._seed(stream)).gamma(mass[..., None], size=size)
 
     def _for_each_group(self, masses: tuple[float, ...] | None, stream: Stream) -> FloatArray:
         # Each group reads one sequence from another place, so no two have the same draw in one replicate.
         resamples, groups = self.resampler.resamples, len(self.units.rows)
-        draws = _draws(masses, resamples + groups - 1, self._seed(stream)) * self.resampler.smoothed
-        return np.moveaxis(sliding_window_view(draws, resamples, axis=-1), -2, 0)
+        draws = _draws(masses, resamples + groups - 1, self._seed(stream))
+        if not self.resampler.smoothed:
+            draws = np.zeros_like(draws)
+        return sliding_window_view(draws, resamples, axis=-1).swapaxes(0, 1)
 
     def _seed(self, stream: Stream) -> Stream:
         return self.resampler.seed, 3, len(stream), *self.stream, *stream

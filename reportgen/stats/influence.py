@@ -35,7 +35,8 @@ class PlacementSums:
         nothing, negatives = np.zeros_like(positives), self.negatives[:, :1]
         # What the last place earns. It is undefined for a metric that needs negatives, where there are none.
         least = self.placement.of(Steps(nothing, nothing, positives, negatives, positives, negatives))
-        mean = np.clip(ratio(self.earned[:, :1], positives), 0, 1) + 0 * least
+        totals = np.array([self.earned[:, :1], self.exact[:, None]])
+        mean, estimate = np.where(np.isnan(least), np.nan, ratio(totals, positives).clip(0, 1))
         influences = self.end_influences * ratio(1, positives[..., None])
         up = np.nan_to_num(ratio(np.maximum(influences, 0), 1 - mean[..., None]))
         down = np.nan_to_num(ratio(np.maximum(-influences, 0), mean[..., None]))
@@ -45,7 +46,7 @@ class PlacementSums:
         # A positive pseudo-row earns all at the top, and the least at the bottom.
         top, bottom, real = pseudo[:, 1, 0], pseudo[:, 1, 1], self.positives[:, 1:]
         replicates = ratio(own * real + top + bottom * least, real + top + bottom)
-        return np.hstack([ratio(self.exact[:, None], positives).clip(0, 1) + 0 * least, replicates])
+        return np.hstack([estimate, replicates])
 
     def _resampled(self, mean: FloatArray) -> FloatArray:
         direct = np.clip(ratio(self.earned[:, 1:], self.positives[:, 1:]), 0, 1)

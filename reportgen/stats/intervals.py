@@ -73,7 +73,7 @@ class Interval:
 def _least_ratio(top: Interval, bottom: Interval) -> FloatArray:
     product, low = top.value * bottom.value, top.lower * (2 * top.value - top.lower)
     root = np.sqrt(np.maximum(product**2 - low * bottom.upper * (2 * bottom.value - bottom.upper), 0))
-    return np.where(low == 0, 0 * product, low / (product + root))
+    return np.where((low == 0) & np.isfinite(product), 0, low / (product + root))
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ Baselines = Iterator[tuple[str, list[Estimate]]]
 
 def flag_rates(negatives: Values, positives: Values) -> dict[str, Values]:
     """The share of cases that each baseline flags."""
-    mostly_positive = np.greater(positives, negatives) * 1.0
+    mostly_positive = np.greater(positives, negatives).astype(float)
     return {
         "charlatan": mostly_positive,
         "contrarian": 1 - mostly_positive,
@@ -51,9 +51,9 @@ def of_two_classes(
         expected=positives,
         squared_error=base_rate_squared_error(negatives, positives),
         surprise=_surprise(class_weights),
-        slope=np.nan * positives,
+        slope=np.full_like(positives, np.nan),
         intercept=np.where(negatives * positives > 0, 0, np.nan),
-        discrepancy=0 * positives,
+        discrepancy=np.zeros_like(positives),
     )
     yield "base_rate", ranking + measured(plan.metrics.of_kind("probability"), forecasts)
 
@@ -72,7 +72,7 @@ def of_many_classes(class_weights: FloatArray, plan: Plan) -> Baselines:
     in_top = np.sort(shares)[..., -(plan.spec.top_k or 1) :].sum(axis=-1)
     ranking = measured(plan.metrics.of_kind("ranking"), ClassRanks(halves, halves, in_top))
     commonest = np.arange(weights.shape[-1]) == weights.argmax(axis=-1, keepdims=True)
-    for model, rates in (("charlatan", commonest * 1.0), ("coin", shares)):
+    for model, rates in (("charlatan", commonest.astype(float)), ("coin", shares)):
         counts = one_against_rest(weights * rates, weights * (1 - rates), (total - weights) * rates)
         estimates = [_without_residue(e) for e in measured(plan.metrics.of_kind("threshold"), counts)]
         yield model, estimates + [e for e in ranking if e.metric.mean_of or model == "charlatan"]

@@ -61,7 +61,7 @@ class GroupCalls:
             if name in plan.logged:
                 tallies[name] = grouped.total(_tally_logged, threshold=name)
             else:
-                tallies[name] = by_place[0] * np.nan if np.isnan(cut) else by_place[places[cut]]
+                tallies[name] = np.full_like(by_place[0], np.nan) if np.isnan(cut) else by_place[places[cut]]
         one_sided: dict[str | None, int] = {
             name: FLAGGED if cut > 0 else CLEARED for name, cut in cuts.items() if np.isinf(cut)
         }
