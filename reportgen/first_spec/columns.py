@@ -1,73 +1,73 @@
 """One column of a file that has no spec yet, and what can be said of it alone."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
-from reportgen.columns.dates.days import readings_of
+from reportgen.columns.dates.days import days_in
 from reportgen.first_spec.vocabulary import TIME, words_of
+from reportgen.read.arrow import from_texts
 from reportgen.spec import limits
 from reportgen.spec.names import value_key
-from reportgen.spec.period_names import EPOCH
 from reportgen.stats.arrays import BoolArray, FloatArray, IntArray
 
 
 @dataclass(frozen=True, eq=False)
-class SampledColumn:
+class Column:
     name: str
-    # (row,) Each row's place in `texts`, or -1 where the value is missing.
-    codes: IntArray
-    texts: list[str]
+    # Each row's text. A value has one spelling, and a missing one is blank.
+    cells: NDArray[np.object_]
     # (row,) and (row, item), if the column holds numbers or lists of them.
     numbers: FloatArray | None = None
     lists: FloatArray | None = None
-    # If it holds lists of labels: the labels in each of `texts`.
-    label_lists: dict[str, list[str]] | None = None
 
-    def take(self, rows: BoolArray) -> "SampledColumn":
-        """These rows alone, without the values that only others have."""
-        codes = self.codes[rows]
-        used = np.unique(codes[codes >= 0])
-        return replace(
-            self,
-            codes=np.where(codes < 0, -1, np.searchsorted(used, codes)),
-            texts=[self.texts[code] for code in used],
-            numbers=None if self.numbers is None else self.numbers[rows],
-            lists=None if self.lists is None else self.lists[rows],
-        )
+    def take(self, rows: BoolArray) -> "Column":
+        if rows.all():
+            return self
+        numbers, lists = (None if values is None else values[rows] for values in (self.numbers, self.lists))
+        return Column(self.name, self.cells[rows], numbers, lists)
 
     @cached_property
-    def words(self) -> list[str]:
-        return words_of(self.name)
+    def words(self) -> set[str]:
+        return set(words_of(self.name))
 
     def is_called(self, words: frozenset[str]) -> bool:
         return not words.isdisjoint(self.words)
 
     @cached_property
-    def keys(self) -> list[str]:
-        return list(map(value_key, self.texts))
+    def counts(self) -> Counter[str]:
+        """Rows by value."""
+        return Counter(filter(None, self.cells))
 
     @cached_property
-    def counts(self) -> IntArray:
-        """Rows by value."""
-        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.texts))
+    def texts(self) -> list[str]:
+        return list(self.counts)
+
+    @cached_property
+    def keys(self) -> set[str]:
+        return set(map(value_key, self.texts))
 
     @property
     def has_missing(self) -> bool:
-        return bool((self.codes < 0).any())
+        return self.counts.total() < len(self.cells)
+
+    def codes_among(self, classes: Iterable[str]) -> IntArray:
+        """Each row's place among the classes, or -1."""
+        places = {value_key(name): place for place, name in enumerate(classes)}
+        by_text = {text: places.get(value_key(text), -1) for text in self.texts}
+        return np.array([by_text.get(cell, -1) for cell in self.cells], int)
 
     def holds(self, texts: Iterable[str]) -> BoolArray:
         """The rows that have one of these values."""
-        wanted = set(map(value_key, texts))
-        return np.isin(self.codes, [code for code, key in enumerate(self.keys) if key in wanted])
+        return self.codes_among(texts) >= 0
 
-    def codes_among(self, classes: list[str]) -> IntArray:
-        """Each row's place among the classes, or -1."""
-        places = {value_key(name): place for place, name in enumerate(classes)}
-        return np.array([*(places.get(key, -1) for key in self.keys), -1])[self.codes]
+    def is_written(self, pattern: str) -> bool:
+        return all(re.fullmatch(pattern, text, re.IGNORECASE) for text in self.texts)
 
     @cached_property
     def is_fractional(self) -> bool:
@@ -82,48 +82,40 @@ class SampledColumn:
     @cached_property
     def is_date(self) -> bool:
         is_possible = self.lists is None and (self.numbers is None or self.is_called(TIME))
-        return bool(is_possible and self.texts and readings_of(self.texts[:20]))
-
-    @property
-    def days(self) -> tuple[date, date] | None:
-        """The first and last date, unless they could be day first as well as month first."""
-        readings = readings_of(self.texts)
-        if not readings or any((days != readings[0]).any() for days in readings):
-            return None
-        return EPOCH + timedelta(int(readings[0].min())), EPOCH + timedelta(int(readings[0].max()))
+        return bool(is_possible and self.texts and days_in(from_texts(self.texts[:20])))
 
     @property
     def is_flag(self) -> bool:
-        return len(self.texts) <= 2 and set(self.keys) <= {"0", "1"}
+        return len(self.texts) <= 2 and self.keys <= {"0", "1"}
+
+    @property
+    def has_label_lists(self) -> bool:
+        return self.lists is None and any(t[0] + t[-1] == "[]" and "{" not in t for t in self.texts[:100])
 
     @cached_property
     def is_categorical(self) -> bool:
         """Whether it could hold classes: few whole numbers or texts, and not one to a row."""
         if self.is_fractional or self.lists is not None or not 0 < len(self.texts) <= limits.CLASSES:
             return False
-        return len(self.texts) <= max(2, 0.7 * self.counts.sum()) and not self.is_date
+        return len(self.texts) <= max(2, 0.7 * self.counts.total()) and not self.is_date
 
     @cached_property
     def is_serial(self) -> bool:
         """Whether it numbers the rows, in any order, or rises with every one."""
-        if self.numbers is None or self.is_fractional or len(self.texts) < max(len(self.codes), 3):
+        if self.numbers is None or self.is_fractional or len(self.texts) < max(len(self.cells), 3):
             return False
-        return bool(np.ptp(self.numbers) == len(self.codes) - 1 or (np.diff(self.numbers) > 0).all())
+        return bool(np.ptp(self.numbers) == len(self.cells) - 1 or (np.diff(self.numbers) > 0).all())
 
 
-def combinations(columns: Iterable[SampledColumn]) -> IntArray:
-    """A code for each row, the same where all these columns agree."""
-    combined: IntArray = np.zeros(1, np.int64)
-    for column in columns:
-        combined = np.unique(combined * (len(column.texts) + 1) + column.codes + 1, return_inverse=True)[1]
-    return combined
+def combinations(*columns: Column) -> Counter[tuple[str, ...]]:
+    """Rows by the values that they have in these columns."""
+    return Counter(zip(*(column.cells for column in columns), strict=True))
 
 
-def determines(given: list[SampledColumn], other: SampledColumn) -> bool:
+def determines(given: list[Column], other: Column) -> bool:
     """Whether rows that agree in the given columns always agree in the other."""
-    return bool(combinations(given).max() == combinations([*given, other]).max())
+    return len(combinations(*given)) == len(combinations(*given, other))
 
 
-def tell_rows_apart(columns: list[SampledColumn]) -> bool:
-    combined = combinations(columns)
-    return bool(combined.max() + 1 == len(combined))
+def tell_rows_apart(*columns: Column) -> bool:
+    return len(combinations(*columns)) == len(columns[0].cells)

@@ -1,94 +1,111 @@
 """How the rows came about: splits, folds, weights, and cases that occur more than once."""
 
-import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from reportgen.first_spec import vocabulary as words
-from reportgen.first_spec.columns import SampledColumn, combinations, determines, tell_rows_apart
+from reportgen.first_spec.columns import Column, combinations, determines, tell_rows_apart
 from reportgen.first_spec.doubts import Answers, Setting
-from reportgen.spec.names import listed, quoted
+from reportgen.first_spec.layouts import Job, Jobs, having, roles_in
+from reportgen.first_spec.sample import Sample
+from reportgen.spec.names import BLANK, listed, quoted
 from reportgen.stats.arrays import BoolArray
 
-Where = dict[str, str | list[str]]
-_FEWEST_CLUSTERS = 10
-_MOST_VARIANTS = 200
-_AMOUNT = words.WEIGHT | words.FREQUENCY
-_STACKED_BY = words.VARIANT | words.TUNING | {"name", "id"}
+_FEWEST_CLUSTERS, _MOST_VARIANTS, _MOST_GROUPED = 10, 200, 10
+_ROLES = ("train", "validation", "test")
+_JOBLESS = (Job.UNNAMED_NUMBER, Job.UNNAMED_CLASSES, Job.OTHER)
+_OUTPUTS = words.PREDICTION | words.PROBABILITY | words.SCORE
 
 
 @dataclass
 class Design:
-    """The columns whose names or values say that they are neither the label nor a model."""
+    """The rows to evaluate, the columns that say how they came about, and the settings that follow."""
 
-    split: SampledColumn | None = None
-    # The values of `split`, by role.
-    roles: dict[str, list[str]] = field(default_factory=dict)
-    fold: SampledColumn | None = None
-    repeat: SampledColumn | None = None
-    weights: list[SampledColumn] = field(default_factory=list)
-
-    @property
-    def columns(self) -> list[SampledColumn]:
-        return [*filter(None, [self.split, self.fold, self.repeat]), *self.weights]
+    rows: BoolArray
+    used: list[Column]
+    where: dict[str, str] = field(default_factory=dict)
+    settings: dict[str, Setting] = field(default_factory=dict)
 
 
-def find_design(columns: list[SampledColumn]) -> Design:
-    design = Design(weights=list(filter(_may_be_weight, columns)))
-    for column in columns:
-        if column.is_called(words.OUTPUT | words.TRUTH | words.LABEL) or len(column.texts) < 2:
-            continue
-        if not design.split and (roles := _roles(column)):
-            design.split, design.roles = column, roles
-        elif _has_values(column, r"(fold|resample|bootstrap|slice|split)[ _]?\d+(\.rep\d+)?"):
-            design.fold = column
-        elif _has_values(column, r"rep(eat)?[ _]?\d+"):
-            design.repeat = column
-        elif column.is_fractional or column.is_date:
-            continue
-        elif column.is_called(words.REPEAT) and set(column.words) <= words.REPEAT | words.IDENTIFIER | {"cv"}:
-            design.repeat = design.repeat or column
-        elif column.is_called(words.FOLD) or (column.words == ["split"] and len(column.texts) > 2):
-            design.fold = design.fold or column
+def find_design(sample: Sample, jobs: Jobs, label: Column, answers: Answers) -> Design:
+    split, fold, repeat = (next(iter(having(jobs, job)), None) for job in (Job.SPLIT, Job.FOLD, Job.REPEAT))
+    places = list(filter(None, [split, fold, repeat]))
+    amounts = having(jobs, Job.AMOUNT) or list(_counts_among(jobs, label))
+    design = Design(np.ones(len(label.cells), bool), [label, *places, *amounts])
+    others = [column for column in jobs if column not in design.used]
+    cases = [column for column in others if _names_cases(column, label, bool(fold or repeat))]
+    case = max(cases, key=lambda column: len(column.texts), default=None)
+    design.used += filter(None, [case])
+    if variants := _variants(others, label, case, places):
+        _choose_variant(design, variants, answers)
+
+    roles = roles_in(split) if split else {}
+    last_role = max(roles.values(), key=_ROLES.index, default=None)
+    held_out = design.rows & (split.holds(t for t in roles if roles[t] == last_role) if split else True)
+    folds, repeats, ids = (_if_varied(column, held_out) for column in (fold, repeat, case))
+    if repeat and repeats and not (folds or ids):
+        _choose_variant(design, [repeat], answers)
+    design.settings = _resampling(folds, repeats, ids) | _amount(amounts, answers)
+    datasets = _datasets(design, split, label)
+    design.settings["datasets"] = Setting(
+        {
+            name: sample.source | keys if keys or len(sample.source) > 1 else sample.source["path"]
+            for name, keys in datasets.items()
+        },
+        "paths start from this file",
+    )
     return design
 
 
-def _has_values(column: SampledColumn, pattern: str) -> bool:
-    return all(re.fullmatch(pattern, text, re.IGNORECASE) for text in column.texts)
+def _if_varied(column: Column | None, rows: BoolArray) -> Column | None:
+    taken = column and column.take(rows)
+    return taken if taken and len(taken.texts) > 1 and not taken.has_missing else None
 
 
-def _roles(column: SampledColumn) -> dict[str, list[str]]:
-    if not column.is_categorical:
-        return {}
-    if len(column.words) <= 2 and set(column.keys) == {"0", "1"}:
-        # A flag such as is_train.
-        role = words.ROLES.get(column.words[-1]) if column.words else None
-        if not role or (column.words[:-1] not in (["is"], ["in"]) and column.words != ["train"]):
-            return {}
-        yes, no = (column.texts[column.keys.index(key)] for key in "10")
-        return {role: [yes], "test" if role == "train" else "train": [no]}
-    roles: dict[str, list[str]] = {}
-    for text in column.texts:
-        parts = words.words_of(text)
-        if role := next(filter(None, map(words.ROLES.get, ["".join(parts), *parts])), None):
-            roles.setdefault(role, []).append(text)
-    is_whole = sum(map(len, roles.values())) == len(column.texts)
-    is_split = (len(roles) > 1 and (is_whole or "train" in roles)) or column.is_called(words.SPLIT)
-    return roles if is_split else {}
+def _datasets(design: Design, split: Column | None, label: Column) -> dict[str, dict[str, object]]:
+    """Each dataset's `role` and `where`. The design keeps only the rows that one of them has."""
+    whole = {"test": {"where": design.where} if design.where else {}}
+    if not split:
+        return whole
+    roles, datasets, kept = roles_in(split), dict[str, dict[str, object]](), []
+    for text in sorted(
+        split.texts, key=lambda text: (_ROLES.index(roles.get(text, "test")), text not in roles)
+    ):
+        role = roles.get(text, "test")
+        # Each fold's training rows are the other folds' cases over again.
+        is_repeat = role == "train" and len(set(roles.values())) > 1 and "cross_validation" in design.settings
+        # A split without labels, such as a contest's test rows, cannot be evaluated.
+        if not is_repeat and len(label.take(split.cells == text).texts) > 1:
+            keys = ({} if role == "test" else {"role": role}) | {"where": design.where | {split.name: text}}
+            datasets[text if role in datasets else role] = keys
+            kept.append(text)
+    design.rows &= split.holds(kept) if kept else True
+    return datasets or whole
 
 
-def _may_be_weight(column: SampledColumn) -> bool:
-    if column.numbers is None or (column.numbers < 0).any() or column.is_serial or len(column.texts) < 2:
-        return False
-    return column.is_called(_AMOUNT) and set(column.words) <= _AMOUNT | words.SAMPLING | {"row"}
+def _counts_among(jobs: Jobs, label: Column) -> Iterator[Column]:
+    """Whole numbers, without which the rows are those of a GROUP BY: most occur once for each class."""
+    others = [column for column in jobs if column is not label]
+    for column in having(jobs, *_JOBLESS) if 1 < len(others) <= _MOST_GROUPED else ():
+        groups = [other for other in others if other is not column]
+        is_whole = column.numbers is not None and not (
+            column.is_fractional or column.is_flag or column is label
+        )
+        if (
+            is_whole
+            and tell_rows_apart(label, *groups)
+            and len(combinations(*groups)) <= 0.7 * len(label.cells)
+        ):
+            yield column
 
 
-def choose_weight(design: Design, answers: Answers) -> dict[str, Setting]:
+def _amount(amounts: list[Column], answers: Answers) -> dict[str, Setting]:
     """`weight`, `count` or neither. A bare `weight` may as well be in kilograms."""
-    if not design.weights:
+    if not amounts:
         return {}
-    column = max(design.weights, key=lambda column: column.is_called(words.SAMPLING))
+    column = max(amounts, key=lambda column: column.is_called(words.SAMPLING))
     weight = {"weight": Setting(column.name, "each row was drawn to stand for this many cases")}
     if column.is_called(words.SAMPLING) and not column.is_called(words.FREQUENCY):
         return weight
@@ -99,129 +116,77 @@ def choose_weight(design: Design, answers: Answers) -> dict[str, Setting]:
     return answers.choose("weight", f"Is {quoted(column.name)} a count or a weight?", options)
 
 
-@dataclass
-class CasePlan:
-    """Which rows to evaluate, and how they depend on each other."""
+def _names_cases(column: Column, label: Column, is_resampled: bool) -> bool:
+    """Whether the column names a case which has several rows."""
+    if column.is_fractional or column.is_date or column.has_missing:
+        return False
+    if not _FEWEST_CLUSTERS <= len(column.texts) < len(column.cells):
+        return False
+    if column.words and column.words <= words.IDENTIFIER | words.SUBJECT:
+        return True
+    # Under any other name, it must keep its label through enough rows to rule out luck.
+    is_possible = (is_resampled or column.is_called(words.IDENTIFIER)) and not column.is_called(words.OUTPUT)
+    is_tested = len(column.cells) - len(column.texts) >= 30 and len(column.texts) > 2 * len(label.texts)
+    return is_possible and is_tested and determines([column], label)
 
-    rows: BoolArray
-    where: Where = field(default_factory=dict)
-    settings: dict[str, Setting] = field(default_factory=dict)
-    used: list[SampledColumn] = field(default_factory=list)
 
-
-def find_cases(
-    columns: list[SampledColumn], label: SampledColumn, design: Design, answers: Answers
-) -> CasePlan:
-    """`columns` are those that have no other job."""
-    cases = CasePlan(np.ones(len(label.codes), bool))
-    case = _case_column(columns, label, design)
-    if variants := _variants(columns, label, design, case):
-        _choose_variant(cases, variants, case, answers)
-
-    def kept(column: SampledColumn | None) -> SampledColumn | None:
-        taken = column and column.take(cases.rows & _held_out(design))
-        return taken if taken and len(taken.texts) > 1 and not taken.has_missing else None
-
-    cases.used += filter(None, [case])
-    fold, repeat, case = kept(design.fold), kept(design.repeat), kept(case)
-    recurs = case is not None and not tell_rows_apart([case])
-    if fold and (not case or _are_folds(fold, repeat, case)):
-        keys = {"fold": fold, "repeat": repeat, "case": case if recurs else None}
+def _resampling(fold: Column | None, repeat: Column | None, case: Column | None) -> dict[str, Setting]:
+    """`cross_validation`, a `cluster`, or both if folds keep a case's rows together."""
+    settings, keys = {}, {"fold": fold, "repeat": repeat}
+    if case and not tell_rows_apart(case):
+        if fold and _holds_out_once(fold, repeat, case):
+            keys["case"] = case
+        else:
+            settings["cluster"] = Setting(case.name, "rows of the same case are not independent")
+            fold = fold if fold and determines([case, *filter(None, [repeat])], fold) else None
+    if fold:
         named = {key: column.name for key, column in keys.items() if column}
-        cases.settings["cross_validation"] = Setting(named, "the rows are out-of-fold predictions")
-    elif case and recurs:
-        if fold and determines([case, *filter(None, [repeat])], fold):
-            named = {"fold": fold.name} | ({"repeat": repeat.name} if repeat else {})
-            cases.settings["cross_validation"] = Setting(named, "the rows are out-of-fold predictions")
-        cases.settings["cluster"] = Setting(case.name, "rows of the same case are not independent")
-    elif repeat and not case and design.repeat:
-        _choose_variant(cases, [design.repeat], None, answers)
-    return cases
+        settings["cross_validation"] = Setting(named, "the rows are out-of-fold predictions")
+    return settings
 
 
-def _held_out(design: Design) -> BoolArray | np.bool_:
-    if not design.split:
-        return np.True_
-    role = next(role for role in ("test", "validation", "train") if role in design.roles)
-    return design.split.holds(design.roles[role])
-
-
-def _case_column(columns: list[SampledColumn], label: SampledColumn, design: Design) -> SampledColumn | None:
-    """The column that names a case which has several rows."""
-
-    def names_cases(column: SampledColumn) -> bool:
-        if column.is_fractional or column.is_date or column.lists is not None or column.has_missing:
-            return False
-        if len(column.texts) < _FEWEST_CLUSTERS or tell_rows_apart([column]):
-            return False
-        if set(column.words) <= words.IDENTIFIER | words.SUBJECT and column.words:
-            return True
-        # Under any other name, it must keep its label through enough rows to rule out luck.
-        is_possible = column.is_called(words.IDENTIFIER) or design.fold or design.repeat
-        is_tested = len(column.codes) - len(column.texts) >= 30 and len(column.texts) > 2 * len(label.texts)
-        is_output = column.is_called(words.OUTPUT)
-        return bool(is_possible and is_tested and not is_output and determines([column], label))
-
-    return max(filter(names_cases, columns), key=lambda column: len(column.texts), default=None)
-
-
-def _are_folds(fold: SampledColumn, repeat: SampledColumn | None, case: SampledColumn) -> bool:
+def _holds_out_once(fold: Column, repeat: Column | None, case: Column) -> bool:
     """In cross-validation each repeat holds a case out once. A bootstrap does so as it happens."""
     if repeat:
-        return tell_rows_apart([case, repeat])
-    if not tell_rows_apart([case, fold]) or _has_values(fold, r"(resample|bootstrap)\d+"):
+        return tell_rows_apart(case, repeat)
+    if not tell_rows_apart(case, fold) or fold.is_written(r"(resample|bootstrap)\d+"):
         return False
-    return _has_values(fold, r"fold\d+\.rep\d+") or np.ptp(case.counts) == 0
+    return fold.is_written(r"fold\d+\.rep\d+") or len(set(case.counts.values())) == 1
 
 
 def _variants(
-    columns: list[SampledColumn], label: SampledColumn, design: Design, case: SampledColumn | None
-) -> list[SampledColumn]:
+    columns: list[Column], label: Column, case: Column | None, places: list[Column]
+) -> list[Column]:
     """Columns that say which model or tuning scored a row, where a file stacks several on the same cases."""
-
-    def is_even(column: SampledColumn) -> bool:
-        is_few = 1 < len(column.texts) <= min(_MOST_VARIANTS, len(column.codes) / 4) and not column.is_date
-        return is_few and not column.has_missing and column.counts.min() > 0.8 * column.counts.max()
-
-    def is_stacked(column: SampledColumn) -> bool:
-        first, *others = (label.codes[column.codes == code] for code in range(len(column.texts)))
-        # Labels in a regular pattern would repeat by themselves.
-        is_irregular = len(set(np.diff(np.flatnonzero(np.diff(first))))) > 2
-        return is_irregular and len(first) >= 20 and all(np.array_equal(first, other) for other in others)
-
-    outputs = words.PREDICTION | words.PROBABILITY | words.SCORE
-    even = [column for column in columns if is_even(column) and not column.is_called(outputs)]
-    if case:
-        # Racing drops poor tunings early, and a sample of many is uneven too.
-        tunings = [
-            c for c in columns if c.is_called(words.VARIANT | words.TUNING) and not c.is_called(outputs)
-        ]
-        named = [column for column in tunings if len(column.texts) <= _MOST_VARIANTS]
-        place = [case, *filter(None, [design.fold, design.repeat, design.split])]
-        varying = [column for column in dict.fromkeys([*named, *even]) if not determines(place, column)]
-        for chosen in [*([column] for column in varying), varying]:
-            is_complete = not tell_rows_apart(place) and tell_rows_apart([*place, *chosen])
-            if chosen and is_complete and (set(chosen) & set(named) or determines([case], label)):
-                return chosen
-        return []
-    stacked = [column for column in even if is_stacked(column)]
-    return stacked or [c for c in even if {*c.words} - {"name", "id"} and {*c.words} <= _STACKED_BY]
+    most = min(_MOST_VARIANTS, len(label.cells) / 4)
+    few = [c for c in columns if 1 < len(c.texts) <= most and not (c.is_called(_OUTPUTS) or c.is_date)]
+    even = [c for c in few if not c.has_missing and min(c.counts.values()) > 0.8 * max(c.counts.values())]
+    if not case:
+        named = [c for c in even if (own := c.words - {"name", "id"}) and own <= words.VARIANT | words.TUNING]
+        return [column for column in even if _repeats_labels(column, label)] or named
+    place = [case, *places]
+    # Racing drops poor tunings early, and a sample of many is uneven too.
+    named = [column for column in few if column.is_called(words.VARIANT | words.TUNING)]
+    varying = [column for column in dict.fromkeys([*named, *even]) if not determines(place, column)]
+    for chosen in [*([column] for column in varying), varying] if varying else ():
+        if tell_rows_apart(*place, *chosen) and (set(chosen) & set(named) or determines([case], label)):
+            return chosen
+    return []
 
 
-def _choose_variant(
-    cases: CasePlan, variants: list[SampledColumn], case: SampledColumn | None, answers: Answers
-) -> None:
-    combined = combinations(variants)
-    options: dict[str, tuple[Where, BoolArray]] = {}
-    for row in np.sort(np.unique(combined, return_index=True)[1]):
-        where: Where = {column.name: column.texts[column.codes[row]] for column in variants}
-        text = ", ".join(f"{quoted(name)} is {quoted(value)}" for name, value in where.items())
-        options[text] = where, combined == combined[row]
-    everything = (
-        "all rows, as measurements of the same cases" if case else "all rows, which are different cases"
-    )
+def _repeats_labels(column: Column, label: Column) -> bool:
+    first, *others = (label.cells[column.cells == text] for text in column.texts)
+    # Labels in a regular pattern would repeat by themselves.
+    is_irregular = len(set(np.diff(np.flatnonzero(first[1:] != first[:-1])))) > 2
+    return is_irregular and len(first) >= 20 and all(np.array_equal(first, other) for other in others)
+
+
+def _choose_variant(design: Design, variants: list[Column], answers: Answers) -> None:
+    wheres = [dict(zip(variants, values, strict=True)) for values in combinations(*variants)]
+    options = {", ".join(f"{quoted(c.name)} is {quoted(v)}" for c, v in own.items()): own for own in wheres}
     names = listed(column.name for column in variants)
     question = f"The same cases seem to be scored once for each value of {names}. Which rows count?"
-    where, rows = answers.choose("datasets", question, {**options, everything: ({}, cases.rows)})
-    cases.where, cases.rows = cases.where | where, cases.rows & rows
-    cases.used += variants if where else []
+    for column, value in answers.choose("datasets", question, options | {"all rows": {}}).items():
+        design.where[column.name] = value or BLANK
+        design.rows &= column.cells == value
+        design.used.append(column)

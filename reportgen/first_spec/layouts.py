@@ -2,14 +2,18 @@
 
 from enum import Enum, auto
 
-import numpy as np
-
 from reportgen.first_spec import vocabulary as words
-from reportgen.first_spec.columns import SampledColumn
+from reportgen.first_spec.columns import Column
 from reportgen.first_spec.row_tests import is_confidence
+from reportgen.spec.names import value_key
 
 
 class Job(Enum):
+    # How the rows came about.
+    SPLIT = auto()
+    FOLD = auto()
+    REPEAT = auto()
+    AMOUNT = auto()
     # Columns of classes.
     TRUTH = auto()
     LABEL = auto()
@@ -28,10 +32,17 @@ class Job(Enum):
     OTHER = auto()
 
 
-Jobs = dict[SampledColumn, Job]
+Jobs = dict[Column, Job]
 
-# The first row that fits decides: the kind of values, and words of which the name has one (or any name).
+# The first row that fits decides: the kind of column, and words of which the name has one (or any name).
 _BY_NAME: tuple[tuple[str, frozenset[str] | None, Job], ...] = (
+    ("amounts", words.WEIGHT | words.FREQUENCY, Job.AMOUNT),
+    ("roles", None, Job.SPLIT),
+    ("named folds", None, Job.FOLD),
+    ("named repeats", None, Job.REPEAT),
+    ("repeats", words.REPEAT, Job.REPEAT),
+    ("parts", words.FOLD, Job.FOLD),
+    ("many parts", None, Job.FOLD),
     ("any", words.BY_PRODUCT, Job.OTHER),
     ("probability", words.CONFIDENCE, Job.CONFIDENCE),
     ("probability", words.TRUTH, Job.UNNAMED_SHARE),
@@ -54,41 +65,67 @@ _BY_NAME: tuple[tuple[str, frozenset[str] | None, Job], ...] = (
     ("fractional", None, Job.UNNAMED_NUMBER),
 )
 
-# Tools whose names for a prediction and its confidence would mislead: PyCaret 3, then PyCaret 2 and
-# Hugging Face's pipelines.
-_PREDICTION_AND_CONFIDENCE = (("prediction label", "prediction score"), ("label", "score"))
 
-
-def jobs_of(columns: list[SampledColumn]) -> Jobs:
+def jobs_of(columns: list[Column]) -> Jobs:
     """Each column's job. Columns that score each class are found later, once the classes are known."""
     jobs = {column: _job_by_name(column) for column in columns}
-    by_name = {" ".join(column.words): column for column in columns}
-    for names in _PREDICTION_AND_CONFIDENCE:
-        calls, confidence = map(by_name.get, names)
-        is_alone = all(column is calls for column, job in jobs.items() if job is Job.PREDICTION)
-        if calls and confidence and is_alone and calls.is_categorical and is_confidence(confidence, calls):
+    by_name = {" ".join(words.words_of(column.name)): column for column in columns}
+    # PyCaret and Hugging Face's pipelines call a prediction and its confidence a label and a score.
+    for name, calls in by_name.items():
+        confidence = by_name.get(name.removesuffix("label") + "score") if name.endswith("label") else None
+        is_alone = all(column is calls for column in having(jobs, Job.PREDICTION))
+        if (
+            confidence
+            and is_alone
+            and not calls.is_called(words.TRUTH)
+            and calls.is_categorical
+            and is_confidence(confidence, calls)
+        ):
             jobs |= {calls: Job.PREDICTION, confidence: Job.CONFIDENCE}
     return jobs
 
 
-def having(jobs: Jobs, *wanted: Job) -> list[SampledColumn]:
+def having(jobs: Jobs, *wanted: Job) -> list[Column]:
     """The columns with any of these jobs, in the file's order."""
     return [column for column, job in jobs.items() if job in wanted]
 
 
-def _job_by_name(column: SampledColumn) -> Job:
-    numbers = column.numbers
-    varies = len(column.texts) > 1
+def roles_in(column: Column) -> dict[str, str]:
+    """The role of each value that names one, if the column splits the rows as `split` or `is_train` do."""
+    *start, last = words.words_of(column.name) or [""]
+    if column.is_flag and last in words.ROLES and (start in (["is"], ["in"]) or column.words == {"train"}):
+        role, other = words.ROLES[last], "test" if words.ROLES[last] == "train" else "train"
+        return {text: role if value_key(text) == "1" else other for text in column.texts}
+    parts = {text: words.words_of(text) for text in column.texts}
+    roles = {
+        t: words.ROLES[w] for t, own in parts.items() for w in [*own[::-1], "".join(own)] if w in words.ROLES
+    }
+    is_clear = len(set(roles.values())) > 1 and (len(roles) == len(parts) or "train" in roles.values())
+    return roles if is_clear or column.is_called(words.SPLIT) else {}
+
+
+def _job_by_name(column: Column) -> Job:
+    varies, is_number = len(column.texts) > 1, column.numbers is not None
+    is_signed = column.numbers is not None and (column.numbers < 0).any()
+    is_free = varies and not column.is_called(words.OUTPUT | words.TRUTH | words.LABEL)
+    has_parts = is_free and not (column.is_fractional or column.is_date)
+    is_only_amount = column.words <= words.WEIGHT | words.FREQUENCY | words.SAMPLING | {"row", "rows", "star"}
     kinds = {
         "any": True,
-        "classes": column.is_categorical or column.label_lists is not None,
-        "lists": column.label_lists is not None,
+        "amounts": varies and is_number and is_only_amount and not (is_signed or column.is_serial),
+        "roles": is_free and column.is_categorical and roles_in(column),
+        "named folds": is_free
+        and column.is_written(r"(fold|resample|bootstrap|slice|split)[ _]?\d+(\.rep\d+)?"),
+        "named repeats": is_free and column.is_written(r"rep(eat)?[ _]?\d+"),
+        "repeats": has_parts and column.words <= words.REPEAT | words.IDENTIFIER | {"cv"},
+        "parts": has_parts,
+        "many parts": has_parts and column.words == {"split"} and len(column.texts) > 2,
+        "classes": column.is_categorical or column.has_label_lists,
+        "lists": column.has_label_lists,
         "probability": varies and column.is_probability,
         "fractional": varies and column.is_fractional,
-        "signed": varies and column.is_fractional and numbers is not None and np.nanmin(numbers) < 0,
-        "graded": numbers is not None and len(column.texts) > 2 and not column.is_serial,
+        "signed": varies and column.is_fractional and is_signed,
+        "graded": is_number and len(column.texts) > 2 and not column.is_serial,
     }
-    for kind, names, job in _BY_NAME:
-        if kinds[kind] and (names is None or column.is_called(names)):
-            return job
-    return Job.OTHER
+    fitting = (job for kind, names, job in _BY_NAME if kinds[kind] and (not names or column.is_called(names)))
+    return next(fitting, Job.OTHER)

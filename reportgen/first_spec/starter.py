@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from reportgen.first_spec.doubts import Ask, Gap, settle
+from reportgen.first_spec.doubts import Answers, Ask, Gap, Settings, settle
 from reportgen.first_spec.draft import NO_LABEL, NO_MODELS, draft_settings
 from reportgen.first_spec.example import EXAMPLE_SPEC, example_data
-from reportgen.first_spec.sample import read_sample
+from reportgen.first_spec.sample import Sample, read_samples
 from reportgen.first_spec.spec_text import spec_text, summary
 from reportgen.problems import InputError, Problem
 from reportgen.spec.document import shown_path
-from reportgen.spec.names import is_folder_name, listed
+from reportgen.spec.names import is_folder_name, listed, quoted
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,14 @@ def write_starter(data: str | Path | None, folder: Path, ask: Ask | None = None)
     name = name if is_folder_name(name) else "report"
     path = folder / f"{name}.yaml"
     _refuse_existing([path])
-    sample = read_sample(str(data), folder)
-    settings = settle(partial(draft_settings, sample), ask)
-    if settings["label"] is NO_LABEL or settings["models"] is NO_MODELS:
-        lacking = "actual classes" if settings["label"] is NO_LABEL else "scores or predictions"
+    samples = read_samples(str(data), folder)
+    if len(samples) > 1:
+        samples = [
+            own for own in samples if not _lacking(settle(partial(draft_settings, own), None))
+        ] or samples[:1]
+    settings = settle(partial(_draft, samples), ask)
+    if lacking := _lacking(settings):
+        sample = samples[0]
         seen = f" among {listed(column.name for column in sample.columns)}" if sample.columns else ""
         mend = "A file needs a header, a column of actual classes, and one of scores or predicted classes. "
         mend += "If those are in two files, write `datasets: {test: {path: A, join: B, key: id}}` in a spec."
@@ -45,6 +49,21 @@ def write_starter(data: str | Path | None, folder: Path, ask: Ask | None = None)
     written = _write_new({path: spec_text(name.replace("_", " "), settings)})
     has_gaps = any(isinstance(setting, Gap) for setting in settings.values())
     return Starter(written, list(summary(settings)), has_gaps)
+
+
+def _draft(samples: list[Sample], answers: Answers) -> Settings:
+    if len(samples) == 1:
+        return draft_settings(samples[0], answers)
+    options = {quoted(own.source.get("sheet") or own.source["rows"]): own for own in samples}
+    return draft_settings(
+        answers.choose("datasets", "Which table has the rows to evaluate?", options), answers
+    )
+
+
+def _lacking(settings: Settings) -> str | None:
+    if settings["label"] is NO_LABEL:
+        return "actual classes"
+    return "scores or predictions" if settings["models"] is NO_MODELS else None
 
 
 def _refuse_existing(paths: list[Path]) -> None:

@@ -63,7 +63,7 @@ ROLES = {
     **dict.fromkeys(_set("test testing holdout heldout eval evaluation oot"), "test"),
 }
 WEIGHT = _set("weight weights w wt wts wgt")
-FREQUENCY = _set("n count counts freq frequency")
+FREQUENCY = _set("n count counts cnt freq frequency cases")
 SAMPLING = _set("sample sampling survey case instance ipw")
 TIME = _set("date time timestamp ts datetime dt at day week month period")
 BIRTH = _set("birth dob born birthday birthdate")

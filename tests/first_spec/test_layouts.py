@@ -135,6 +135,7 @@ ONE_MODEL = {
 ANSWERS = {
     "two logits by other names": ["logits"],
     "by-products": ["none"],
+    "a flag before the label": ["relapse"],
     "a probability and any name": ["sherlock"],
     "no telling names": ["all of"],
     "points and a probability": ["risk_score"],
@@ -332,6 +333,19 @@ def test_further_header_rows_are_no_classes(init, output):
 
 def test_1_is_positive_though_it_is_the_commoner_class(init):
     assert init({"y": 1 - Y, "p0": P, "p1": 1 - P}).positive_class == "1"
+
+
+def test_the_rows_never_choose_among_labels_that_have_no_telling_name(init):
+    assert init({"owner": FLAG, "bought": COIN, "p": P}, "bought").label == "bought"
+
+
+def test_a_list_of_classes_with_the_best_first_is_not_one_classes_probability(init):
+    pairs = ([{"label": "no", "score": 1 - p}, {"label": "yes", "score": p}] for p in P)
+    best_first = [sorted(pair, key=lambda item: -item["score"]) for pair in pairs]
+    pd.DataFrame({"gold": YES_NO, "output": best_first}).to_json("d.jsonl", orient="records", lines=True)
+    init("d.jsonl")
+
+    assert figures()["roc_auc"] == pytest.approx(sk.roc_auc_score(Y, P))
 
 
 def test_a_useless_model_does_not_make_a_feature_the_label(init):

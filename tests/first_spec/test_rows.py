@@ -131,6 +131,16 @@ def test_stacked_models_are_not_pooled(init, first, second, answer):
     assert value("tp", threshold="0.5") == pytest.approx((Y & CALL).sum())
 
 
+@pytest.mark.parametrize("name", ["n", "count_star()", "f0_", "total"])
+@pytest.mark.parametrize("output", [{"pred": CALL}, {"p": P.round(1)}], ids=["classes", "scores"])
+def test_the_rows_of_a_group_by_are_not_cases(init, name, output):
+    counted = pd.DataFrame({"y": Y, **output}).value_counts(ascending=True).reset_index(name=name)
+    init(counted, "a count")
+    rows = reportgen.evaluate("d.yaml").rows
+
+    assert sum(row.value for row in rows if row.metric in ("tp", "fn")) == Y.sum()
+
+
 def test_weights(init):
     weights = 1 + SERIAL % 5
     init(PLAIN.assign(sample_weight=weights))
@@ -156,7 +166,12 @@ def test_time_is_proposed(init, dates, by):
 
 @pytest.mark.parametrize(
     "dates",
-    [{"day": [f"0{1 + k % 9}/0{1 + k % 7}/2026" for k in SERIAL]}, {"opened": DAYS, "closed": DAYS + 9}],
+    [
+        {"day": [f"0{1 + k % 9}/0{1 + k % 7}/2026" for k in SERIAL]},
+        {"opened": DAYS, "closed": DAYS + 9},
+        {"week": 202401 + SERIAL % 12},
+        {"date": 44_000 + SERIAL},
+    ],
 )
 def test_time_is_only_suggested_if_the_dates_leave_a_doubt(init, dates):
     assert init(PLAIN.assign(**dates)).time is None

@@ -36,3 +36,14 @@ def test_each_layout_gives_scikit_learns_f1(init, columns, answers, suffix):
 
     assert (spec.multi_label, spec.classes) == (True, NAMES.tolist())
     assert found["f1_macro"] == pytest.approx(sk.f1_score(ACTUAL, SCORES > 0.5, average="macro"))
+
+
+def test_repeated_cases_are_not_new_ones(init):
+    once = pd.DataFrame({"id": range(200), "fold": np.arange(200) % 5, "labels": lists(ACTUAL), **BY_LABEL})
+    spec = init(pd.concat([once.assign(repeat=1), once.assign(repeat=2)]))
+    cells = [
+        row.value for row in reportgen.evaluate("d.yaml").rows if row.metric in ("tp", "fn") and not row.slice
+    ]
+
+    assert spec.cross_validation.case == "id"
+    assert sum(cells) == pytest.approx(ACTUAL.sum())

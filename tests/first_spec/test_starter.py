@@ -1,5 +1,6 @@
 """`reportgen init` on files of every kind, and with no file."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,19 @@ from tests.first_spec.samples import CALL, P, Y, named
 TESTS = Path(__file__).parents[1]
 FRAME = pd.DataFrame({"id": range(len(Y)), "y_pred": CALL, "y_true": Y, "prob_0": 1 - P, "prob_1": P})
 BARE = FRAME[["y_true", "prob_1"]]
+RECORDS = FRAME.to_dict("records")
+
+
+def save_log(path, indent=None, **parts):
+    Path(path).write_text(json.dumps({"version": 2, **parts}, indent=indent))
+
+
+def save_sheets(path, **sheets):
+    with pd.ExcelWriter(path) as book:
+        for name, frame in sheets.items():
+            frame.to_excel(book, sheet_name=name, index=False)
+
+
 WRITERS = {
     "d.csv": FRAME.to_csv,
     "d.tsv.gz": lambda path: FRAME.to_csv(path, sep="\t", decimal=",", index=False),
@@ -31,6 +45,10 @@ WRITERS = {
     "d.xlsx": lambda path: FRAME.to_excel(path, startrow=2),
     "d.jsonl": lambda path: FRAME.to_json(path, orient="records", lines=True),
     "d.json": lambda path: FRAME.to_json(path, orient="records"),
+    "log.json": lambda path: save_log(path, models=[{"name": "a"}, {"name": "b"}], run={"samples": RECORDS}),
+    "indented.json": lambda path: save_log(path, indent=1, samples=[{"doc": own} for own in RECORDS]),
+    "notes.xlsx": lambda path: save_sheets(path, notes=pd.DataFrame({"note": range(500)}), scored=FRAME),
+    "d.dta": BARE.to_stata,
     "d.npz": lambda path: np.savez(path, y_test=Y, proba=np.column_stack([1 - P, P])),
     "d.npy": lambda path: np.save(path, BARE),
     "no_header.csv": lambda path: BARE.to_csv(path, header=False, index=False),
@@ -84,6 +102,14 @@ def test_the_spec_evaluates_the_right_way_round(init, data, positive, answers):
     assert (
         next(row.value for row in rows if row.metric == spec.headline.metric and row.value is not None) > 0.7
     )
+
+
+def test_the_longer_of_two_tables_is_not_taken_unasked(init):
+    save_sheets("book.xlsx", train=FRAME, test=FRAME[:100])
+    save_log("log.json", train=RECORDS, test=RECORDS[:100])
+
+    assert init("book.xlsx", "test").datasets["test"].sheet == "test"
+    assert init("log.json", "test").datasets["test"].rows == "test"
 
 
 def test_a_rare_class_at_the_end_of_a_long_file_is_found(init):

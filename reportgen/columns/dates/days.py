@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from functools import partial
@@ -49,9 +49,10 @@ _START_OF_1990 = 7_305
 _FAILURES_BORNE = 100
 
 
-def readings_of(texts: Sequence[str]) -> list[IntArray]:
-    """The days since 1970, for each order of day, month and year that reads every text."""
-    return DayReader().fitting(from_texts(texts))
+def days_in(values: pa.Array, by: str = "year") -> list[IntArray]:
+    """Each different way in which every value is a date or blank, as days since 1970."""
+    fitting = (days for days in DayReader(by=by).read(values) if not is_unread(days).any())
+    return list({days.tobytes(): days for days in fitting}.values())
 
 
 @dataclass
@@ -88,10 +89,6 @@ class DayReader:
         if not missing.all():
             days[:, ~missing if missing.any() else slice(None)] = self._from_texts(_only(texts, ~missing))
         return days[:1].copy() if (days == days[0]).all() else days
-
-    def fitting(self, values: pa.Array) -> list[IntArray]:
-        """The readings in which every value is a date or blank."""
-        return [days for days in self.read(values) if not is_unread(days).any()]
 
     @property
     def _pattern(self) -> str | None:

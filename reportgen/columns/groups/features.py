@@ -1,6 +1,5 @@
 """Columns of the model's inputs, which may be numbers, dates or categories."""
 
-import contextlib
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -115,19 +114,12 @@ class FeatureColumn(Role[Coded | FloatArray, FeatureScan]):
             )
         if pa.types.is_temporal(kind) or any(map(_CODE.fullmatch, sample)):
             return None
-        numbers = None
-        if is_text(values) and rows.decimal == "point" and rows.request.decimal != "comma":
-            numbers = _plain_numbers(values, sample)
-        if numbers is None:
-            stated = rows.request.decimal
-            if (
-                is_text(values)
-                and to_numbers(from_texts(sample), self.column, stated or "point", rows.decimal)[1]
-            ):
-                return None
-            numbers, faults = to_numbers(values, self.column, stated, rows.decimal)
-            if faults:
-                return None
+        stated = rows.request.decimal
+        if is_text(values) and to_numbers(from_texts(sample), "", stated or "point", rows.decimal)[1]:
+            return None
+        numbers, faults = to_numbers(values, self.column, stated, rows.decimal)
+        if faults:
+            return None
         numbers = widen(numbers)
         return np.where(np.isinf(numbers), np.nan, numbers) if np.isinf(numbers).any() else numbers
 
@@ -141,27 +133,12 @@ def _sample_of(values: pa.Array) -> list[str]:
     return [text for text in texts if fold(text) not in MISSING_MARKERS]
 
 
-def _plain_numbers(texts: pa.Array, sample: list[str]) -> FloatArray | None:
-    """A short cut for numbers as programs write them."""
-    import pyarrow.compute as pc
-
-    with contextlib.suppress(pa.ArrowInvalid):
-        # Arrow is slow to fail on a whole column.
-        from_texts(sample).cast(pa.float64())
-        is_blank = to_numpy(pc.is_in(texts, from_texts(["", "NA", "null", "None", "?"]).cast(texts.type)))
-        filled = texts.take(from_numpy(np.arange(len(texts)), is_blank)) if is_blank.any() else texts
-        return to_numpy(filled.cast(pa.float64()), np.nan)
-    return None
-
-
 def _as_days(values: pa.Array, sample: list[str]) -> FloatArray | None:
     """Dates as they are written, if they can be read in just one way."""
-    from reportgen.columns.dates.days import DayReader, readings_of
+    from reportgen.columns.dates.days import days_in
 
     is_typed = pa.types.is_timestamp(values.type) or pa.types.is_date(values.type)
-    if not (is_typed or (sample and all(map(_DATE_LIKE.search, sample)) and readings_of(sample))):
+    if not (is_typed or (sample and all(map(_DATE_LIKE.search, sample)) and days_in(from_texts(sample)))):
         return None
-    readings = DayReader().fitting(values)
-    if not readings or any((days != readings[0]).any() for days in readings[1:]):
-        return None
-    return np.where(readings[0] == UNDATED, np.nan, readings[0])
+    readings = days_in(values)
+    return np.where(readings[0] == UNDATED, np.nan, readings[0]) if len(readings) == 1 else None

@@ -1,6 +1,5 @@
 """A column with a list of scores in each row: Arrow's lists, Spark's vectors, or lists written as text."""
 
-import contextlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -48,9 +47,9 @@ def _read_plain_lists(rows: BlockRows, column: str, length: int) -> FloatArray:
     what = f"is not a list of {length:,} scores, one for each class"
     rows.refuse(column, ~fits & ~missing, what, "Check the column, and the classes in `order` or `classes`.")
     items = (values if fits.all() else values.take(from_numpy(np.flatnonzero(fits)))).flatten()
-    numbers, misread = _to_floats(items, column)
+    numbers, faults = to_numbers(items, column, "point", "point")
     unread = np.zeros(len(values), bool)
-    unread[np.flatnonzero(fits)[[item // length for item in misread]]] = True
+    unread[np.flatnonzero(fits)[[fault.row // length for fault in faults]]] = True
     rows.refuse(column, unread, _NOT_A_LIST, _MEND)
     scores = np.zeros((length, len(values)), numbers.dtype)
     scores[:, slice(None) if fits.all() else fits] = numbers.reshape(-1, length).T
@@ -102,12 +101,3 @@ def _from_spark(vectors: pa.Array) -> pa.Array:
             else [stored.get(item, 0.0) for item in range(min(size or 0, limits.CLASSES + 1))]
         )
     return pa.array(dense, pa.list_(pa.float64()))
-
-
-def _to_floats(items: pa.Array, column: str) -> tuple[FloatArray, list[int]]:
-    """The numbers, and the first item with each kind of fault."""
-    if is_text(items):
-        with contextlib.suppress(pa.ArrowInvalid):
-            items = items.cast(pa.float64())
-    numbers, faults = to_numbers(items, column, "point", "point")
-    return numbers, [fault.row for fault in faults]

@@ -9,22 +9,35 @@ from reportgen.read.partitions import Held, Opened, Request
 from reportgen.read.storage.data_file import DataFile
 from reportgen.read.text.json_lines import JsonLinesFile, parse_line
 from reportgen.read.text.json_records import LINES_MEND, Record, keys_in, parse_json, pick_keys, select_keys
-from reportgen.read.text.text_file import TextFile
+from reportgen.read.text.text_file import Head, TextFile
 from reportgen.spec import limits
 from reportgen.spec.names import fold, listed, printable, quoted
 
 
 def open_json(file: DataFile, request: Request) -> Opened:
     text = TextFile.at(file, request.encoding)
-    if request.rows or text.start(4096).lstrip().startswith(b"["):
+    if request.rows or _is_array(text) or _is_one_object(head := text.head(), request):
         return _open_document(text, request)
-    head = text.head()
+    return JsonLinesFile(text, head, request)
+
+
+def paths_to_rows(file: DataFile) -> list[str]:
+    """What `rows` could be, the longest list first. Empty unless the file is one object that holds lists."""
+    text = TextFile.at(file, None)
+    if _is_array(text) or not _is_one_object(text.head(), Request()):
+        return []
+    return _likeliest_rows(_parse(text, Request()), Request())
+
+
+def _is_array(text: TextFile) -> bool:
+    return text.start(4096).lstrip().startswith(b"[")
+
+
+def _is_one_object(head: Head, request: Request) -> bool:
     first, *others = filter(str.strip, head.lines)
     if (record := parse_line(first)) is None:
-        is_document = first.strip().startswith("{") and first.strip().endswith(("{", "[", ","))
-    else:
-        is_document = not others and not _is_one_row(record, request)
-    return _open_document(text, request) if is_document else JsonLinesFile(text, head, request)
+        return first.strip().startswith("{") and first.strip().endswith(("{", "[", ","))
+    return not others and not _is_one_row(record, request)
 
 
 def _is_one_row(record: Record, request: Request) -> bool:
@@ -82,15 +95,17 @@ def _records_in(document: Any, request: Request, source: str) -> list[Record]:
     if request.rows:
         message = f"there is no list of objects at {quoted(request.rows)}, which `rows` names"
     mend = "Write an array of objects, as to_json(orient='records') does."
-    lists = dict(_lists_of_objects(document))
-    if paths := sorted(
-        lists, key=lambda path: (not _has_a_column(lists[path][0], request), -len(lists[path]))
-    ):
+    if paths := _likeliest_rows(document, request):
         mend = f"Give the dataset `rows: {printable(paths[0])}`, if those are its rows."
         mend += f" There are also lists of objects at {listed(paths[1:])}." if paths[1:] else ""
     elif request.rows and isinstance(document, list):
         mend = "The document is a list itself, so leave out `rows`."
     raise InputError(Problem(message, mend, source))
+
+
+def _likeliest_rows(document: Any, request: Request) -> list[str]:
+    lists = dict(_lists_of_objects(document))
+    return sorted(lists, key=lambda path: (not _has_a_column(lists[path][0], request), -len(lists[path])))
 
 
 def _has_rows_within(document: Any, request: Request) -> bool:

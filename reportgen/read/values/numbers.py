@@ -1,5 +1,6 @@
 """Columns of scores and weights, however they were typed."""
 
+import contextlib
 import re
 from collections.abc import Iterable
 
@@ -81,7 +82,10 @@ def to_numbers(
     if not is_text(values):
         values = from_texts([as_text(cell) for cell in values.to_pylist()])
     values = values.cast(pa.large_string())
-    if (mark := stated or suggested) and (shares := _read_percentages(values, mark)) is not None:
+    mark = stated or suggested
+    if mark == "point" and (plain := _read_plain(values)) is not None:
+        return plain, []
+    if mark and (shares := _read_percentages(values, mark)) is not None:
         return shares, []
     encoded = values.dictionary_encode(null_encoding="encode")
     numbers, faulty = _read_texts(encoded.dictionary, stated, suggested)
@@ -92,6 +96,19 @@ def to_numbers(
             row, count = first_and_count(is_faulty[codes])
             faults.append(Fault(reason, column, row, count, *_explain(reason, column, values[row].as_py())))
     return numbers[codes], faults
+
+
+def _read_plain(texts: pa.Array) -> FloatArray | None:
+    """A short cut for numbers as programs write them."""
+    import pyarrow.compute as pc
+
+    is_blank = pc.is_in(texts, from_texts(["", "NA", "null", "None", "?"]))
+    filled = pc.if_else(is_blank, pa.NA, texts) if is_blank.true_count else texts
+    with contextlib.suppress(pa.ArrowInvalid):
+        # Arrow is slow to fail on a whole column.
+        filled.slice(0, 200).cast(pa.float64())
+        return to_numpy(filled.cast(pa.float64()), np.nan)
+    return None
 
 
 def _read_percentages(texts: pa.Array, mark: DecimalMark) -> FloatArray | None:
