@@ -154,13 +154,9 @@ def _settle_row(spec: Spec, here: Location, check: Check, metric: Metric) -> Ite
 
 
 def _check_age(spec: Spec, here: Location, check: Check) -> Iterator[SpecFault]:
-    if not (spec.history or (spec.time and spec.time.column)):
+    if not spec.has_timeline:
         mend = "Add `time: {column: ...}`, or `history: true` to go by stored runs."
         yield SpecFault(here, "data_age needs dates", mend, (("time",), ("history",)))
-    for key in ("slice", "gap", "ratio", "since", "period"):
-        if getattr(check, key):
-            yield SpecFault((*here, key), "data_age is of all the rows", f"Delete `{key}`.")
-            break
     if check.dataset != spec.headline.dataset:
         yield SpecFault((*here, "dataset"), "only the headline's dataset has an age", "Delete `dataset`.")
 
@@ -171,7 +167,7 @@ def _check_slice_over_time(spec: Spec, here: Location, check: Check, metric: Met
     kept = followed_in_slices(task_of(spec))
     if metric.id == "psi" or metric.kind in ("count", "classical"):
         yield SpecFault((*here, "slice"), f"{metric.id} is not followed in slices", "Delete `slice`.")
-    elif not (spec.time and spec.time.column) and metric.id not in kept:
+    elif not spec.time_column and metric.id not in kept:
         message = f"stored runs do not keep their slices' {metric.id}"
         yield SpecFault((*here, "metric"), message, f"Choose from {listed(kept, 20)}.")
 
@@ -182,7 +178,9 @@ def _check_groups(spec: Spec, here: Location, check: Check, metric: Metric) -> I
         return
     if metric.id == "cutoff":
         yield SpecFault((*here, key), "every slice and period has the same cutoff", f"Delete `{key}`.")
-    elif metric.kind == "comparison" or (spec.is_multiclass and metric.id == "ece"):
+    elif (
+        metric.kind == "comparison" or metric.id == "data_age" or (spec.is_multiclass and metric.id == "ece")
+    ):
         yield SpecFault((*here, key), f"{metric.id} is given only for a whole dataset", f"Delete `{key}`.")
     elif key in ("slice", "gap", "ratio") and spec.datasets[str(check.dataset)].counts:
         yield SpecFault((*here, key), "a published table has no slices", "Check a data file.")

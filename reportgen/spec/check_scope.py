@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from reportgen.results.groups import SliceInfo
 from reportgen.spec.baseline import example_period, period_length
 from reportgen.spec.document import Location
-from reportgen.spec.faults import SpecFault
+from reportgen.spec.faults import SpecFault, not_both
 from reportgen.spec.keys.checks import Check
 from reportgen.spec.keys.groups import CROSS
 from reportgen.spec.keys.top_level import Spec
@@ -45,12 +45,9 @@ def followed_in_slices(task: Task) -> list[str]:
 
 
 def settle_scope(spec: Spec, here: Location, check: Check) -> Iterator[SpecFault]:
-    for one, other in _EXCLUSIVE:
-        if getattr(check, one) is not None and getattr(check, other) is not None:
-            yield SpecFault(
-                here, f"`{one}` and `{other}` cannot be combined", "Make two checks, or delete one."
-            )
-            return
+    if clash := next((fault for pair in _EXCLUSIVE for fault in not_both(here, check, *pair)), None):
+        yield clash._replace(mend="Make two checks, or delete one.")
+        return
     for key in ("gap", "ratio"):
         if written := getattr(check, key):
             setattr(check, key, _slicing_named(spec, written) or written)
@@ -146,8 +143,7 @@ def _values_of(columns: list[str], written: str) -> dict[str, str] | None:
 
 
 def _settle_since(spec: Spec, here: Location, check: Check, written: str) -> Iterator[SpecFault]:
-    has_timeline = bool(spec.history or (spec.time and spec.time.column))
-    if fold(written) in ("baseline", "previous") and (has_timeline or written not in spec.datasets):
+    if fold(written) in ("baseline", "previous") and (spec.has_timeline or written not in spec.datasets):
         check.since = fold(written)
     elif written not in spec.datasets:
         mend = did_you_mean(written, [*spec.datasets, "baseline", "previous"])
@@ -180,18 +176,17 @@ def _settle_period(spec: Spec, here: Location, check: Check, written: str) -> It
 
 
 def _check_timeline(spec: Spec, here: Location, check: Check) -> Iterator[SpecFault]:
-    is_by_column = bool(spec.time and spec.time.column)
-    if not (is_by_column or spec.history):
+    if not spec.has_timeline:
         if check.period or check.since not in spec.datasets:
             mend = "Add `time: {column: ...}`, or `history: true` to follow stored runs."
             yield SpecFault(here, "there are no periods to judge", mend, (("time",), ("history",)))
         return
     check.period = check.period or "latest"
-    for key in ("dataset",) if is_by_column else ("dataset", "model", "threshold"):
+    for key in ("dataset",) if spec.time_column else ("dataset", "model", "threshold"):
         if getattr(check, key) not in (None, getattr(spec.headline, key)):
-            message = f"{'periods' if is_by_column else 'stored runs'} follow only the headline's {key}"
+            message = f"{'periods' if spec.time_column else 'stored runs'} follow only the headline's {key}"
             yield SpecFault((*here, key), message, f"Delete `{key}`, or change `headline`.", (("headline",),))
-    if check.class_name and not is_by_column:
+    if check.class_name and not spec.time_column:
         yield SpecFault(
             (*here, "class"),
             "stored runs do not follow single classes",

@@ -100,26 +100,20 @@ class SizeGuard:
         mend = "A spec names files and columns; the data itself belongs in those files."
         raise InputError(Problem(f"the spec {excess}", mend, self._file, line))
 
+    def typed(self, value: Any, depth: int = 0, line: int | None = None) -> Any:
+        """A copy in which every scalar is text, so that a dict follows the same rules as a file."""
+        self.spend(depth, value if isinstance(value, str) else "", line)
+        if isinstance(value, Mapping):
+            return {self.typed(str(k), depth, line): self.typed(v, depth + 1, line) for k, v in value.items()}
+        if isinstance(value, set | frozenset):
+            value = sorted(value, key=str)
+        if isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) == 1:
+            return [self.typed(item, depth + 1, line) for item in value]
+        return None if value is None else whole_text(str(value))
+
 
 def whole_text(text: str) -> str:
     """Text that can be saved: escapes such as JSON's may leave a character in halves."""
     if re.search("[\ud800-\udfff]", text):
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return text
-
-
-def from_python(spec: Mapping[Any, Any]) -> Document:
-    """A dict as if it had been typed, so that one set of rules serves both."""
-    budget = SizeGuard()
-
-    def typed(value: Any, depth: int) -> Any:
-        budget.spend(depth, value if isinstance(value, str) else "")
-        if isinstance(value, Mapping):
-            return {typed(str(key), depth): typed(item, depth + 1) for key, item in value.items()}
-        if isinstance(value, set | frozenset):
-            value = sorted(value, key=str)
-        if isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) == 1:
-            return [typed(item, depth + 1) for item in value]
-        return None if value is None else whole_text(str(value))
-
-    return Document(typed(spec, 0))

@@ -1,9 +1,10 @@
-"""A fault between a spec's keys, and the two kinds that many keys share."""
+"""A fault between a spec's keys, and the kinds that many keys share."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from reportgen.spec.document import Location
+from reportgen.spec.keys.section import SpecSection
 from reportgen.spec.names import choices, fold, quoted
 
 
@@ -22,6 +23,21 @@ def unknown(location: Location, kind: str, name: str | None, known: Collection[s
         mend = choices(name, known) or f"This spec has no {kind}s."
         cause: Location = ("thresholds",) if kind == "threshold" else (f"{kind}s", name)
         yield SpecFault(location, f"unknown {kind} {quoted(name)}", mend, (cause,))
+
+
+def not_both(location: Location, section: SpecSection, one: str, other: str) -> Iterator[SpecFault]:
+    """A fault if the section has both keys."""
+    if getattr(section, one) and getattr(section, other):
+        yield SpecFault(location, f"`{one}` and `{other}` cannot be combined", "Keep one of the two.")
+
+
+def ruled_out(
+    section: SpecSection, keys: Iterable[str], why: str, mend: str, cause: str
+) -> Iterator[SpecFault]:
+    """A fault for each of these top-level keys that is given. `cause` is the key that rules them out."""
+    for key in keys:
+        if getattr(section, key):
+            yield SpecFault((key,), f"`{key}` {why}", mend, ((cause,),))
 
 
 def repeats(

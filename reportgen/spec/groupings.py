@@ -13,7 +13,7 @@ from reportgen.spec.date_formats import (
     reads_dates,
 )
 from reportgen.spec.document import Location
-from reportgen.spec.faults import SpecFault, repeats
+from reportgen.spec.faults import SpecFault, not_both, repeats
 from reportgen.spec.keys.datasets import CrossValidation
 from reportgen.spec.keys.groups import CROSS, Slicing, Time
 from reportgen.spec.keys.top_level import Spec
@@ -79,8 +79,7 @@ def _settle_slices(spec: Spec) -> Iterator[SpecFault]:
                 yield SpecFault(
                     here, message, "List them in ascending order, once each, without commas for thousands."
                 )
-            if slicing.bands and slicing.quantiles:
-                yield SpecFault(here, "there are both `bands` and `quantiles`", "Keep one of the two.")
+            yield from not_both(here, slicing, "bands", "quantiles")
             is_described = slicing.bands or slicing.quantiles or slicing.reference
             if is_described and described.setdefault(slicing.column, slicing) != slicing:
                 message = f"{quoted(slicing.column)} already has other `bands` or another `reference`"

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from reportgen.problems import InputError, Problem
 from reportgen.spec.check_rules import settle_checks
-from reportgen.spec.document import Document, Location, from_python, path_from
+from reportgen.spec.document import Document, Location, SizeGuard, path_from
 from reportgen.spec.faults import SpecFault
 from reportgen.spec.fields import is_url
 from reportgen.spec.job_size import check_job_size
@@ -79,7 +79,7 @@ def read_draft(source: SpecSource, data: Mapping[str, Any] | None) -> Draft:
     problems: list[Problem] = []
     if isinstance(source, Mapping):
         source, inline = _take_frames(source)
-        document, data = from_python(source), {**inline, **(data or {})}
+        document, data = Document(SizeGuard().typed(source)), {**inline, **(data or {})}
     else:
         document, problems = read_yaml(Path(source))
     overrides = {str(name): _read_override(name, given) for name, given in (data or {}).items()}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from reportgen.spec.document import Location
-from reportgen.spec.faults import SpecFault, repeats, unknown
+from reportgen.spec.faults import SpecFault, not_both, repeats, ruled_out, unknown
 from reportgen.spec.keys.models import CLASS_FIELD, Model
 from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import BLANK, fold, listed, quoted, value_key
@@ -151,23 +151,16 @@ def _check_recalibration(spec: Spec, here: Location, model: Model) -> Iterator[S
 
 def _settle_multi_label(spec: Spec) -> Iterator[SpecFault]:
     """Without `classes`, they are those that the models' scores name, or else those in the data."""
-    for key in _FOR_ONE_LABEL:
-        if getattr(spec, key):
-            yield SpecFault((key,), f"`{key}` cannot go with `multi_label`", "Delete one of them.")
+    yield from ruled_out(
+        spec, _FOR_ONE_LABEL, "cannot go with `multi_label`", "Delete one of them.", "multi_label"
+    )
     for name, model in spec.models.items():
         for key in ("score", "logit", "confidence", "abstain"):
             if getattr(model, key):
                 mend = 'Write {scores: "p_{class}"}, or name a column of lists in `scores` or `prediction`.'
                 yield SpecFault(("models", name), f"`{key}` cannot go with `multi_label`", mend)
-    scored = _scored_classes(spec)
-    spec.classes = spec.classes or next(iter(scored.values()), [])
-    yield from repeats(("classes",), spec.classes, value_key)
-    for location, names in scored.items():
-        yield from repeats(location, names, value_key)
-        if set(map(value_key, names)) != set(map(value_key, spec.classes)):
-            message = f"this has {listed(names)}, and the classes are {listed(spec.classes)}"
-            mend = "`classes` and every model's scores must name the same classes."
-            yield SpecFault(location, message, mend, (("classes",),))
+    yield from _check_same_classes(spec)
+    spec.classes = next(iter(_class_lists(spec).values()), [])
     written = [
         spec.label,
         *(d.label for d in spec.datasets.values()),
@@ -182,34 +175,39 @@ def _settle_multi_label(spec: Spec) -> Iterator[SpecFault]:
         yield SpecFault(("multi_label",), f"{quoted(spec.classes[0])} is the only class", mend)
 
 
-def _scored_classes(spec: Spec) -> dict[Location, list[str]]:
-    return {
-        ("models", name, "order" if model.list_column else model.class_key): model.scored_classes
-        for name, model in spec.models.items()
-        if model.class_columns and model.scored_classes
-    }
+def _class_lists(spec: Spec) -> dict[Location, list[str]]:
+    """Each list of classes, by its place: `classes`, and then those of the models' scores."""
+    lists: dict[Location, list[str]] = {("classes",): spec.classes}
+    for name, model in spec.models.items():
+        if model.class_columns:
+            lists["models", name, "order" if model.list_column else model.class_key] = model.scored_classes
+    return {location: names for location, names in lists.items() if names}
+
+
+def _check_same_classes(spec: Spec) -> Iterator[SpecFault]:
+    lists = _class_lists(spec)
+    everything = {value_key(name): name for names in lists.values() for name in names}
+    for location, names in lists.items():
+        yield from repeats(location, names, value_key)
+        if lacking := everything.keys() - set(map(value_key, names)):
+            message = f"this lacks {listed(everything[key] for key in sorted(lacking))}"
+            mend = "`classes` and every model's scores must name the same classes."
+            yield SpecFault(location, message, mend, (("classes",),))
 
 
 def _check_binary(spec: Spec) -> Iterator[SpecFault]:
-    if spec.classes:
-        mend = "Delete `classes`, or name the other classes in `negative_class`."
-        yield SpecFault(
-            ("classes",), "`classes` is for multi-class specs, which have no `positive_class`", mend
-        )
-    if spec.top_k:
-        yield SpecFault(("top_k",), "`top_k` is for multi-class specs", "Delete it.")
-    if spec.negative_class and spec.one_vs_rest:
-        yield SpecFault(
-            ("one_vs_rest",), "`negative_class` already says what is negative", "Keep one of the two."
-        )
+    why = "is for multi-class specs, which have no `positive_class`"
+    mend = "Delete it. The other classes may be named in `negative_class`."
+    yield from ruled_out(spec, ("classes", "top_k"), why, mend, "multi_label")
+    yield from not_both(("one_vs_rest",), spec, "negative_class", "one_vs_rest")
     yield from repeats(("negative_class",), spec.negative_class, value_key)
-    if not spec.positive_class:
+    if not spec.positive_class or spec.classes:
         return
     positive = value_key(spec.positive_class)
     if positive in map(value_key, spec.negative_class):
         message = f"{quoted(spec.positive_class)} is also the `positive_class`"
         yield SpecFault(("negative_class",), message, "Name the other class here.")
-    for location, names in _scored_classes(spec).items():
+    for location, names in _class_lists(spec).items():
         yield from repeats(location, names, value_key)
         if positive not in map(value_key, names):
             message = f"this has {listed(names)}, and lacks the positive class, {quoted(spec.positive_class)}"
@@ -230,21 +228,17 @@ def _check_multiclass(spec: Spec) -> Iterator[SpecFault]:
         message = f"model {quoted(single[0])} has one score, so the spec needs a `positive_class`"
         yield SpecFault(("models", single[0]), message, _ADD_POSITIVE, _NO_POSITIVE)
         return
-    for key in _FOR_TWO_CLASSES:
-        if getattr(spec, key):
-            message = f"`{key}` needs a `positive_class`"
-            yield SpecFault((key,), message, "Add one, or delete this key.", _NO_POSITIVE)
-    lists: dict[Location, list[str]] = {("classes",): spec.classes} if spec.classes else {}
+    mend = "Add one, or delete this key."
+    yield from ruled_out(spec, _FOR_TWO_CLASSES, "needs a `positive_class`", mend, "positive_class")
     everything = {value_key(name): name for name in spec.named_classes}
-    for location, names in (lists | _scored_classes(spec)).items():
-        yield from repeats(location, names, value_key)
-        if len(everything) < 3:
-            message = f"a multi-class spec needs three classes or more, and this has {listed(names)}"
+    if 0 < len(everything) < 3:
+        message = (
+            f"a multi-class spec needs three classes or more, and this has {listed(everything.values())}"
+        )
+        for location in _class_lists(spec):
             yield SpecFault(location, message, _ADD_POSITIVE, _NO_POSITIVE)
-        elif lacking := everything.keys() - set(map(value_key, names)):
-            message = f"this lacks {listed(everything[key] for key in sorted(lacking))}"
-            mend = "`classes` and every model's scores must name the same classes."
-            yield SpecFault(location, message, mend, (("classes",),))
+    else:
+        yield from _check_same_classes(spec)
     if spec.top_k and not any(model.class_columns for model in spec.models.values()):
         yield SpecFault(
             ("top_k",), "`top_k` needs a model with `scores` or `logits`", "Delete it.", (("models",),)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import get_args
 
 from reportgen.spec.document import Location
-from reportgen.spec.faults import SpecFault, repeats, unknown
+from reportgen.spec.faults import SpecFault, not_both, repeats, ruled_out, unknown
 from reportgen.spec.groupings import folds_of, settle_groupings
 from reportgen.spec.keys.datasets import Dataset
 from reportgen.spec.keys.models import Model
@@ -73,9 +73,8 @@ def _check_dataset(spec: Spec, name: str, dataset: Dataset, is_frame: bool) -> I
         if not any(dataset.counts.model_dump().values()):
             yield SpecFault((*here, "counts"), "all four counts are zero", "Copy in the table's counts.")
         return
-    if dataset.path and dataset.database:
-        yield SpecFault(here, "there is both a `path` and a `database`", "Keep one of the two.")
-    elif bool(dataset.database) != bool(dataset.query):
+    yield from not_both(here, dataset, "path", "database")
+    if bool(dataset.database) != bool(dataset.query) and not (dataset.path and dataset.database):
         mend = 'Write {database: "${URL}", query: "select * from scored"}.'
         yield SpecFault(here, "`database` and `query` go together", mend)
     elif not (dataset.path or dataset.database or is_frame):
@@ -85,15 +84,12 @@ def _check_dataset(spec: Spec, name: str, dataset: Dataset, is_frame: bool) -> I
     if not (dataset.label or spec.label):
         mend = "Add `label:` and the column of actual classes."
         yield SpecFault(("label",), "`label` is missing", mend, ((*here, "label"),))
-    if dataset.key and dataset.by_position:
-        yield SpecFault(here, "rows are joined on a `key` or `by_position`, not both", "Keep one of the two.")
-    elif (dataset.join and not (dataset.key or dataset.by_position)) or (
-        dataset.by_position and not dataset.join
-    ):
+    yield from not_both(here, dataset, "key", "by_position")
+    is_matched = dataset.key or dataset.by_position
+    if (dataset.join and not is_matched) or (dataset.by_position and not dataset.join):
         mend = "Write `join: [scores.csv], key: id`, where every file has the column id."
         yield SpecFault(here, "`join` goes together with `key` or `by_position`", mend)
-    if dataset.rows and dataset.database:
-        yield SpecFault((*here, "rows"), "`rows` is for a JSON document, and this is a query", "Delete it.")
+    yield from not_both((*here, "rows"), dataset, "rows", "database")
     if (count := dataset.count or spec.count) and fold(count) == fold(dataset.weight or spec.weight or ""):
         message = f"{quoted(count)} is both the `count` and the `weight`"
         mend = "Keep `count` if a row stands for that many cases, or `weight` if the rows are a sample."
@@ -106,11 +102,9 @@ def _check_dataset(spec: Spec, name: str, dataset: Dataset, is_frame: bool) -> I
 
 
 def _settle_published(spec: Spec) -> Iterator[SpecFault]:
-    for key in _NEED_ROWS:
-        if getattr(spec, key):
-            yield SpecFault(
-                (key,), f"published tables have no rows, so no `{key}`", "Delete it.", (("datasets",),)
-            )
+    yield from ruled_out(
+        spec, _NEED_ROWS, "needs rows, and published tables have none", "Delete it.", "datasets"
+    )
     if len(spec.models) > 1:
         yield SpecFault(
             ("models",), "published tables describe one model", "Delete `models`.", (("datasets",),)
@@ -222,9 +216,7 @@ def _check_guarantee(spec: Spec, here: Location, threshold: Threshold) -> Iterat
 def _check_cuts_of_logits(spec: Spec, here: Location, cuts: float | dict[str, float]) -> Iterator[SpecFault]:
     for name, model in spec.models.items():
         cut = cuts.get(name) if isinstance(cuts, dict) else cuts
-        if model.recalibrate and cut is not None and not 0 < cut < 1:
-            message = f"{quoted(name)} gives probabilities, so its cut must be between 0 and 1"
-            yield SpecFault(here, message, "Give each model its own: {name: live, value: {model: cut, ...}}.")
-        elif model.has_logits and cut is not None and not 0 < cut < 1:
-            message = f"the logits of {quoted(name)} become probabilities, so its cut must be between 0 and 1"
-            yield SpecFault(here, message, "Give the cut as a probability: a logit of 0 is 0.5.")
+        if (model.recalibrate or model.has_logits) and cut is not None and not 0 < cut < 1:
+            message = f"the scores of {quoted(name)} become probabilities, so its cut must be between 0 and 1"
+            mend = "Write a probability: a logit of 0 is 0.5. Each model can have its own: {model: cut, ...}."
+            yield SpecFault(here, message, mend)

@@ -11,29 +11,10 @@ from pydantic_core import ErrorDetails
 from reportgen.problems import InputError, Problem
 from reportgen.spec.document import Document, Location
 from reportgen.spec.fields import Mistake
-from reportgen.spec.keys.checks import Check
-from reportgen.spec.keys.datasets import CrossValidation, Dataset, Joined, PublishedTable
-from reportgen.spec.keys.groups import BaselineSpan, Slicing, Time
-from reportgen.spec.keys.models import Model
-from reportgen.spec.keys.report import Bootstrap, HeadlineChoice, Theme
-from reportgen.spec.keys.section import SpecSection
-from reportgen.spec.keys.thresholds import CostColumn, Costs, Threshold
+from reportgen.spec.keys.section import Stray
 from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import choices, nearest, quoted
 
-_SECTIONS: dict[str | int, type[SpecSection]] = {
-    "models": Model,
-    "datasets": Dataset,
-    "thresholds": Threshold,
-    "checks": Check,
-    "headline": HeadlineChoice,
-    "costs": Costs,
-    "bootstrap": Bootstrap,
-    "theme": Theme,
-    "slices": Slicing,
-    "time": Time,
-    "cross_validation": CrossValidation,
-}
 _MOST_TOLD = 100
 _BOUNDS = {"gt": "more than", "ge": "at least", "lt": "less than", "le": "at most"}
 _SHAPES = {
@@ -84,8 +65,7 @@ def _remove(content: dict[str, Any], details: ErrorDetails) -> Iterator[Location
         parent, value, place = value, value[step], (*place, step)
     if parent is None:
         return
-    is_misspelt = details["type"] == "extra_forbidden" and place == details["loc"]
-    if is_misspelt and (meant := nearest(str(place[-1]), _keys_at(place[:-1]))):
+    if isinstance(stray := details["input"], Stray) and (meant := nearest(str(place[-1]), stray.known)):
         yield (*place[:-1], meant)
     if isinstance(parent, list) and len(place) == 2:
         # Later items keep their positions, and so their lines.
@@ -95,20 +75,6 @@ def _remove(content: dict[str, Any], details: ErrorDetails) -> Iterator[Location
         del parent[place[-1]]
     # An inner list's items have moved, so none of them can be trusted.
     yield place[:-1] if isinstance(parent, list) and len(place) > 2 else place
-
-
-def _keys_at(location: Location) -> list[str]:
-    if len(location) == 3 and location[2] == "counts":
-        return PublishedTable.key_names()
-    if location[:1] == ("datasets",) and location[2:3] == ("join",):
-        return Joined.key_names()
-    if len(location) == 3 and location[2] == "cross_validation":
-        return CrossValidation.key_names()
-    if location[:1] == ("costs",) and len(location) == 2:
-        return CostColumn.key_names()
-    if location == ("time", "baseline"):
-        return BaselineSpan.key_names()
-    return (_SECTIONS[location[0]] if location else Spec).key_names()
 
 
 def _as_written(location: Location, content: Any) -> tuple[Location, Any]:
@@ -170,15 +136,15 @@ def _reword(details: ErrorDetails, content: dict[str, Any]) -> tuple[Location, s
     return location, details["msg"], ""
 
 
-def _mend_key(location: Location, given: Any) -> str:
-    key, known = str(location[-1]), _keys_at(location[:-1])
-    if given is None and key.isdigit():
+def _mend_key(location: Location, stray: Stray) -> str:
+    key = str(location[-1])
+    if stray.value is None and key.isdigit():
         return "A comma separates keys: write numbers like 0.5 and 1000."
-    if given is None and ":" in key:
+    if stray.value is None and ":" in key:
         return "Put a space after the colon."
     if len(location) > 1 and key in Spec.key_names():
         return f"`{key}` belongs at the top level, without indentation."
-    return choices(key, known)
+    return choices(key, stray.known)
 
 
 def _out_of_range(given: float, bound: str, limit: float) -> tuple[str, str]:

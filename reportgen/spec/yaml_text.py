@@ -121,7 +121,7 @@ class _Builder:
             if event.anchor not in self._anchors:
                 message = f"{quoted('*' + event.anchor)} is a YAML alias, but no anchor above has that name"
                 raise self._refusal(event, message, "Put quotes around text that starts with *.")
-            return self._copy(self._anchors[event.anchor], len(location), event.start_mark.line + 1)
+            return self._budget.typed(self._anchors[event.anchor], len(location), event.start_mark.line + 1)
         if event.tag and not str(event.tag).endswith((":str", ":int", ":float", ":bool", ":map", ":seq")):
             message = f"the YAML tag {quoted(event.tag)} is not supported"
             raise self._refusal(event, message, "Put quotes around text that starts with !.")
@@ -166,12 +166,6 @@ class _Builder:
             else:
                 own[key] = value
         return merged | own
-
-    def _copy(self, value: Any, depth: int, line: int) -> Any:
-        self._budget.spend(depth, value if isinstance(value, str) else "", line)
-        if isinstance(value, dict):
-            return {self._copy(k, depth, line): self._copy(v, depth + 1, line) for k, v in value.items()}
-        return [self._copy(item, depth + 1, line) for item in value] if isinstance(value, list) else value
 
     def _refusal(self, event: Any, message: str, mend: str) -> InputError:
         return InputError(Problem(message, mend, self._name, event.start_mark.line + 1))

@@ -2,17 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import (
-    Field,
-)
+from pydantic import Field
 
-from reportgen.spec.fields import (
-    KEYWORD,
-    Flag,
-    Name,
-    Number,
-    Text,
-)
+from reportgen.spec.fields import KEYWORD, Flag, Name, Number, Text
 from reportgen.spec.keys.section import SpecSection
 
 

@@ -2,21 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-)
+from pydantic import BeforeValidator, Field
 
-from reportgen.spec.fields import (
-    KEYWORD,
-    Count,
-    DataPath,
-    Encoding,
-    Flag,
-    Name,
-    Secret,
-    to_list,
-)
+from reportgen.spec.fields import KEYWORD, Count, DataPath, Encoding, Flag, Name, Secret, to_list
 from reportgen.spec.keys.section import DecimalMark, Names, SpecSection, short_for
 
 

@@ -3,22 +3,10 @@
 import itertools
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-)
+from pydantic import BeforeValidator, Field
 
 from reportgen.spec import limits
-from reportgen.spec.fields import (
-    KEYWORD,
-    AsNumber,
-    Days,
-    Mistake,
-    Name,
-    Number,
-    Zone,
-    to_list,
-)
+from reportgen.spec.fields import KEYWORD, AsNumber, Days, Mistake, Name, Number, Zone, to_list
 from reportgen.spec.keys.section import SpecSection, plain_or_section, short_for
 
 

@@ -2,20 +2,10 @@
 
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
-)
+from pydantic import BeforeValidator, Field, ValidatorFunctionWrapHandler, WrapValidator
 
 from reportgen.spec import limits
-from reportgen.spec.fields import (
-    KEYWORD,
-    Flag,
-    Mistake,
-    Name,
-)
+from reportgen.spec.fields import KEYWORD, Flag, Mistake, Name
 from reportgen.spec.keys.section import Classes, Names, SpecSection, short_for
 from reportgen.spec.names import tidy
 

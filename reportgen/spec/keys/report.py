@@ -3,14 +3,7 @@
 from typing import Annotated, Literal
 
 from reportgen.spec import limits
-from reportgen.spec.fields import (
-    KEYWORD,
-    AsNumber,
-    Colour,
-    Name,
-    OpenShare,
-    PathText,
-)
+from reportgen.spec.fields import KEYWORD, AsNumber, Colour, Name, OpenShare, PathText
 from reportgen.spec.keys.section import Names, SpecSection
 
 

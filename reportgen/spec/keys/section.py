@@ -1,6 +1,6 @@
 """What every section of a spec shares."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import (
     BaseModel,
@@ -13,11 +13,14 @@ from pydantic import (
 )
 
 from reportgen.spec import limits
-from reportgen.spec.fields import (
-    KEYWORD,
-    Name,
-    to_list,
-)
+from reportgen.spec.fields import KEYWORD, Name, to_list
+
+
+class Stray(NamedTuple):
+    """Stands for the value of an unknown key, so that its fault can say which keys there are."""
+
+    value: Any
+    known: list[str]
 
 
 class SpecSection(BaseModel):
@@ -25,11 +28,13 @@ class SpecSection(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _skip_empty_keys(cls, given: Any) -> Any:
+    def _read_keys(cls, given: Any) -> Any:
         """A key with nothing after it is as good as absent."""
         if not isinstance(given, dict):
             return given
-        return {key: value for key, value in given.items() if value is not None or key not in cls.key_names()}
+        known = cls.key_names()
+        strays = {key: Stray(value, known) for key, value in given.items() if key not in known}
+        return {key: value for key, value in given.items() if value is not None} | strays
 
     @classmethod
     def key_names(cls) -> list[str]:

@@ -2,23 +2,10 @@
 
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
-from pydantic import (
-    BeforeValidator,
-    PlainValidator,
-)
+from pydantic import BeforeValidator, PlainValidator
 
 from reportgen.spec import limits
-from reportgen.spec.fields import (
-    KEYWORD,
-    Cost,
-    Count,
-    Mistake,
-    Name,
-    Number,
-    OpenShare,
-    Share,
-    to_number,
-)
+from reportgen.spec.fields import KEYWORD, Cost, Count, Mistake, Name, Number, OpenShare, Share, to_number
 from reportgen.spec.keys.section import SpecSection, plain_or_section
 
 Rule = Literal[

@@ -3,13 +3,7 @@
 import itertools
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import (
-    BeforeValidator,
-    Field,
-    PlainValidator,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
-)
+from pydantic import BeforeValidator, Field, PlainValidator, ValidatorFunctionWrapHandler, WrapValidator
 
 from reportgen.spec import limits
 from reportgen.spec.fields import (
@@ -164,6 +158,15 @@ class Spec(SpecSection):
         """The columns of each breakdown, by its name: `region`, or `race & sex` for a cross."""
         crossed = [[slicing.column for slicing in breakdown] for breakdown in self.slices]
         return {CROSS.join(columns): columns for columns in crossed}
+
+    @property
+    def time_column(self) -> str | None:
+        return self.time.column if self.time else None
+
+    @property
+    def has_timeline(self) -> bool:
+        """Whether there are periods to follow, or stored runs in their place."""
+        return bool(self.time_column or self.history)
 
     @property
     def is_multiclass(self) -> bool:
