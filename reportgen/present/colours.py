@@ -39,11 +39,11 @@ def palette(results: Results, size: int) -> list[str]:
 
 
 def model_colours(results: Results) -> dict[str, str]:
-    names = leading_models(results)
+    names = _leading_models(results)
     return dict(zip(names, palette(results, len(names)), strict=True))
 
 
-def leading_models(results: Results) -> list[str]:
+def _leading_models(results: Results) -> list[str]:
     """The headline's first. If there are more than colours, the reference and the best come next."""
     headline, names = results.headline, [model.name for model in results.models]
     if len(names) > len(PALETTE):

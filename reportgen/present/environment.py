@@ -22,7 +22,7 @@ from markupsafe import Markup
 
 from reportgen.present import grammar, numbers, tables, text
 from reportgen.present.fonts import font_faces
-from reportgen.present.results_view import direction, side
+from reportgen.present.results_view import side
 from reportgen.present.selection import at_most
 from reportgen.problems import InputError, Problem
 from reportgen.results.rows import Row
@@ -39,7 +39,6 @@ FILTERS = {
     "distance": numbers.distance,
     "bound": numbers.bound,
     "side": side,
-    "direction": direction,
     "cell": tables.interval_cell,
     "estimate": tables.estimate_cell,
     # Of a number.
@@ -50,7 +49,6 @@ FILTERS = {
     "exact": numbers.exact,
     "short_cut": numbers.short_cut,
     "stated": numbers.stated,
-    "p_value": numbers.p_value,
     "p_equals": numbers.p_equals,
     "counted": grammar.counted,
     "spelled": grammar.spelled,
@@ -60,7 +58,6 @@ FILTERS = {
     "heading": grammar.heading,
     "term": grammar.term,
     "declared": numbers.declared,
-    "value_of": numbers.value_of,
     # Of text.
     "day": numbers.day,
     "period": numbers.period,

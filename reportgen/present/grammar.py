@@ -7,15 +7,16 @@ from markupsafe import Markup
 from reportgen.present import numbers
 
 SMALL_NUMBERS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+HEADINGS = {"detection_prevalence": "Share flagged", "cleared_share": "Share not flagged"}
 
 
 def label(metric: str) -> str:
     return numbers.declared(metric).label
 
 
-def heading(id: str, words: Mapping[str, str]) -> str:
-    """What `words` call it, or else the label of the metric."""
-    return words[id] if id in words else label(id)
+def heading(id: str, words: Mapping[str, str] = {}) -> str:
+    """What `words` call it, or else the metric's name over a column or on an axis."""
+    return words.get(id) or HEADINGS.get(id) or label(id)
 
 
 def term(metric: str) -> str:

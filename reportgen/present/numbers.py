@@ -191,10 +191,6 @@ def p_equals(value: float) -> str:
     return f"p {text}" if text.startswith("<") else f"p = {text}"
 
 
-def power_of_ten(exponent: int) -> str:
-    return f"10{str(exponent).translate(SUPERSCRIPTS)}"
-
-
 def as_caret(value: float | None, is_p_value: bool = False) -> str:
     """Four decimals, or for a p-value four digits, so that the block can be read beside R's."""
     if value is None:
@@ -221,13 +217,9 @@ def period(key: str) -> str:
         return f"week {int(rest[1:])} of {year}"
     if re.fullmatch(r"Q\d", rest):
         return f"{rest} {year}"
-    return (
-        f"{MONTHS[int(rest) - 1]} {year}"
-        if rest.isdecimal()
-        else "the latest period"
-        if name == "latest"
-        else name
-    )
+    if rest.isdecimal():
+        return f"{MONTHS[int(rest) - 1]} {year}"
+    return "the latest period" if name == "latest" else name
 
 
 def _digits(row: Row, form: _Form, value: float, apart_from: Collection[float]) -> str:
@@ -281,4 +273,4 @@ def _fixed(value: float, places: int, marks: Collection[float], signed: bool = F
 def _scientific(value: float, digits: int) -> str:
     mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
     mantissa = mantissa.rstrip("0").rstrip(".").replace("-", "−") if "." in mantissa else mantissa
-    return f"{mantissa}\u00a0×\u00a0{power_of_ten(int(exponent))}"
+    return f"{mantissa}\u00a0×\u00a010{str(int(exponent)).translate(SUPERSCRIPTS)}"

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from reportgen.present.results_view import ResultsView
+from reportgen.present.results_view import ResultsView, lowest_first
+from reportgen.present.sections.slices import is_left_out
 from reportgen.present.selection import at_most
 from reportgen.results.checks import CheckResult
-from reportgen.results.groups import BLANK, SMALL
 from reportgen.results.rows import Row
 
 MOST_CLASSES = 4
@@ -58,14 +58,6 @@ class OpeningView:
         return round((folds.cases if folds else self._dataset.rows) * (1 if answered is None else answered))
 
     @property
-    def dropped_elsewhere(self) -> int:
-        return sum(info.dropped for info in self._results.datasets if info is not self._dataset)
-
-    @property
-    def future_elsewhere(self) -> int:
-        return sum(info.future for info in self._results.datasets if info is not self._dataset)
-
-    @property
     def is_imbalanced(self) -> bool:
         """Whether the classes' shares give the charlatan much accuracy for free."""
         free, chance = (self._report.charlatan(id).value or 0 for id in ("accuracy", "balanced_accuracy"))
@@ -96,13 +88,9 @@ class OpeningView:
         keys = dict.fromkeys(c.row.key for c in checks if c.table in ("slice_gaps", "slice_ratios"))
         found = []
         for key in keys:
-            named = (
-                self._results.by_key.get(key._replace(slice=info.key))
-                for info in self._results.slices
-                if (info.dataset, info.column) == (key.dataset, key.slice)
-                and not {SMALL, BLANK} & {info.value, *info.crossed.values()}
-            )
-            rows = sorted((row for row in named if row and row.value is not None), key=lambda r: r.value or 0)
+            infos = (i for i in self._results.slices if (i.dataset, i.column) == (key.dataset, key.slice))
+            named = (key._replace(slice=info.key) for info in infos if not is_left_out(info))
+            rows = lowest_first(filter(None, map(self._results.by_key.get, named)))
             if self._report.task.metric(key.metric, key.class_name).better == "lower":
                 rows.reverse()
             if len(rows) > 1:

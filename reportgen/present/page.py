@@ -10,7 +10,6 @@ from markupsafe import Markup
 
 from reportgen.present import colours, glossary
 from reportgen.present.charts.figures import Figures
-from reportgen.present.contents import possible_sections
 from reportgen.present.environment import blaming
 from reportgen.present.first_page import first_page
 from reportgen.present.results_view import ResultsView
@@ -28,8 +27,6 @@ class Section:
 
     id: str
     title: Markup
-    # Its line in the contents.
-    subject: Markup
     parts: dict[str, Markup]
 
 
@@ -47,7 +44,7 @@ class Page:
 
     def sections(self, wording: Wording) -> list[Section]:
         """A section with nothing to say is left out."""
-        ids = [id for id in possible_sections(wording.report) if not self._is_emptied(id)]
+        ids = [id for id in wording.contents if not self._is_emptied(id)]
         return [section for id in ids if (section := self._section(wording, id)).parts]
 
     def _html(self, wording: Wording, has_pdf: bool) -> str:
@@ -92,7 +89,7 @@ class Page:
         names = dict.fromkeys(name for section in written for name in section.parts)
         choose = wording.context["fig"].choose
         parts = {name: choose(list(views), [one.parts.get(name, "") for one in written]) for name in names}
-        return Section(id, written[0].title, written[0].subject, parts)
+        return Section(id, written[0].title, parts)
 
     def _is_emptied(self, section: str) -> bool:
         """An empty override takes a section out of the contents and the numbering too."""
@@ -117,4 +114,4 @@ def _written(wording: Wording, id: str, view: SectionView) -> Section:
         report = view.report
         about = {"report": report, "row": report.row, "say": wording.run("phrases.html", report=report)}
     words = wording.run(f"content/{id}.html", part=part, view=view, **about)
-    return Section(id, tidy(getattr(words, "title", "")), tidy(getattr(words, "subject", "")), parts)
+    return Section(id, tidy(getattr(words, "title", "")), parts)

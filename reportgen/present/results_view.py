@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import Literal, NamedTuple, TypedDict, Unpack
 
 from reportgen.present import numbers
-from reportgen.present.colours import leading_models, model_colours
+from reportgen.present.colours import model_colours
 from reportgen.results import Results
+from reportgen.results.conclusions import Answer, Finding
 from reportgen.results.context import CutInfo, ModelInfo, ThresholdInfo
 from reportgen.results.curves import Curves, DecisionCurves, PrevalenceCurves
 from reportgen.results.groups import SMALL, Folds, SliceInfo
@@ -52,10 +53,7 @@ class ResultsView:
         self.datasets = {dataset.name: dataset for dataset in results.datasets}
         self.dataset = self.datasets[dataset or self.headline.dataset]
         self.model = next(known for known in results.models if known.name == (model or self.headline.model))
-        self.is_headline = (self.model.name, self.dataset.name) == (
-            self.headline.model,
-            self.headline.dataset,
-        )
+        self.is_headline = self.headline.is_of(Row(self.dataset.name, self.model.name))
         self.cross_validated = {folds.dataset for folds in results.folds}
         self.has_several_models = len(results.models) > 1
         self.has_labels = self.dataset.rows > 0
@@ -63,8 +61,11 @@ class ResultsView:
         self.has_coded_classes = self.is_binary and (
             results.classes == ["negative", "positive"] or bool(CODE.fullmatch(results.classes[1]))
         )
+        self.concerns = [finding.id for finding in results.findings if finding.severity == "concern"]
         self.colours = model_colours(results)
         self.colour = self.colours[self.model.name]
+        # The order in which models have a claim to a place, where not all fit.
+        self.leading_models = list(self.colours)
         self._tables: dict[str, Mapping[Key, Row]] = {"metrics": results.by_key, "reported": results.reported}
 
     def find(self, table: str, metric: str, **where: Unpack[Where]) -> Row:
@@ -104,6 +105,11 @@ class ResultsView:
     def counts(self, **where: Unpack[Where]) -> Outcomes | None:
         tp, fp, fn, tn = (self.find("metrics", cell, **where).value for cell in Outcomes._fields)
         return None if tp is None or fp is None or fn is None or tn is None else Outcomes(tp, fp, fn, tn)
+
+    def parts(self, finding_id: str, answer: Answer | None = None) -> list[Finding]:
+        """Those of a finding, if the results have it; with `answer`, only those that give it."""
+        finding = self.results.finding(finding_id)
+        return [part for part in (finding.parts if finding else ()) if answer in (None, part.answer)]
 
     def in_all(self, cost: Row) -> Row:
         """A cost per case, or a difference of two, as a total over the cases that got an answer."""
@@ -204,10 +210,10 @@ class ResultsView:
         ]
         return [self.model, *others]
 
-    @cached_property
-    def leading_models(self) -> list[str]:
-        """The order in which models have a claim to a place, where not all fit."""
-        return leading_models(self.results)
+    @property
+    def prevalence(self) -> float:
+        """The positive class's share of the cases, by weight."""
+        return self.dataset.class_weights[1] / sum(self.dataset.class_weights)
 
     @cached_property
     def curves(self) -> dict[str, Curves]:
@@ -261,6 +267,16 @@ class ResultsView:
     @cached_property
     def _slices(self) -> dict[str, SliceInfo]:
         return {info.key: info for info in self.results.slices}
+
+
+def lowest_first(rows: Iterable[Row]) -> list[Row]:
+    """Without those that are undefined."""
+    return sorted((row for row in rows if row.value is not None), key=lambda row: row.value or 0)
+
+
+def innermost(finding: Finding) -> list[Finding]:
+    """The parts, at any depth, that have none of their own."""
+    return [leaf for part in finding.parts for leaf in innermost(part)] or [finding]
 
 
 def value_name(value: str) -> str:

@@ -1,10 +1,16 @@
 """What every section's view has in common."""
 
+from collections.abc import Collection, Sequence
 from typing import ClassVar
 
 from reportgen.present.results_view import ResultsView, Where
+from reportgen.present.selection import at_most
+from reportgen.present.tables import Line, line
+from reportgen.present.text import name_html
 from reportgen.results.checks import CheckResult
 from reportgen.results.conclusions import Finding
+
+MOST_MODELS = 12
 
 
 class SectionView:
@@ -39,6 +45,11 @@ class SectionView:
     def finding(self) -> Finding | None:
         """The first of its `findings`, if the results answer that."""
         return self.results.finding(self.findings[0]) if self.findings else None
+
+    def model_lines(self, names: Collection[str], metrics: Sequence[str]) -> list[Line]:
+        """A line of figures for each model, or for the leading ones of many."""
+        shown = at_most(MOST_MODELS, names, [self.report.model.name, *self.report.leading_models])
+        return [line(name_html(name), self.report.rows(metrics, model=name)) for name in shown]
 
     def explains(self, check: CheckResult) -> bool:
         """Whether the section holds the evidence on a check. One that fails brings it forward."""

@@ -64,7 +64,7 @@ def text_column(title: str, width: float = 0, style: str = "text") -> Column:
 class Line(NamedTuple):
     """A row of a table. A single cell is a heading across all the columns."""
 
-    cells: Sequence[Cell]
+    cells: list[Cell]
     style: str
     # The row of a forest plot that belongs to it.
     key: str | None = None
@@ -115,10 +115,6 @@ class Table:
     def column(self, title: str, width: float = 1, style: str = "number") -> None:
         """The first column heads the lines, so it is always text."""
         self.columns.append(Column(title, width, style if self.columns else "text"))
-
-    def metric_columns(self, metrics: Iterable[str], width: float = 1) -> None:
-        for metric in metrics:
-            self.column(numbers.declared(metric).label, width)
 
     def line(self, *entries: Entry, style: str = "") -> None:
         self.lines.append(line(*entries, style=style))

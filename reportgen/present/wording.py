@@ -5,16 +5,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from jinja2 import TemplateNotFound
-from jinja2.environment import TemplateModule
+from jinja2 import Template, TemplateNotFound
 from markupsafe import Markup
 
 from reportgen.present.answers import Answer, view_of
-from reportgen.present.contents import evidence_section
+from reportgen.present.contents import VIEWS, contents
 from reportgen.present.environment import environment
 from reportgen.present.opening import OpeningView
 from reportgen.present.results_view import ResultsView
-from reportgen.present.sections.views import VIEWS
 from reportgen.present.tables import Table
 from reportgen.present.text import sentence_of, tidy
 from reportgen.results import Results
@@ -61,6 +59,7 @@ class Wording:
         self.results = results
         self.jinja = environment(templates)
         self.report = report = ResultsView(results)
+        self.contents = contents(report)
         self.context: dict[str, Any] = {
             "results": results,
             "report": report,
@@ -69,17 +68,15 @@ class Wording:
             "for_print": for_print,
             **{id: view(report) for id, view in VIEWS.items()},
         }
-        self.terms: dict[str, str] = self.run("terms.html").terms
-        self.context["terms"] = self.terms
+        self.context["terms"] = self.run("terms.html").terms
         for name, template in (("say", "phrases.html"), ("parts", "parts.html")):
             self.context[name] = self.run(template)
         if figures is not None:
             self.context["fig"] = self.run("figures.html")
 
-    def run(self, template: str, **more: Any) -> Any:
+    def run(self, template: str | Template, **more: Any) -> Any:
         """A template's macros and top-level names, as attributes. As a string, what it wrote."""
-        module: TemplateModule = self.jinja.get_template(template).make_module(self.context | more)
-        return module
+        return self.jinja.get_template(template).make_module(self.context | more)
 
     @cached_property
     def answers(self) -> list[Answer]:
@@ -114,12 +111,11 @@ class Wording:
 
     def _answer(self, finding: Finding) -> Answer | None:
         """None if no template words this finding, or if that has nothing to say."""
-        name = f"answers/{finding.id}.html"
         try:
-            self.jinja.get_template(name)
+            template = self.jinja.get_template(f"answers/{finding.id}.html")
         except TemplateNotFound:
             return None
-        concerns = [each.id for each in self.results.findings if each.severity == "concern"]
         view, cases = view_of(self.report, finding), OpeningView(self.report).cases
-        words = self.run(name, finding=finding, view=view, concerns=concerns, cases=cases)
-        return Answer.of(finding, words, evidence_section(self.report, finding.id))
+        words = self.run(template, finding=finding, view=view, concerns=self.report.concerns, cases=cases)
+        evidence = (id for id, section in self.contents.items() if finding.id in section.findings)
+        return Answer.of(finding, words, next(evidence, None))

@@ -194,14 +194,13 @@ def test_periods_show_gaps_thin_labels_bounds_and_verdicts(figures):
     assert [level["value"] for level in rows(drift, "level", colour=RED)] == [0.25]
 
 
-def test_a_year_of_days_has_dated_ticks_and_a_ribbon_of_verdicts(figures):
+def test_a_year_of_days_has_dated_ticks_and_verdicts(figures):
     figure = figures("days").get("periods", metric="roc_auc")
     ticks = " ".join(
         shape.markup for shape in figure.canvas.picture.drawing.shapes if shape.role == "axis-label"
     )
     assert re.findall(r">([A-Z][a-z]{2}|20\d\d)<", ticks) == ["Apr", "2026", "Jul", "Oct", "Jan", "2027"]
-    assert rows(figure, "ribbon")
-    assert not rows(figure, "verdict")
+    assert rows(figure, "verdict")
     worst = min(rows(figure, "line"), key=lambda row: row["value"])
     assert any(
         f": {worst['value']:.3f}" in tip[2] for series in figure.canvas.picture.tips() for tip in series.tips

@@ -57,18 +57,16 @@ class Answer:
         else:
             statement, verdict = statement or tidy(verdict and question + " " + verdict), verdict or statement
             phrase = Markup()
-        return cls(
-            finding.id,
-            finding.severity,
-            is_settled,
-            question,
-            statement,
-            text,
-            next_step,
-            phrase,
-            section,
-            verdict,
-        )
+        id, severity = finding.id, finding.severity
+        return cls(id, severity, is_settled, question, statement, text, next_step, phrase, section, verdict)
+
+
+@dataclass
+class AnswerView:
+    """The choosing and arithmetic of one finding's words. Its template has it as `view`."""
+
+    report: ResultsView
+    finding: Finding
 
 
 def view_of(report: ResultsView, finding: Finding) -> object:

@@ -1,15 +1,11 @@
 """What page 1 says of the inputs that moved."""
 
+from reportgen.present.answers import AnswerView
 from reportgen.present.answers.amounts import at_most_text
-from reportgen.present.results_view import ResultsView
-from reportgen.results.conclusions import Finding
 from reportgen.results.groups import BLANK
 
 
-class View:
-    def __init__(self, report: ResultsView, finding: Finding) -> None:
-        self.finding = finding
-
+class View(AnswerView):
     @property
     def largest_psi(self) -> str:
         return at_most_text("psi", max(float(part.details["upper"] or 0) for part in self.finding.parts))

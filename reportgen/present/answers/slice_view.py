@@ -1,9 +1,7 @@
 """What the answers about slices have in common."""
 
-from collections.abc import Iterator
-
 from reportgen.present.answers.amounts import at_most_text
-from reportgen.present.results_view import ResultsView
+from reportgen.present.results_view import ResultsView, innermost
 from reportgen.results.conclusions import Finding
 from reportgen.results.groups import SliceInfo
 
@@ -33,7 +31,7 @@ class SliceView:
     @property
     def largest_gap(self) -> str | None:
         """The most that any slice may fall short of its rest, or None if some may by any amount."""
-        rows = [part.evidence["difference"] for part in _slices(self.finding)]
+        rows = filter(None, (part.evidence.get("difference") for part in innermost(self.finding)))
         is_error = self.report.task.metric(self.own.metric, self.own.class_name).better == "lower"
         ends = [row.upper if is_error else row.lower for row in rows]
         if None in ends:
@@ -42,13 +40,5 @@ class SliceView:
 
     def concern_of(self, finding_id: str) -> Finding | None:
         """The part of another finding that names this slice as a concern."""
-        other = self.report.results.finding(finding_id)
-        parts = other.parts if other else []
+        parts = self.report.parts(finding_id)
         return next((p for p in parts if p.severity == "concern" and self.own.slice in p.subjects), None)
-
-
-def _slices(finding: Finding) -> Iterator[Finding]:
-    if not finding.parts and "difference" in finding.evidence:
-        yield finding
-    for part in finding.parts:
-        yield from _slices(part)

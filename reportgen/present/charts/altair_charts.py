@@ -21,7 +21,6 @@ from reportgen.present.charts.marks import (
     layers,
     levels,
     lines,
-    ribbons,
     rows,
     share,
     uprights,
@@ -107,9 +106,7 @@ def estimates(table: Data, title: str, display: str, zero: Flag, count: Number) 
 
 def periods(table: Data, title: str, display: str, **span: Number) -> alt.LayerChart:
     y = axis(Y, "value", title, display)
-    return layered(
-        table, calendar("date", **span), y, bands(), levels(), lines(), dots(), verdicts(), ribbons()
-    )
+    return layered(table, calendar("date", **span), y, bands(), levels(), lines(), dots(), verdicts())
 
 
 def period_tenths(table: Data, **span: Number) -> alt.LayerChart:

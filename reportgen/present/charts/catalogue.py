@@ -8,7 +8,6 @@ from reportgen.present.charts import cut_plots, estimate_plots, period_plots, pr
 from reportgen.present.charts.focus import Focus
 from reportgen.present.charts.plot import Plot
 from reportgen.present.sections.slices import SlicesView
-from reportgen.present.sections.trend import TrendView
 
 PLOTS: dict[str, Callable[[Focus], Plot | None]] = {
     "models": estimate_plots.models,
@@ -55,7 +54,7 @@ class Choice(NamedTuple):
 
 def choices(focus: Focus) -> Iterator[Choice]:
     """The figures that a report may have. Any can turn out to have nothing to show."""
-    slices, trend = SlicesView(focus), TrendView(focus)
+    slices, trend = SlicesView(focus), focus.trend
     for figure in PLOTS:
         if figure == "groups":
             for column in slices.columns:
@@ -76,7 +75,7 @@ def id_of(choice: Choice, focus: Focus) -> str:
     pieces = [choice.figure]
     if choice.figure in BY_METRIC or choice.metric not in (None, focus.headline.metric):
         pieces.append(choice.metric or focus.headline.metric)
-    for name, names in ((choice.column, slice_columns(focus)), (choice.class_name, focus.results.classes)):
+    for name, names in ((choice.column, _slice_columns(focus)), (choice.class_name, focus.results.classes)):
         if name is not None:
             own = _slug(name)
             is_clear = own and list(map(_slug, names)).count(own) == 1
@@ -85,7 +84,7 @@ def id_of(choice: Choice, focus: Focus) -> str:
     return "-".join(pieces)
 
 
-def slice_columns(focus: Focus) -> list[str]:
+def _slice_columns(focus: Focus) -> list[str]:
     return list(dict.fromkeys(info.column for info in focus.results.slices))
 
 

@@ -1,5 +1,6 @@
 """The figures of one model along its own scale of scores."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 from reportgen.present import numbers
@@ -7,6 +8,7 @@ from reportgen.present.charts.focus import Focus
 from reportgen.present.charts.plot import Plot, Trace, guide
 from reportgen.present.charts.sliders import cut_text, named_cuts, threshold_stops
 from reportgen.present.colours import palette
+from reportgen.present.grammar import term
 from reportgen.results.curves import Curves, Histogram, Series
 
 NEGATIVE_COLOUR = "#59626d"
@@ -53,23 +55,21 @@ def _range(histogram: Histogram, bin: int) -> str:
 
 
 def cuts(focus: Focus) -> Plot | None:
-    colours = dict(zip(DASHES, palette(focus.results, len(DASHES)), strict=True))
+    if not (sweep := _at_published_cuts(focus)):
+        return None
+    traces = [
+        replace(_line(sweep, metric, "value", metric, colour), style={"dash": dash}, label_at=0.5)
+        for (metric, dash), colour in zip(DASHES.items(), palette(focus.results, len(DASHES)), strict=True)
+    ]
+    return _along_cuts(focus, "cuts", "value", traces)
 
-    def trace(metric: str, sweep: dict[str, Series]) -> Trace:
-        return Trace(
-            "line",
-            metric,
-            colours[metric],
-            {"cut": sweep["cutoff"], "value": sweep[metric]},
-            {"dash": DASHES[metric]},
-            label_at=0.5,
-            tip=lambda at: (
-                f"Cut {cut_text(sweep['cutoff'][at])}: {metric} {numbers.value_of(metric, sweep[metric][at])}"
-            ),
-        )
 
-    sweep = _at_published_cuts(focus)
-    return _along_cuts(focus, "cuts", "value", [trace(metric, sweep) for metric in DASHES]) if sweep else None
+def _line(sweep: dict[str, Series], metric: str, field: str, name: str, colour: str) -> Trace:
+    def tip(at: int) -> str:
+        value = numbers.value_of(metric, sweep[metric][at])
+        return f"Cut {cut_text(sweep['cutoff'][at])}: {term(metric)} {value}"
+
+    return Trace("line", name, colour, {"cut": sweep["cutoff"], field: sweep[metric]}, tip=tip)
 
 
 def cost(focus: Focus) -> Plot | None:
@@ -81,15 +81,7 @@ def cost(focus: Focus) -> Plot | None:
     # The dearer of the two simple rules can be a hundred times the rest, which would flatten the curve.
     top = min(max(costs), 2 * min(costs[0], costs[-1])) or max(costs) or 1.0
     top = max([top, *(1.05 * costs[position] for position in named_cuts(focus, curves).values())])
-    line = Trace(
-        "line",
-        focus.model.name,
-        focus.colour,
-        {"cut": sweep["cutoff"], "cost": sweep["cost"]},
-        tip=lambda at: (
-            f"Cut {cut_text(sweep['cutoff'][at])}: {numbers.value_of('cost', sweep['cost'][at])} per case"
-        ),
-    )
+    line = _line(sweep, "cost", "cost", focus.model.name, focus.colour)
     rules = [
         guide("level", name, {"cost": [cost]}, tip=f"{name}: {numbers.number(cost)} per case")
         for name, cost in (("flag none", costs[0]), ("flag all", costs[-1]))

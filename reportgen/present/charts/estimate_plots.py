@@ -60,8 +60,8 @@ def differences(focus: Focus) -> Plot | None:
         for name in (model.name for model in focus.models)
         if name != reference
     ]
-    zero = guide("upright", "no difference", {"value": [0]}, None, dash="solid")
-    return _forest(entries, f"{focus.metric.label} minus the reference’s", zero, len(entries))
+    title = f"{focus.metric.label} minus the reference’s"
+    return _forest(entries, title, _upright("no difference", 0), len(entries))
 
 
 def classes(focus: Focus) -> Plot | None:
@@ -88,7 +88,7 @@ def labels(focus: Focus) -> Plot | None:
     entries = [
         Entry(name, name, focus.row(view.separation, class_name=name), focus.colour) for name in view.shown
     ]
-    chance = guide("upright", focus.guessing_name, {"value": [0.5]}, None, dash="solid")
+    chance = _upright(focus.guessing_name, 0.5)
     return _forest(entries, numbers.declared(view.separation).label, chance, len(view.sizes))
 
 
@@ -114,7 +114,7 @@ def validation(focus: Focus) -> Plot | None:
         entries.append(Entry(place.key, name, view.row(focus.metric.id, place), focus.colour))
     mark = _mark(focus.dataset.name, focus.row(focus.metric.id))
     if focus.metric.id == "observed_expected":
-        mark = guide("upright", "as expected", {"value": [1]}, None, dash="solid")
+        mark = _upright("as expected", 1)
     return _forest(entries, focus.metric.label, mark, len(view.datasets) + len(view.sites))
 
 
@@ -172,11 +172,8 @@ def class_sizes(focus: Focus) -> Plot | None:
     shown = ranked if len(ranked) <= 2 * half else ranked[:half] + ranked[-half:]
     plot = _in_rows([names[at] for at in shown], "Share", "prevalence", ROW_HEIGHT, len(names))
     for place, position in enumerate(shown, start=1):
-        name, actual, given = (
-            names[position],
-            weights[position] / sum(weights),
-            answers[position] / sum(answers),
-        )
+        name = names[position]
+        actual, given = weights[position] / sum(weights), answers[position] / sum(answers)
         text = f"{name}: {numbers.percent(actual)} of cases, {numbers.percent(given)} of answers"
         bar: Columns = {"row": [place], "value": [0], "upper": [actual]}
         plot.traces.append(Trace("dot", name, focus.colour, {"row": [place], "value": [given]}, tip=text))
@@ -198,11 +195,7 @@ def _forest(entries: Sequence[Entry], title: str, mark: Trace | None, total: int
 
 
 def _named(
-    entries: Sequence[Entry],
-    title: str,
-    mark: Trace | None,
-    total: int,
-    row_height: int = ROW_HEIGHT,
+    entries: Sequence[Entry], title: str, mark: Trace | None, total: int, row_height: int = ROW_HEIGHT
 ) -> Plot | None:
     if all(entry.row.value is None for entry in entries):
         return None
@@ -293,10 +286,12 @@ def _fold_dots(entry: Entry, place: int, rows: Sequence[Row]) -> Trace:
     )
 
 
+def _upright(name: str, value: float, tip: str | None = None) -> Trace:
+    return guide("upright", name, {"value": [value]}, None, tip, "solid")
+
+
 def _mark(name: str, row: Row) -> Trace | None:
-    if row.value is None:
-        return None
-    return guide("upright", name, {"value": [row.value]}, None, f"{name}: {numbers.figure(row)}", "solid")
+    return None if row.value is None else _upright(name, row.value, f"{name}: {numbers.figure(row)}")
 
 
 def _slice_entries(focus: Focus, view: SlicesView, infos: Iterable[SliceInfo]) -> Iterator[Entry]:

@@ -137,19 +137,12 @@ class Figures:
     def with_forest(self, table: Table, forest: ReportFigure, after: str) -> Table:
         """The table with a column of the forest's strips, after the last column of that title."""
         place = max(at for at, column in enumerate(table.columns) if column.title == after) + 1
-        columns = [
-            *table.columns[:place],
-            Column(self.scale(forest), FOREST_WIDTH, "bars"),
-            *table.columns[place:],
-        ]
-        lines = [
-            line._replace(
-                cells=[*line.cells[:place], Cell(self.strip(forest, line.key)), *line.cells[place:]]
-            )
-            if len(line.cells) > 1
-            else line
-            for line in table.lines
-        ]
+        columns = [*table.columns]
+        columns.insert(place, Column(self.scale(forest), FOREST_WIDTH, "bars"))
+        lines = [line._replace(cells=[*line.cells]) for line in table.lines]
+        for line in lines:
+            if len(line.cells) > 1:
+                line.cells.insert(place, Cell(self.strip(forest, line.key)))
         return replace(table, columns=columns, lines=lines)
 
     def filled(self, html: str, for_print: bool) -> str:

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import Self
 
 from reportgen.present.results_view import ResultsView
+from reportgen.present.sections.trend import TrendView
 from reportgen.results import Results
-from reportgen.results.rows import Row
 
 # More lines than colours could not be told apart.
 MOST_MODELS = 10
@@ -38,9 +38,8 @@ class Focus(ResultsView):
         return [name for name in names if name in present][:MOST_MODELS]
 
     @cached_property
-    def period_rows(self) -> dict[tuple[str, str], Row]:
-        """Only the headline is followed over time."""
-        return self.results.period_rows() if self.is_headline else {}
+    def trend(self) -> TrendView:
+        return TrendView(self)
 
     def tag(self, model: str) -> int:
         """A number for a model, which can stand in markup where its name could not."""

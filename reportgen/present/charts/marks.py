@@ -162,12 +162,6 @@ def verdicts() -> alt.Chart:
     return _layer("verdict", mark, y=alt.YValue(-5))
 
 
-def ribbons() -> alt.Chart:
-    """A broken line along the top of the frame."""
-    mark = alt.MarkDef("line", order=False, invalid="break-paths-filter-domains")
-    return _layer("ribbon", mark, y=alt.YValue(-5), detail=_trace(), **_stroke())
-
-
 def _log_ticks(scale: str) -> dict[str, Any]:
     """Over few powers of ten, ticks at 1, 2 and 5. Over more, only a tick with a label has a grid line."""
     is_short = f"domain('{scale}')[0] >= 1e-4 && domain('{scale}')[1] < min(400 * domain('{scale}')[0], 1000)"

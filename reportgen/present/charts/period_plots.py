@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from reportgen.present.charts.focus import Focus
 from reportgen.present.charts.plot import Columns, KeyEntry, Plot, Trace, guide
 from reportgen.present.charts.sketch import Frame
 from reportgen.present.colours import GREY, INK, PALETTE, RED, VERDICT_COLOURS, tint
+from reportgen.present.grammar import heading
 from reportgen.results.checks import CheckResult
 from reportgen.results.groups import BASELINE
 from reportgen.results.rows import Row
@@ -25,18 +26,17 @@ SMALL_MULTIPLE = Frame(height=170, top=32)
 MOST_DOTS = 40
 MOST_TIPS = 100
 TOO_THIN = "too few labels to judge"
-TITLES = {"detection_prevalence": "Share flagged"}
 # A mark stands for all of a period's checks, and not only for those of the chart's own line.
 VERDICT_WORDS = {
     "pass": "all checks pass",
     "inconclusive": "some check is inconclusive",
     "fail": "some check fails",
 }
-# So that a verdict can be read without colour: Vega's shape, the key's symbol, and a ribbon's width.
+# So that a verdict can be read without colour: Vega's shape, the key's symbol, and its area.
 VERDICT_MARKS = {
-    "pass": ("circle", "●", 1.5),
-    "inconclusive": ("diamond", "◆", 3.5),
-    "fail": ("triangle-down", "▼", 7),
+    "pass": ("circle", "●", 22),
+    "inconclusive": ("diamond", "◆", 44),
+    "fail": ("triangle-down", "▼", 44),
 }
 
 
@@ -51,7 +51,6 @@ class Limit(NamedTuple):
 class Moment(NamedTuple):
     # ISO 8601, in UTC.
     time: str
-    name: str
     row: Row
     period: Period
     is_judged: bool
@@ -69,24 +68,19 @@ def periods(focus: Focus) -> Plot | None:
     if sum(moment.row.value is not None for moment in moments) < 2:
         return None
     colour = GREY if metric.of_labels else focus.colour
-    baseline = focus.period_rows.get((BASELINE, metric.id)) or Row("", "")
-    checks = _checks_over_time(focus)
+    baseline = focus.trend.row(BASELINE, metric.id)
+    checks = [check for check in focus.trend.checks if focus.headline.is_of(replace(check.row, versus=None))]
     own_checks = [check for check in checks if check.row.metric == metric.id]
     limits = _limits(own_checks, baseline)
     moments = [moment._replace(verdict=_verdict(moment, limits)) for moment in moments]
     traces = [*_series(moments, metric.label, colour), *_levels(limits, baseline, moments)]
-    options = {
-        "title": TITLES.get(metric.id, metric.label),
-        "display": metric.display,
-        **_axis([moment.time for moment in moments]),
-    }
-    plot = Plot("periods", "date", "value", traces, options, SMALL_MULTIPLE)
+    plot = _plot(traces, heading(metric.id), metric.display, moments)
+    plot.frame = SMALL_MULTIPLE
     # Above a metric that no check judges, a failure would seem to be that metric's.
     has_verdicts = bool(own_checks) if checks else metric.id == focus.task.watched[0]
     for verdict, (_, symbol, _) in VERDICT_MARKS.items():
         if has_verdicts and any(moment.verdict == verdict for moment in moments):
             traces.insert(0, _verdicts(moments, verdict))
-            symbol = symbol if len(moments) <= MOST_DOTS else "▬"
             plot.key.append(KeyEntry(VERDICT_WORDS[verdict], VERDICT_COLOURS[verdict], symbol))
     if any(not moment.is_judged and moment.row.value is not None for moment in moments):
         plot.key.append(KeyEntry(TOO_THIN, colour, "○"))
@@ -95,10 +89,9 @@ def periods(focus: Focus) -> Plot | None:
 
 def _of_the_fallen_slice(focus: Focus) -> Plot | None:
     """The slice that fell, beside all the rows."""
-    timeline = focus.results.timeline
-    if not (timeline and timeline.tracks and focus.is_headline):
+    if not focus.trend.timeline.tracks:
         return None
-    track = timeline.tracks[0]
+    track = focus.trend.timeline.tracks[0]
     like, metric = track.baseline, focus.task.metric(track.baseline.metric, track.baseline.class_name)
     moments = _moments(focus, metric.id) if metric.id in focus.metrics else []
     own = [
@@ -113,8 +106,7 @@ def _of_the_fallen_slice(focus: Focus) -> Plot | None:
     if focus.headline.is_of(like):
         whole = [moment._replace(row=replace(moment.row, lower=None, upper=None)) for moment in moments]
         traces += _series(whole, "all rows", GREY, 0.85)
-    options = {"title": metric.label, "display": metric.display, **_axis([moment.time for moment in own])}
-    return Plot("periods", "date", "value", traces, options)
+    return _plot(traces, metric.label, metric.display, own)
 
 
 def period_precision(focus: Focus) -> Plot | None:
@@ -132,15 +124,13 @@ def period_precision(focus: Focus) -> Plot | None:
         *_series(adjusted, "at the baseline’s prevalence", focus.colour, 0.75, "dashed"),
         *_series(observed, "as observed", INK if focus.colour == PALETTE[1] else PALETTE[1], label_at=0.75),
     ]
-    options = {"title": "Precision", "display": "percent", **_axis([moment.time for moment in observed])}
-    return Plot("periods", "date", "value", traces, options)
+    return _plot(traces, "Precision", "percent", observed)
 
 
 def period_tenths(focus: Focus) -> Plot | None:
     """Each period's scores by the baseline's tenths. Where nothing moves, the stripes stay level."""
-    timeline = focus.results.timeline
-    shown = [period for period in timeline.periods if period.tenths] if timeline else []
-    if timeline is None or len(shown) < 2:
+    timeline, shown = focus.trend.timeline, [period for period in focus.trend.periods if period.tenths]
+    if len(shown) < 2:
         return None
     count = len(shown[0].tenths)
     # (period, edge), from the top of the chart down.
@@ -187,19 +177,17 @@ def period_tenths(focus: Focus) -> Plot | None:
     return Plot("period_tenths", "date", "share", traces, options, key=key)
 
 
+def _plot(traces: list[Trace], title: str, display: str, moments: Sequence[Moment]) -> Plot:
+    options = {"title": title, "display": display, **_axis([moment.time for moment in moments])}
+    return Plot("periods", "date", "value", traces, options)
+
+
 def _moments(focus: Focus, metric: str) -> list[Moment]:
-    timeline, rows, starts = focus.results.timeline, focus.period_rows, _starts(focus)
+    """Only the headline is followed over time."""
+    trend, starts, needs_labels = focus.trend, _starts(focus), focus.metrics[metric].needs_labels
     return [
-        Moment(
-            _iso(starts[period.key]),
-            numbers.period(period.key) + (", unfinished" if period.is_unfinished else ""),
-            focus.find("changes", metric, slice=period.key, versus=BASELINE)
-            if metric == "psi"
-            else rows.get((period.key, metric)) or Row("", "", metric=metric),
-            period,
-            period.state == "judged" or not focus.metrics[metric].needs_labels,
-        )
-        for period in (timeline.periods if timeline else ())
+        Moment(_iso(starts[p.key]), trend.row(p.key, metric), p, p.state == "judged" or not needs_labels)
+        for p in (trend.periods if focus.is_headline else ())
     ]
 
 
@@ -214,7 +202,8 @@ def _series(
     def tip(moment: Moment) -> str:
         verdict = moment.verdict
         state = TOO_THIN if not moment.is_judged else VERDICT_WORDS[verdict] if verdict else ""
-        return f"{whose}{moment.name}: {numbers.with_interval(moment.row)}{', ' if state else ''}{state}"
+        when = numbers.period(moment.period.key) + (", unfinished" if moment.period.is_unfinished else "")
+        return f"{whose}{when}: {numbers.with_interval(moment.row)}{', ' if state else ''}{state}"
 
     style = {"weight": 1.7 if len(moments) <= MOST_DOTS else 1, "dash": dash}
     line: Columns = {"date": times, "value": values}
@@ -253,46 +242,11 @@ def _outstanding(values: Sequence[float | None]) -> set[int]:
 
 
 def _verdicts(moments: Sequence[Moment], verdict: str) -> Trace:
-    """A symbol for each of a few periods. Of many, a ribbon along each unbroken stretch."""
-    (shape, _, weight), colour = VERDICT_MARKS[verdict], VERDICT_COLOURS[verdict]
-    if len(moments) <= MOST_DOTS:
-        times = [moment.time for moment in moments if moment.verdict == verdict]
-        return Trace(
-            "verdict",
-            verdict,
-            colour,
-            {"date": times},
-            {"shape": shape, "size": 22 if verdict == "pass" else 44},
-        )
-    ends: list[str | None] = []
-    for is_it, stretch in groupby(range(len(moments)), lambda at: moments[at].verdict == verdict):
-        if is_it:
-            places = list(stretch)
-            start, last = (_moment(moments[at].time) for at in (places[0], places[-1]))
-            half = (_moment(moments[-1].time) - _moment(moments[0].time)) / len(moments) / 2
-            ends += [_iso(start - half), _iso(last + half), None]
-    return Trace("ribbon", verdict, colour, {"date": ends}, {"weight": weight})
-
-
-def _checks_over_time(focus: Focus) -> list[CheckResult]:
-    """The headline's checks that judge a period. Where runs stand for periods, a plain check does."""
-    timeline = focus.results.timeline
-    keys: set[str | None] = {period.key for period in timeline.periods} if timeline else set()
-    if timeline and timeline.column is None:
-        keys.add(None)
-    return [
-        check
-        for check in focus.results.checks
-        if not check.within
-        and (check.period or check.row.slice in keys)
-        and check.row.class_name is None
-        and _is_of_headline(focus, check.row)
-    ]
-
-
-def _is_of_headline(focus: Focus, row: Row) -> bool:
-    is_at_cut = row.threshold in (None, focus.headline.threshold)
-    return is_at_cut and (row.model, row.dataset) == (focus.model.name, focus.dataset.name)
+    """A symbol for each period. Those of many are small, and run together."""
+    shape, _, size = VERDICT_MARKS[verdict]
+    times = [moment.time for moment in moments if moment.verdict == verdict]
+    style = {"shape": shape, "size": size if len(moments) <= MOST_DOTS else size // 2}
+    return Trace("verdict", verdict, VERDICT_COLOURS[verdict], {"date": times}, style)
 
 
 def _limits(checks: Iterable[CheckResult], baseline: Row) -> list[Limit]:
@@ -341,7 +295,7 @@ def _levels(limits: Iterable[Limit], baseline: Row, moments: Sequence[Moment]) -
 
 def _starts(focus: Focus) -> dict[str, datetime]:
     """Where each period stands on the axis: at its first day. Runs that share a day stand at their times."""
-    periods = focus.results.timeline.periods if focus.results.timeline else []
+    periods = focus.trend.periods
     days = Counter(period.start for period in periods)
 
     def start(period: Period) -> datetime:

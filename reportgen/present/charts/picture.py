@@ -108,7 +108,7 @@ class Picture:
             xs, ys = [x.start, x.end], [*ys, *ys]
         elif trace.part == "interval":
             xs, ys = [*xs, *trace.columns["upper"]], [*ys, *ys]
-        elif trace.part in ("band", "layer", "verdict", "ribbon"):
+        elif trace.part in ("band", "layer", "verdict"):
             return []
         return list(map(self._pixels, xs, ys))
 

@@ -45,7 +45,7 @@ def precision_recall(focus: Focus) -> Plot | None:
     plot = _all_models(focus, "precision_recall", "sensitivity", "precision")
     if plot is None:
         return None
-    floor = focus.dataset.class_weights[1] / sum(focus.dataset.class_weights)
+    floor = focus.prevalence
     top = max(precision or 0 for trace in plot.traces for precision in trace.columns["precision"])
     is_rare = floor < min(top / 20, 0.02)
     plot.options = (
@@ -62,8 +62,7 @@ def gains(focus: Focus) -> Plot | None:
     plot = _all_models(focus, "gains", "flagged", "sensitivity")
     if plot is None:
         return None
-    prevalence = focus.dataset.class_weights[1] / sum(focus.dataset.class_weights)
-    perfect: Columns = {"flagged": [0, prevalence, 1], "sensitivity": [0, 1, 1]}
+    perfect: Columns = {"flagged": [0, focus.prevalence, 1], "sensitivity": [0, 1, 1]}
     plot.traces += [_diagonal(focus, "flagged"), guide("line", "perfect", perfect, 0.5, dash="dotted")]
     return plot
 
@@ -103,16 +102,12 @@ def _model_traces(focus: Focus, curves: Curves, sweep: Sweep, x: str, y: str, or
     is_alone = len(focus.sweeps) == 1
     if not is_alone:
         yield Trace("line", model, colour, line, {"weight": 1.9}, tag=tag)
-    yield Trace(
-        "line",
-        model,
-        colour,
-        line,
-        {"weight": 1.9 if is_alone else 1.1},
-        label_at=label_at,
-        # The left corner of a step is no point of the curve.
-        tip=lambda corner: tip(xs[corner]) if xs[corner] == ys[corner] else None,
-    )
+
+    def at_corner(corner: int) -> str | None:
+        """The left corner of a step is no point of the curve."""
+        return tip(xs[corner]) if xs[corner] == ys[corner] else None
+
+    yield Trace("line", model, colour, line, {"weight": 1.9 if is_alone else 1.1}, label_at, at_corner)
 
 
 def _corners(curves: Curves) -> tuple[list[int], list[int]]:
@@ -149,15 +144,11 @@ def _class_roc(focus: Focus) -> Plot | None:
 
     def trace(name: str, colour: str) -> Trace:
         sweep = {field: sweeps[name][field] for field in ("fpr", "sensitivity")}
-        return Trace(
-            "line",
-            name,
-            colour,
-            sweep,
-            {"weight": 1.4},
-            label_at=0.5,
-            tip=lambda position: f"{name}: {_reading(sweep, 'fpr', 'sensitivity', position)}",
-        )
+
+        def tip(position: int) -> str:
+            return f"{name}: {_reading(sweep, 'fpr', 'sensitivity', position)}"
+
+        return Trace("line", name, colour, sweep, {"weight": 1.4}, 0.5, tip)
 
     traces = [*map(trace, shown, palette(focus.results, len(shown))), _diagonal(focus, "fpr")]
     return Plot("roc", "fpr", "sensitivity", traces, keys=shown, total=len(ranked))

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 # Each is a layer of `marks.py`, but for a tip, which is only there to be hovered over.
 # An upright has only an x, and a level only a y.
-Part = Literal["line", "band", "layer", "dot", "interval", "upright", "level", "verdict", "ribbon", "tip"]
+Part = Literal["line", "band", "layer", "dot", "interval", "upright", "level", "verdict", "tip"]
 Datum = dict[str, Any]
 
 

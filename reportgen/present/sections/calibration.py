@@ -4,13 +4,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from reportgen.present.section_view import SectionView
-from reportgen.present.selection import at_most
 from reportgen.present.tables import Cell, Line, estimate_cell, line
-from reportgen.present.text import name_html
 from reportgen.results.curves import Curves
 from reportgen.results.rows import Row
-
-MOST_OTHERS = 10
 
 
 class CalibrationView(SectionView):
@@ -51,11 +47,6 @@ class CalibrationView(SectionView):
     @property
     def others(self) -> list[str]:
         return [curves.model for curves in self._forecasts[1:]]
-
-    @property
-    def other_lines(self) -> list[Line]:
-        shown = at_most(MOST_OTHERS, self.others, self.report.leading_models)
-        return [line(name_html(name), self.report.rows(self.metrics, model=name)) for name in shown]
 
     @cached_property
     def _forecasts(self) -> list[Curves]:

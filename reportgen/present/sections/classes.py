@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from reportgen.present import numbers
+from reportgen.present.results_view import lowest_first
 from reportgen.present.section_view import SectionView
 from reportgen.present.tables import Line, Matrix, fraction, line
 from reportgen.present.text import shortened, verbatim_html
@@ -110,8 +111,7 @@ class ClassesView(SectionView):
     @property
     def aucs(self) -> list[Row]:
         """Of each class that has one, the lowest first."""
-        rows = (self.report.row("roc_auc", class_name=name) for name in self.results.classes)
-        return sorted((row for row in rows if row.value is not None), key=lambda row: row.value or 0)
+        return lowest_first(self.report.row("roc_auc", class_name=name) for name in self.results.classes)
 
     @cached_property
     def _confusion(self) -> dict[tuple[int, int], float]:

@@ -40,26 +40,26 @@ class ComparisonView(SectionView):
     def has_counts(self) -> bool:
         return self.difference("fixed").value is not None
 
-    @property
-    def delong(self) -> float | None:
+    def delong(self, model: str) -> float | None:
         """The p-value of the test of two AUCs. It takes the rows as one sample, which folds are not."""
-        return self._delong(self.model)
+        return None if self.report.folds else self.difference("roc_auc_delong", model).p_value
 
     @property
     def is_delong_bolder(self) -> bool:
         """Whether that test rejects where the report's own interval holds zero."""
-        rejects = self.delong is not None and self.delong < 1 - self.results.settings.confidence
+        p_value = self.delong(self.model)
+        rejects = p_value is not None and p_value < 1 - self.results.settings.confidence
         return rejects and side(self.difference("roc_auc"), 0) == "unclear"
 
     @property
     def has_tests(self) -> bool:
-        return self.metric == "roc_auc" and any(self._delong(name) is not None for name in self.report.rivals)
+        return self.metric == "roc_auc" and any(self.delong(name) is not None for name in self.report.rivals)
 
-    def model_lines(self, shown: list[str], outcomes: Mapping[str, str]) -> Iterator[Line]:
+    def rival_lines(self, shown: list[str], outcomes: Mapping[str, str]) -> Iterator[Line]:
         """`outcomes` are the words for what a finding can make of a rival."""
         for name in shown:
             counts = [estimate_cell(self.difference(id, name)) for id in ("fixed", "broken")]
-            p_value = self._delong(name)
+            p_value = self.delong(name)
             yield line(
                 name_html(name),
                 estimate_cell(self.report.row(self.metric, model=name)),
@@ -103,10 +103,7 @@ class ComparisonView(SectionView):
 
     @cached_property
     def _parts(self) -> dict[str, Finding]:
-        return {part.subjects[0]: part for part in (self.finding.parts if self.finding else ())}
-
-    def _delong(self, model: str) -> float | None:
-        return None if self.report.folds else self.difference("roc_auc_delong", model).p_value
+        return {part.subjects[0]: part for part in self.report.parts("better_model")}
 
 
 def _outcome_cell(part: Finding | None, words: Mapping[str, str]) -> Cell:

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from reportgen.present import numbers
-from reportgen.present.section_view import SectionView
+from reportgen.present.results_view import lowest_first
+from reportgen.present.section_view import MOST_MODELS, SectionView
 from reportgen.present.selection import at_most
 from reportgen.present.tables import Cell, Line, interval_cell, line
 from reportgen.present.text import name_html
 from reportgen.results.rows import Row
 
 MOST_METRICS = 4
-MOST_MODELS = 12
 
 
 class DatasetsView(SectionView):
@@ -34,7 +34,7 @@ class DatasetsView(SectionView):
     def extremes(self) -> tuple[Row, Row] | None:
         """The lowest and the highest figure of the headline's metric, if they read differently."""
         rows = (self.report.row(self.report.headline.metric, dataset=name) for name in self.names)
-        ranked = sorted((row for row in rows if row.value is not None), key=lambda row: row.value or 0)
+        ranked = lowest_first(rows)
         return (ranked[0], ranked[-1]) if len(set(map(numbers.figure, ranked))) > 1 else None
 
     @property
@@ -70,7 +70,7 @@ class DatasetsView(SectionView):
                     yield line(name_html(name), gaps)
 
     @property
-    def model_lines(self) -> list[Line]:
+    def gap_lines(self) -> list[Line]:
         report, metric, training = self.report, self.report.headline.metric, self.training
         is_compared = training in self.names and training != report.dataset.name and report.has_labels
         if training is None or not is_compared or len(report.models) == 1:

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from reportgen.present import numbers
+from reportgen.present.grammar import label
 from reportgen.present.section_view import SectionView
 from reportgen.present.tables import Line, line
 from reportgen.results.groups import Folds
@@ -27,11 +28,8 @@ class FoldsView(SectionView):
     def ranges(self) -> dict[str, tuple[str, str]]:
         """By metric, the lowest and the highest figure of any fold."""
         report, ranges = self.report, {}
-        for id in (
-            report.headline.metric,
-            *report.shown("comparison", "ranking")[:1],
-            *report.shown("summary"),
-        ):
+        ranking = report.shown("comparison", "ranking")[:1]
+        for id in (report.headline.metric, *ranking, *report.shown("summary")):
             rows = (report.row(id, dataset=self.folds.dataset, slice=key) for key in self.folds.keys)
             if values := [row.value for row in rows if row.value is not None]:
                 ranges[id] = (numbers.value_of(id, min(values)), numbers.value_of(id, max(values)))
@@ -40,7 +38,4 @@ class FoldsView(SectionView):
     @property
     def lines(self) -> list[Line]:
         report, dataset = self.report, self.folds.dataset
-        return [
-            line(report.metrics[id].label, report.row(id, dataset=dataset), extremes)
-            for id, extremes in self.ranges.items()
-        ]
+        return [line(label(id), report.row(id, dataset=dataset), ends) for id, ends in self.ranges.items()]

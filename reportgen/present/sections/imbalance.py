@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from reportgen.present import numbers
+from reportgen.present.grammar import label
 from reportgen.present.results_view import Side
 from reportgen.present.section_view import SectionView
 from reportgen.present.tables import Cell, Line, estimate_cell, line
@@ -92,14 +93,12 @@ class ImbalanceView(SectionView):
     def rule_lines(self, glosses: Mapping[str, str]) -> Iterator[Line]:
         report = self.report
         for id in self.metrics:
-            label = Cell(
-                report.metrics[id].label, f"({glosses[id]})" if id in glosses else "", style="glossed"
-            )
+            name = Cell(label(id), f"({glosses[id]})" if id in glosses else "", style="glossed")
             blind = [
                 estimate_cell(report.baseline(rule, id), "fooled" if self._matches(rule, id) else "muted")
                 for rule in self.rules
             ]
-            yield line(label, report.row(id), blind, style="ruled" if id == "balanced_accuracy" else "")
+            yield line(name, report.row(id), blind, style="ruled" if id == "balanced_accuracy" else "")
 
     @property
     def shows_prevalences(self) -> bool:
@@ -147,16 +146,9 @@ class ImbalanceView(SectionView):
             yield line(name, map(numbers.count, counts), style="strong" if is_class else "inner")
         for id in ("accuracy", "precision", "cost"):
             if id in report.measured:
-                rows = [
-                    report.row(id),
-                    report.charlatan(id),
-                    *(report.find("deployment", id) for _ in deployed),
-                ]
-                yield line(
-                    report.metrics[id].label,
-                    map(estimate_cell, rows),
-                    style="ruled" if id == "accuracy" else "",
-                )
+                rows = [report.row(id), report.charlatan(id)]
+                rows += [report.find("deployment", id) for _ in deployed]
+                yield line(label(id), map(estimate_cell, rows), style="ruled" if id == "accuracy" else "")
 
     def _matches(self, rule: str, metric: str) -> bool:
         blind, own = self.report.baseline(rule, metric).value, self.report.row(metric).value

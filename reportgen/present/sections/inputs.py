@@ -18,11 +18,11 @@ class InputsView(SectionView):
 
     @cached_property
     def shifts(self) -> list[Finding]:
-        return self._that_are_yes("inputs_shifted")
+        return self.report.parts("inputs_shifted", "yes")
 
     @cached_property
     def mixes(self) -> list[Finding]:
-        return self._that_are_yes("mix_changed")
+        return self.report.parts("mix_changed", "yes")
 
     @property
     def shift_lines(self) -> list[Line]:
@@ -42,10 +42,6 @@ class InputsView(SectionView):
             share, lower, upper = (f"{_number(part, name):.0%}" for name in ("share", "lower", "upper"))
             lines.append(line(_move(part), Cell(share, f"({lower} to {upper})")))
         return lines
-
-    def _that_are_yes(self, id: str) -> list[Finding]:
-        finding = self.results.finding(id)
-        return [part for part in (finding.parts if finding else ()) if part.answer == "yes"]
 
 
 def _number(part: Finding, name: str) -> float:

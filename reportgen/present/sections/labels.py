@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 from reportgen.present import numbers
+from reportgen.present.grammar import label
+from reportgen.present.results_view import innermost, lowest_first
 from reportgen.present.section_view import SectionView
 from reportgen.present.selection import at_most
 from reportgen.present.tables import MARKS, Line, interval_cell, line
@@ -45,8 +47,7 @@ class LabelsView(SectionView):
     @cached_property
     def ranked(self) -> list[Row]:
         """The separation of each label that has one, the weakest first."""
-        rows = (self.report.row(self.separation, class_name=name) for name in self.sizes)
-        return sorted((row for row in rows if row.value is not None), key=lambda row: row.value or 0)
+        return lowest_first(self.report.row(self.separation, class_name=name) for name in self.sizes)
 
     @cached_property
     def shown(self) -> list[str]:
@@ -60,8 +61,7 @@ class LabelsView(SectionView):
     @cached_property
     def singled_out(self) -> dict[str, Severity]:
         """The labels that a finding holds to be found less often than the others."""
-        finding = self.finding if self.report.is_headline else None
-        parts = (finding.parts or [finding]) if finding else []
+        parts = innermost(self.finding) if self.finding and self.report.is_headline else []
         return {name: part.severity for part in parts if part.answer == "yes" for name in part.subjects}
 
     @cached_property
@@ -106,6 +106,4 @@ class LabelsView(SectionView):
             rows = [report.row(id, threshold=name) for name in self.thresholds]
             if not report.metrics[id].of_labels and any(row.value is not None for row in rows):
                 blind = report.charlatan(id)
-                yield line(
-                    report.metrics[id].label, rows, "–" if blind.value is None else numbers.figure(blind)
-                )
+                yield line(label(id), rows, "–" if blind.value is None else numbers.figure(blind))

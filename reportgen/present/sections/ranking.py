@@ -1,15 +1,10 @@
 """How well the scores of two classes order the cases: what the curves' captions say."""
 
-from functools import cached_property
 from typing import Literal
 
 from reportgen.present.results_view import side
 from reportgen.present.section_view import SectionView
-from reportgen.present.selection import at_most
-from reportgen.present.tables import Line, line
-from reportgen.present.text import name_html
 
-MOST_MODELS = 12
 # A class is rare with this many other cases for each of its own.
 RARE = 3
 # The widest gap between the classes' distributions, up to which each word holds.
@@ -34,14 +29,9 @@ class RankingView(SectionView):
         return [name for name in report.sweeps if side(report.row("roc_auc", model=name), 0.5) == "below"]
 
     @property
-    def prevalence(self) -> float:
-        negatives, positives = self.report.dataset.class_weights
-        return positives / (positives + negatives)
-
-    @property
     def negatives_each(self) -> float:
         """How many negative cases there are for each positive one."""
-        return (1 - self.prevalence) / self.prevalence
+        return (1 - self.report.prevalence) / self.report.prevalence
 
     @property
     def rare_class(self) -> Literal["positive", "negative"] | None:
@@ -53,14 +43,10 @@ class RankingView(SectionView):
     def metrics(self) -> list[str]:
         return self.report.shown("comparison", "ranking")
 
-    @cached_property
-    def model_lines(self) -> list[Line]:
+    @property
+    def tabled_models(self) -> list[str]:
         """The comparison already sets two models side by side."""
-        report = self.report
-        if len(report.sweeps) < 2 or len(report.models) < 3:
-            return []
-        shown = at_most(MOST_MODELS, report.sweeps, [report.model.name, *report.leading_models])
-        return [line(name_html(name), report.rows(self.metrics, model=name)) for name in shown]
+        return list(self.report.sweeps) if len(self.report.sweeps) > 1 and len(self.report.models) > 2 else []
 
     @property
     def overlap(self) -> str:

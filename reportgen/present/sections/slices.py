@@ -7,7 +7,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from reportgen.present import numbers
-from reportgen.present.results_view import value_name
+from reportgen.present.results_view import innermost, lowest_first, value_name
 from reportgen.present.section_view import SectionView
 from reportgen.present.selection import at_most
 from reportgen.present.tables import MARKS, Cell, Entry, Line, estimate_cell, interval_cell, line
@@ -91,7 +91,8 @@ class SlicesView(SectionView):
     def disparities(self) -> list[Finding]:
         """One for each slice and metric that a finding singles out, the most pressing first."""
         found = filter(None, map(self.results.finding, ("weak_slice", "uneven_errors")))
-        return [part for finding in found for part in _singled_out(finding)]
+        parts = (part for finding in found for part in innermost(finding))
+        return [part for part in parts if part.answer == "yes" and "own" in part.evidence]
 
     @property
     def singled_out(self) -> set[str]:
@@ -161,7 +162,9 @@ class SlicesView(SectionView):
             names = [row.class_name for row in rows if self.infos[row.slice or ""].column == column]
             name = next((name for name in names if name is not None), None)
             drawn = [("balanced_accuracy", None), ("accuracy" if name is None else "sensitivity", name)]
-        return list(dict.fromkeys(drawn + [(self.separation, None)] * self.has_many(column)))
+        if self.has_many(column):
+            drawn.append((self.separation, None))
+        return list(dict.fromkeys(drawn))
 
     @property
     def by_class(self) -> list[Finding]:
@@ -177,8 +180,7 @@ class SlicesView(SectionView):
     def ranked(self, metric: str, column: str | None = None, class_name: str | None = None) -> list[Row]:
         """The slices' figures that are defined, the lowest first."""
         infos = self.infos.values() if column is None else self.columns[column]
-        rows = (self.report.row(metric, slice=info.key, class_name=class_name) for info in infos)
-        return sorted((row for row in rows if row.value is not None), key=lambda row: row.value or 0)
+        return lowest_first(self.report.row(metric, slice=info.key, class_name=class_name) for info in infos)
 
     @property
     def one_class(self) -> list[SliceInfo]:
@@ -209,7 +211,7 @@ class SlicesView(SectionView):
 
     @property
     def leaves_some_out(self) -> bool:
-        return any(map(_is_left_out, self.infos.values()))
+        return any(map(is_left_out, self.infos.values()))
 
     def gap_lines(self, gaps: str, ratios: str) -> Iterator[Line]:
         for table, heading in zip(SPREADS, (gaps, ratios), strict=True):
@@ -246,14 +248,8 @@ class SlicesView(SectionView):
     @cached_property
     def losses(self) -> dict[tuple[str, str | None], Severity]:
         """By model and slice: where a finding holds a rival to be worse than the reference."""
-        finding = self.results.finding("worse_in_slice")
-        parts = [part for part in (finding.parts if finding else ()) if part.answer == "yes"]
-        return {
-            (part.evidence["difference"].model, part.subjects[0]): "concern"
-            if part.severity == "concern"
-            else "note"
-            for part in parts
-        }
+        parts = self.report.parts("worse_in_slice", "yes")
+        return {(part.evidence["difference"].model, part.subjects[0]): part.severity for part in parts}
 
     def rival_titles(self, difference: str) -> list[tuple[str, str]]:
         return [(name_html(name), difference) for name in self.rivals]
@@ -266,7 +262,8 @@ class SlicesView(SectionView):
             for name in self.rivals:
                 yield estimate_cell(report.row(metric, model=name, slice=info.key))
                 difference = report.row(metric, model=name, versus=versus, slice=info.key)
-                yield interval_cell(difference, MARKS[self.losses.get((name, info.key), "none")])
+                severity = self.losses.get((name, info.key))
+                yield interval_cell(difference, (MARKS[severity] or "strong") if severity else "")
 
         if self.rivals and any(
             report.row(metric, model=self.rivals[0], versus=versus, slice=key).method for key in self.infos
@@ -291,10 +288,8 @@ class SlicesView(SectionView):
         yield (interval_cell(row, MARKS[self.severity(row)]) for row in report.rows(self.judged, slice=key))
         yield map(estimate_cell, report.rows(self.described, slice=key))
         if report.has_labels:
-            accuracy, free = (
-                estimate_cell(report.row("accuracy", slice=key)),
-                report.baseline("charlatan", "accuracy", key),
-            )
+            accuracy = estimate_cell(report.row("accuracy", slice=key))
+            free = report.baseline("charlatan", "accuracy", key)
             accuracy.detail = "" if free.value is None else numbers.figure(free)
             yield accuracy
 
@@ -305,9 +300,8 @@ class SlicesView(SectionView):
 
     @cached_property
     def _pressing_columns(self) -> list[str]:
-        uneven = self.results.finding("uneven_errors")
         singled_out = (self.infos[part.subjects[0]].column for part in self.disparities)
-        judged = (part.subjects[0] for part in (uneven.parts if uneven else ()))
+        judged = (part.subjects[0] for part in self.report.parts("uneven_errors"))
         return list(dict.fromkeys((*singled_out, *judged, *self.columns)))
 
     def _without_repeats(self, columns: Collection[str]) -> list[str]:
@@ -327,18 +321,11 @@ class SlicesView(SectionView):
         return at_most(MOST_OF_MANY, keys, (*reference, *blamed, *weakest, *largest))
 
 
-def _singled_out(finding: Finding) -> Iterator[Finding]:
-    if finding.answer == "yes" and not finding.parts and "own" in finding.evidence:
-        yield finding
-    for part in finding.parts:
-        yield from _singled_out(part)
-
-
 def slice_name(info: SliceInfo) -> Markup:
     """Without its column, for a line under the column's heading."""
     return Markup(" &amp; ").join(verbatim_html(value_name(v)) for v in info.crossed.values() or [info.value])
 
 
-def _is_left_out(info: SliceInfo) -> bool:
+def is_left_out(info: SliceInfo) -> bool:
     """Whether gaps and ratios pass over it."""
     return not {SMALL, BLANK}.isdisjoint(info.crossed.values() or [info.value])

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Literal
 
 from reportgen.present import numbers
+from reportgen.present.grammar import heading
 from reportgen.present.results_view import Where, side
 from reportgen.present.section_view import SectionView
 from reportgen.present.selection import at_most
@@ -79,7 +80,7 @@ class ThresholdsView(SectionView):
             elif cut.target_held:
                 outcome = Cell(outcomes["by_design" if cut.optimistic else "held"])
             if outcome.text and not cut.optimistic and self.may_be_chance(cut):
-                outcome.text += outcomes.get("by_chance", "")
+                outcome.text += outcomes["by_chance"]
             yield line(
                 name_html(cut.threshold),
                 value(cut),
@@ -129,22 +130,15 @@ class ThresholdsView(SectionView):
         return "thirds" if len(self.matrices) in (3, 5) else "halves"
 
     @property
-    def has_count_columns(self) -> bool:
-        """Whether the counts behind the shares have columns of their own."""
-        return len(self.columns) <= 2 and any(map(self._fractions, self.columns.values()))
-
-    @property
     def datasets(self) -> list[str]:
         """Those that the columns are of."""
         return list(self.columns) if self.varied == "dataset" else [self.report.dataset.name]
 
-    def titles(self, alone: str, counts: str) -> Iterator[Column]:
+    def titles(self, alone: str) -> Iterator[Column]:
         """Of the columns of metrics. A single one needs no name."""
         for name in self.columns:
             title = name_html(name) if len(self.columns) > 1 else alone
             yield Column(title, style="apart" if len(self.columns) <= 2 else "text")
-            if self.has_count_columns:
-                yield Column(counts, style="text")
 
     @property
     def metrics_style(self) -> str:
@@ -152,7 +146,7 @@ class ThresholdsView(SectionView):
         count = len(self.columns)
         styles = {
             "small": count > 2,
-            "tall": count > 3 or sum(self.report.dataset.class_weights) >= 10_000,
+            "tall": count > 3 or (count == 3 and sum(self.report.dataset.class_weights) >= 10_000),
             "stacked": count > 4,
         }
         return " ".join(style for style, applies in styles.items() if applies)
@@ -161,19 +155,13 @@ class ThresholdsView(SectionView):
         """The plain shares come first, as they have counts to show."""
         report, shown = self.report, self.report.shown("matrix")
         shares = ("sensitivity", "specificity", "precision", "npv", "accuracy", "detection_prevalence")
-        fractions = [self._fractions(where) for where in self.columns.values()]
+        columns = [(where, self._fractions(where)) for where in self.columns.values()]
         for id in dict.fromkeys((*(id for id in shares if id in shown), *shown)):
-            cells = []
-            for where, counts in zip(self.columns.values(), fractions, strict=True):
-                row, text = report.row(id, **where), counts.get(id, "")
-                if self.has_count_columns:
-                    cells += [interval_cell(row), Cell(text, style="muted")]
-                else:
-                    cells.append(interval_cell(row, fraction=text))
-            yield line(report.metrics[id].label, cells)
+            cells = (interval_cell(report.row(id, **at), fraction=own.get(id, "")) for at, own in columns)
+            yield line(heading(id), cells)
         if "cost" in shown:
             totals = (report.in_all(report.row("cost", **where)) for where in self.columns.values())
-            yield line(total_cost, [(total, "" if self.has_count_columns else None) for total in totals])
+            yield line(total_cost, totals)
 
     @cached_property
     def unseen(self) -> list[tuple[str, str]]:

@@ -5,8 +5,8 @@ from functools import cached_property
 from itertools import groupby
 
 from reportgen.present import numbers
-from reportgen.present.grammar import capital, label
-from reportgen.present.results_view import side
+from reportgen.present.grammar import capital, heading
+from reportgen.present.results_view import lowest_first, side
 from reportgen.present.section_view import SectionView
 from reportgen.present.selection import at_most
 from reportgen.present.tables import Cell, Line, estimate_cell, interval_cell, line
@@ -50,10 +50,6 @@ class TrendView(SectionView):
     @property
     def unit(self) -> str:
         return self.timeline.by or "run"
-
-    @staticmethod
-    def heading(metric: str) -> str:
-        return "Share flagged" if metric == "detection_prevalence" else label(metric)
 
     def row(self, key: str, metric: str) -> Row:
         """Of a period or of `baseline`, or one without a value."""
@@ -158,7 +154,7 @@ class TrendView(SectionView):
                 before = [estimate_cell(self.row(BASELINE, metric))] if self.is_compared else []
                 changes = [self.change(latest.key, metric, versus) for versus in self._compared_with]
                 cells = [interval_cell(row, "" if side(row, 0) == "unclear" else "strong") for row in changes]
-                yield line(self.heading(metric), before, self.row(latest.key, metric), cells)
+                yield line(heading(metric), before, self.row(latest.key, metric), cells)
 
     @property
     def _compared_with(self) -> list[str]:
@@ -300,8 +296,7 @@ class TrendView(SectionView):
     def slice_changes(self) -> list[Row]:
         """The furthest fall first."""
         metrics = self.finding.subjects[:1] if self.finding else []
-        rows = (row for row in self.timeline.slice_changes if row.metric in metrics and row.value is not None)
-        return sorted(rows, key=lambda row: row.value or 0)
+        return lowest_first(row for row in self.timeline.slice_changes if row.metric in metrics)
 
     def slice_lines(self, name_of: Callable[[str | None], str]) -> list[Line]:
         where = self.finding.evidence.get("where") if self.finding else None
@@ -315,16 +310,21 @@ class TrendView(SectionView):
             for key in kept
         ]
 
-    def _without_gini(self, *metrics: str) -> list[str]:
-        """These and the checked ones. Gini's coefficient is the AUC again, so only one of the two is kept."""
+    @cached_property
+    def checks(self) -> list[CheckResult]:
+        """Those that judge all rows of a period. Where runs stand for periods, a plain check does."""
         keys = {period.key for period in self.periods} | ({None} if self.are_runs else set())
         own = (check for check in self.results.checks if check.row.class_name is None and not check.within)
-        checked = [check.row.metric for check in own if check.period or check.row.slice in keys]
+        return [check for check in own if check.period or check.row.slice in keys]
+
+    def _without_gini(self, *metrics: str) -> list[str]:
+        """These and the checked ones. Gini's coefficient is the AUC again, so only one of the two is kept."""
+        checked = [check.row.metric for check in self.checks]
         twice = "roc_auc" if "gini" in checked and "roc_auc" not in checked else "gini"
         return [id for id in dict.fromkeys((*metrics, *checked)) if id != twice]
 
     def _parts(self, id: str) -> list[Finding]:
-        return [part for part in (self.finding.parts if self.finding else ()) if part.id == id]
+        return [part for part in self.report.parts("got_worse") if part.id == id]
 
     @cached_property
     def _rows(self) -> dict[tuple[str, str], Row]:

@@ -78,7 +78,7 @@ class ValidationView(SectionView):
 
     @cached_property
     def misjudged(self) -> list[Finding]:
-        return [part for part in (self.finding.parts if self.finding else ()) if part.answer == "yes"]
+        return self.report.parts("misjudged_slice", "yes")
 
     @cached_property
     def risk(self) -> float | None:
