@@ -249,7 +249,7 @@ class CheckOverTime:
         if self.key.slice is None:
             return self._tabled(self._periods[place])
         if self.check.since == PREVIOUS:
-            return self._watched.step(self._earlier_places[self._periods[place].key], place, None)
+            return self._watched.step(self._earlier_places[self._periods[place].key], place)
         one = Stretch(place, place)
         return self._watched.change(one) if self.check.since else self._watched.level(one)
 
@@ -273,10 +273,10 @@ class CheckOverTime:
             return self._watched_row(Stretch(place, place))
         if self.metric.id == "psi":
             return self._row(place)
-        return self._watched.step(self._earlier_places[self._periods[place].key], place, self.among)
+        return self._watched.step(self._earlier_places[self._periods[place].key], place, as_watched=True)
 
     def _watched_row(self, stretch: Stretch) -> Row:
-        return replace(self._watched.as_watched(stretch, self.among), versus=self.check.since)
+        return replace(self._watched.as_watched(stretch), versus=self.check.since)
 
     @cached_property
     def _watched(self) -> Watched:
@@ -288,7 +288,10 @@ class CheckOverTime:
             track = track_of(Row(**self.key._asdict()), rows)
         # A PSI is set against the baseline already.
         is_change = self.check.since == BASELINE and self.metric.id != "psi"
-        return Watched(self.results, track, is_change, len(self._periods))
+        low, high = limits_of(self.check)
+        usual = 0 if self.check.since else track.baseline.value
+        room = 0 if usual is None else max(min(usual - low, high - usual), 0)
+        return Watched(self.results, track, is_change, len(self._periods), self.among, room)
 
     @property
     def _is_watched(self) -> bool:
@@ -305,5 +308,5 @@ class CheckOverTime:
             fault
             for bound, limit, is_upper in bounds
             if bound is not None
-            for fault in self._watched.watch(limit, is_upper, among=self.among).faults
+            for fault in self._watched.watch(limit, is_upper).faults
         ]

@@ -11,12 +11,12 @@ from reportgen.measure.time.changes import WITH_SPREAD, Followed
 from reportgen.results import Results
 from reportgen.results.groups import BASELINE, PREVIOUS
 from reportgen.results.rows import Row
-from reportgen.results.timeline import Period, Timeline, Track
+from reportgen.results.timeline import NO_FIGURE, Period, Timeline, Track
 from reportgen.spec.period_names import period_name
 from reportgen.stats.alarm import Fault, Stretch, Watch
 from reportgen.stats.intervals import Interval
 from reportgen.stats.metrics import Metric
-from reportgen.stats.series import Mean
+from reportgen.stats.series import Mean, Series
 from reportgen.stats.tasks import TASKS
 
 ASKED_NIGHTLY = f"{WITH_SPREAD}, widened for repeated looks"
@@ -28,14 +28,8 @@ def track_of(like: Row, rows: Sequence[Row | None]) -> Track:
     """From a row for each period, with no spread between them."""
     figures: list[tuple[float | None, float | None, float | None, float]] = []
     for row in rows:
-        lower = (
-            0.0
-            if row and row.metric == "psi" and (row.p_value or 0) > PSI_BY_CHANCE
-            else row.lower
-            if row
-            else None
-        )
-        figures.append((row.value, lower, row.upper, 1) if row else (None, None, None, 0))
+        could_be_none = row and row.metric == "psi" and (row.p_value or 0) > PSI_BY_CHANCE
+        figures.append((row.value, 0.0 if could_be_none else row.lower, row.upper, 1) if row else NO_FIGURE)
     return Track(baseline=like, figures=figures)
 
 
@@ -53,6 +47,9 @@ class Watched:
     is_change: bool = True
     # Periods from this place on are ignored.
     end: int | None = None
+    # How many tracks are watched for one conclusion, and how far its bound is from the figure's usual level.
+    among: int = 1
+    room: float = 0.0
 
     @property
     def timeline(self) -> Timeline:
@@ -79,21 +76,22 @@ class Watched:
     def is_finished(self, period: Period) -> bool:
         return not (period.awaits_labels if self.metric.needs_labels else period.is_unfinished)
 
-    def watch(self, limit: float, is_upper: bool = False, margin: float = 0, among: int = 1) -> Watch:
+    def watch(self, limit: float = 0, is_upper: bool = False, margin: float = 0) -> Watch:
         """For a figure that must stay above the limit, or with `is_upper` under it."""
-        periods, series = self.timeline.periods, self._followed.series
-        series = series.only(np.isin(np.arange(len(periods)), self.places))
+        periods, series = self.timeline.periods, self._judged
         reference = self._followed.reference[0, 0] if self.is_change else Mean(*np.zeros(4))
         days = [date.fromisoformat(day).toordinal() for day in (periods[0].start, *(p.end for p in periods))]
+        is_finished = np.array([self.is_finished(period) for period in periods])
         return Watch(
             -series if is_upper else series,
             -reference if is_upper else reference,
             -limit if is_upper else limit,
             self.results.settings.confidence,
-            lengths=np.diff(days).astype(float),
-            is_finished=np.array([self.is_finished(period) for period in periods]),
+            lengths=np.where(is_finished, np.diff(days), series.days),
+            is_finished=is_finished,
             margin=margin,
-            among=among,
+            among=self.among,
+            room=self.room,
             # Chance adds to each period's PSI, and would not average out.
             is_averaged=self.metric.id != "psi",
         )
@@ -107,28 +105,30 @@ class Watched:
         change = self._mean(stretch) - self._followed.reference[0, 0]
         return self._row(change.interval(self._followed.series.z), stretch, BASELINE, WITH_SPREAD)
 
-    def as_watched(self, stretch: Stretch, among: int = 1) -> Row:
+    def as_watched(self, stretch: Stretch) -> Row:
         """What is watched over these periods, with the wider interval that decides."""
-        watch = self.watch(0, among=among)
+        watch = self.watch()
         found, method = watch.change(stretch), ASKED_NIGHTLY if watch.is_averaged else "non-central χ²"
         return self._row(found, stretch, BASELINE if self.is_change else None, method)
 
-    def step(self, earlier: int, later: int, among: int | None) -> Row:
-        """One period minus an earlier one. With `among`, it has the wider interval of an alarm."""
-        if among:
-            found = self.watch(0, among=among).step(earlier, later)
-        else:
-            one, other = (self._mean(Stretch(place, place)) for place in (later, earlier))
-            found = (one - other).interval(self._followed.series.z)
-        return self._row(found, Stretch(later, later), PREVIOUS, ASKED_NIGHTLY if among else WITH_SPREAD)
+    def step(self, earlier: int, later: int, *, as_watched: bool = False) -> Row:
+        """One period minus an earlier one, with the plain interval or the wider one of an alarm."""
+        one, other = Stretch(later, later), Stretch(earlier, earlier)
+        if as_watched:
+            return self._row(self.watch().step(earlier, later), one, PREVIOUS, ASKED_NIGHTLY)
+        change = self._mean(one) - self._mean(other)
+        return self._row(change.interval(self._judged.z), one, PREVIOUS, WITH_SPREAD)
 
     @cached_property
     def _followed(self) -> Followed:
         return Followed.of_track(self.timeline, self.track, self.results.settings.confidence)
 
+    @cached_property
+    def _judged(self) -> Series:
+        return self._followed.series.only(np.isin(np.arange(len(self.timeline.periods)), self.places))
+
     def _mean(self, stretch: Stretch) -> Mean:
-        series = self._followed.series.only(np.isin(np.arange(len(self.timeline.periods)), self.places))
-        return series.mean(np.array([stretch.first]), np.array([stretch.last]))[0, 0]
+        return self._judged.mean(*np.array(stretch)[:, None])[0, 0]
 
     def _row(self, found: Interval, stretch: Stretch, versus: str | None, method: str) -> Row:
         metric = self.metric

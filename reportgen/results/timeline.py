@@ -4,6 +4,9 @@ from typing import Literal
 
 from reportgen.results.rows import Record, Row
 
+NO_FIGURE = (None, None, None, 0)
+"""In a track, for a period that has none."""
+
 
 class Period(Record):
     """A period of the time column, or a stored run that stands for one."""

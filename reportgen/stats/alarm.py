@@ -13,11 +13,13 @@ from reportgen.stats.arrays import BoolArray, FloatArray, IntArray, ratio
 from reportgen.stats.intervals import Interval, z_for
 from reportgen.stats.series import Excess, Mean, Series
 
-LOOKS = 6
-"""The stretches of time overlap, and so do the nights. In half a year they count as about this many."""
-STRONGER = 8
-"""An unfinished period, or a stretch under a week, is asked about this many times more often."""
-WEEK = 7
+HALF_A_YEAR = 182
+"""Days. An interval is made for as many looks as there are periods in that time."""
+FEWEST_LOOKS = 6
+"""Even a long period is looked at again and again while it fills up."""
+ROOM_THAT_COUNTS = 0.5
+"""A steady figure must cross the room that its bound leaves before it rings, so this share of the room is
+taken off the widening. With all of it, false alarms were three times as common."""
 STEPS = np.array([1, 0.7, 0.4, 0.15])
 """How much of a step its first period shows."""
 MUST_GAIN = 4.0
@@ -57,12 +59,14 @@ class Watch:
     reference: Mean
     limit: float
     confidence: float
-    # (period): its length in days, and whether it has ended.
+    # (period): its length in days so far, and whether it has ended.
     lengths: FloatArray
     is_finished: BoolArray
     margin: float = 0.0
     # How many such series are watched for one conclusion.
     among: int = 1
+    # How far the figure's usual level is from `limit`.
+    room: float = 0.0
     # False for a figure that is judged one period at a time, on the interval that it comes with.
     is_averaged: bool = True
 
@@ -72,14 +76,12 @@ class Watch:
 
     def change(self, stretch: Stretch) -> Interval:
         """With the interval that decides whether that stretch rings."""
-        return self._changes(np.array([stretch.first]), np.array([stretch.last]))[0]
+        return self._changes(*np.array(stretch)[:, None])[0]
 
     def step(self, earlier: int, later: int) -> Interval:
         """One period minus another, with as wide an interval."""
-        each = self.series.each()[0]
-        return (each[later] - each[earlier]).interval(
-            self._z(self._is_short(np.array(later), np.array(later)))
-        )
+        each, places = self.series.each()[0], np.array([later])
+        return self._widened(each[places] - each[earlier], places, places)[0]
 
     @cached_property
     def faults(self) -> list[Fault]:
@@ -94,7 +96,7 @@ class Watch:
                 return faults
             clearest = np.where(rings, excess, -np.inf).argmax(axis=1)
             stretches = [Stretch(int(firsts[at, clearest[at]]), int(self.judged[at])) for at in ringing]
-            recovery = self._recovery(stretches[0])
+            recovery = self.recovery(stretches[0].first, stretches[0].last + 1)
             end = recovery.first - 1 if recovery else int(self.judged[-1])
             since, is_ramp = self._onset(floor, stretches[0].last, end)
             shown_by = Stretch(since, int(self.judged[self.judged <= end][-1]))
@@ -110,19 +112,24 @@ class Watch:
     def standing(self) -> Fault | None:
         return self.faults[-1] if self.faults and self.faults[-1].recovery is None else None
 
-    def _z(self, is_short: BoolArray) -> FloatArray:
-        if not self.is_averaged:
-            return np.full(np.shape(is_short), self.series.z)
-        usual, strong = (z_for(self.confidence, LOOKS * self.among * more) for more in (1, STRONGER))
-        return np.where(is_short, strong, usual)
-
-    def _is_short(self, first: IntArray, last: IntArray) -> BoolArray:
-        elapsed = np.append(0, self.lengths.cumsum())
-        return ~self.is_finished[first] | (elapsed[last + 1] - elapsed[first] < WEEK)
-
     def _changes(self, first: IntArray, last: IntArray) -> Interval:
-        change = self.series.mean(first, last)[0] - self.reference
-        return change.interval(self._z(self._is_short(first, last)))
+        return self._widened(self.series.mean(first, last)[0] - self.reference, first, last)
+
+    def _widened(self, change: Mean, first: IntArray, last: IntArray) -> Interval:
+        """The interval of each stretch, allowing for how often periods as short as its own are looked at."""
+        plain = change.interval(self.series.z)
+        if not self.is_averaged:
+            return plain
+        elapsed = np.append(0, self.lengths.clip(1).cumsum())
+        periods = HALF_A_YEAR * (last + 1 - first) / (elapsed[last + 1] - elapsed[first])
+        looks, places = np.unique(periods.round().clip(FEWEST_LOOKS), return_inverse=True)
+        z = np.array([z_for(self.confidence, int(each) * self.among) for each in looks])
+        wide, room = change.interval(z[places].reshape(first.shape)), ROOM_THAT_COUNTS * self.room
+        return Interval(
+            plain.value,
+            np.minimum(plain.lower, wide.lower + room),
+            np.maximum(plain.upper, wide.upper - room),
+        )
 
     @cached_property
     def _stretches(self) -> tuple[IntArray, FloatArray]:
@@ -143,18 +150,15 @@ class Watch:
         means = self.series.mean(first, last)[0]
         return (means[1] - means[0]).interval(z_for(self.confidence))
 
-    def _recovery(self, rung: Stretch) -> Stretch | None:
-        """The first stretch of finished periods after this one that shows its fault to be over."""
-        later = self.judged[(self.judged > rung.last) & self.is_finished[self.judged]]
+    def recovery(self, since: int, earliest: int) -> Stretch | None:
+        """The first stretch of finished periods, from `earliest` on, that shows a fault to be over."""
+        later = self.judged[(self.judged >= earliest) & self.is_finished[self.judged]]
         lengths = np.unique(np.geomspace(1, max(len(later), 1), 16).round().astype(int))
         starts = np.arange(len(later))[:, None] - lengths + 1
         first, last = later[starts.clip(0)], np.broadcast_to(later[:, None], starts.shape)
-        after, during = (
-            self.series.mean(first, last)[0],
-            self.series.mean(first * 0 + rung.first, first - 1)[0],
-        )
-        gain = (after - during).interval(z_for(self.confidence, LOOKS))
-        throughout = self.series.mean(first * 0 + rung.first, last)[0]
+        began = np.full_like(first, since)
+        after, throughout = (self.series.mean(start, last)[0] for start in (first, began))
+        gain = (after - self.series.mean(began, first - 1)[0]).interval(z_for(self.confidence, FEWEST_LOOKS))
         floor = self.reference.value + self.limit - self.margin
         cases = np.append(0, self.series.weights[0].cumsum())
         is_over = (
@@ -200,7 +204,7 @@ def lasting_step(
     level = replace(series, own=Interval(*(ends + lift for ends in vars(series.own).values())))
     series = replace(series, spread=level.with_spread(is_own, between_days).spread)
     before = series.mean(start, step - 1)
-    fall = (before - series.mean(step, own[-1:])).interval(z_for(confidence, max(len(own), LOOKS)))
+    fall = (before - series.mean(step, own[-1:])).interval(z_for(confidence, max(len(own), FEWEST_LOOKS)))
     lately = (before - series.mean(places[(at + len(places)) // 2 :][:1], places[-1:])).value[0, 0]
     is_lasting = size >= margin and fall.lower[0, 0] > 0 and lately > size / 2
     return int(step[0]) if is_lasting else None

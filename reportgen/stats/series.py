@@ -127,7 +127,7 @@ class Series:
         if self.spread is None:
             return Mean(value / total, below, above, np.zeros_like(below))
         overlap = count / (1 + (count - 1).clip(0) * self.spread.fresh)
-        blocks = np.maximum(share, 1 / (self.blocks[last] - self.blocks[first] + 1))
+        blocks = np.maximum(share, 1 / (self.blocks[last] - self.blocks[first] + 1).clip(1))
         extra = doubt = np.zeros_like(below)
         for excess, factor in (
             (self.spread.between_days, by_day / total**2),

@@ -1,6 +1,5 @@
 """Since when the headline model fails: the periods after the baseline, against it."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -15,7 +14,7 @@ from reportgen.results import Results
 from reportgen.results.conclusions import Answer, Finding
 from reportgen.results.groups import BASELINE
 from reportgen.results.rows import Row
-from reportgen.stats.alarm import Fault, Stretch
+from reportgen.stats.alarm import Fault, Stretch, Watch
 from reportgen.stats.group_resampling import Rest
 from reportgen.stats.tasks import TASKS
 
@@ -32,12 +31,10 @@ def got_worse(results: Results) -> Finding | None:
     The reason `recovered` is for a fall that is over, and adds the same. `rarer` is a note that precision has
     fallen mostly because the positive class is rarer.
     """
-    wholes = list(_watched(results, in_slices=False))
-    parts = [_part(each, len(wholes)) for each in wholes]
+    parts = [_part(each) for each in _watched(results, in_slices=False)]
     if parts and not any(part.answer == "yes" for part in parts):
-        slices = list(_watched(results, in_slices=True))
-        fallen = [each for each in slices if _watch_faults(each, 2 * len(slices))[1]]
-        parts += sorted((_part(each, 2 * len(slices)) for each in fallen), key=_gravity)
+        fallen = (each for each in _watched(results, in_slices=True) if _watch(each).standing)
+        parts += sorted(map(_part, fallen), key=_gravity)
     for part in parts:
         if part.answer == "yes" and part.reason is None:
             part.evidence |= _where(results, part)
@@ -74,7 +71,7 @@ def slice_changes(results: Results, finding: Finding) -> list[Row]:
     return [row for row in found if row.value is not None]
 
 
-def _watched(results: Results, in_slices: bool) -> Iterator[Watched]:
+def _watched(results: Results, in_slices: bool) -> list[Watched]:
     """The headline model's tracks that can be judged."""
     metrics = [*TASKS[results.task].watched, *([] if in_slices else ["answered_share"])]
     tracks = [
@@ -84,35 +81,34 @@ def _watched(results: Results, in_slices: bool) -> Iterator[Watched]:
         if track.baseline.metric in metrics and track.baseline.lower is not None
     ]
     tracks.sort(key=lambda track: metrics.index(track.baseline.metric))
-    for track in on_the_same_classes(results, tracks):
-        if (watched := Watched(results, track)).places:
-            yield watched
+    found = [
+        each for track in on_the_same_classes(results, tracks) if (each := Watched(results, track)).places
+    ]
+    # The slices are a second chance of a false yes, so together they get half as much of one.
+    return [replace(each, among=len(found) * (2 if in_slices else 1)) for each in found]
 
 
 def _margin(watched: Watched) -> float:
     return float(margin(watched.results, watched.metric, watched.track.baseline.value or 0))
 
 
-def _watch_faults(watched: Watched, among: int) -> tuple[list[Fault], Fault | None]:
-    watch = watched.watch(0, margin=_margin(watched), among=among)
-    return watch.faults, watch.standing
+def _watch(watched: Watched) -> Watch:
+    return watched.watch(margin=_margin(watched))
 
 
-def _part(watched: Watched, among: int) -> Finding:
+def _part(watched: Watched) -> Finding:
     periods, least, leading = watched.timeline.periods, _margin(watched), watched.timeline.leading()
     last = next((at for at in watched.places if periods[at] is leading), watched.places[-1])
     change = watched.change(Stretch(last, last))
-    faults, standing = _watch_faults(watched, among)
+    watch = _watch(watched)
     # A fall that is over stays in the report for good, so it must be sure to have mattered.
-    faults = [
-        f for f in faults if f is standing or (watched.as_watched(f.shown_by, among).upper or 0) < -least
-    ]
+    faults = [f for f in watch.faults if f.recovery is None or watch.change(f.shown_by).upper < -least]
     # A fall too small to be a fault may still be established.
     stretches = (Stretch(watched.places[0], watched.places[-1]), Stretch(last, last))
-    is_lower = any((watched.as_watched(each, among).upper or 0) < 0 for each in stretches)
+    is_lower = any(watch.change(each).upper < 0 for each in stretches)
     answer: Answer = "no" if change.lower is not None and change.lower > -least else "not_established"
     reason = ("tiny" if answer == "no" else "small") if is_lower else None
-    if standing:
+    if watch.standing:
         answer, reason = "yes", "in_slice" if watched.track.baseline.slice else None
     elif faults:
         reason = "recovered"

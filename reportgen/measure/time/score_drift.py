@@ -22,7 +22,6 @@ from reportgen.results.groups import BASELINE, PREVIOUS
 from reportgen.results.rows import Row
 from reportgen.results.runs import ScoreDistribution
 from reportgen.results.timeline import Period
-from reportgen.stats.alarm import WEEK
 from reportgen.stats.arrays import BoolArray, FloatArray, IntArray, distinct, ratio
 from reportgen.stats.binning import stretch_of
 from reportgen.stats.cuts import Budget, cut_at
@@ -31,6 +30,7 @@ from reportgen.stats.group_resampling import EACH, Pool
 from reportgen.stats.metrics import BINARY
 from reportgen.stats.roc_counts import Points
 
+WEEK = 7
 TENTHS = np.arange(1, 10) / 10
 STORED_CUTS = 50
 HEAVY_TIE = 0.1
