@@ -17,7 +17,7 @@ from reportgen.results.groups import BLANK, SMALL, SliceInfo
 from reportgen.results.rows import Key, Row, by_key
 from reportgen.spec.check_scope import EVERY, names_slice
 from reportgen.spec.keys.checks import Check
-from reportgen.spec.keys.groups import Time
+from reportgen.spec.keys.groups import CROSS, Time
 from reportgen.spec.keys.top_level import Spec
 from reportgen.stats.disparity import disparities
 from reportgen.stats.tasks import TASKS
@@ -59,6 +59,19 @@ class _Judge:
                 result = self._result(own, key._replace(slice=info.key if info else None), info, among)
                 result.optimistic = self._is_optimistic(result.row)
                 yield doubted(result, own, results, partial(verdict_of, own))
+            for gone in self._slices_gone(check):
+                result = self._judged(own, "metrics", key._replace(slice=gone), absent="no_slice")
+                yield result.model_copy(update={"details": {"is_gone": True}})
+
+    def _slices_gone(self, check: Check) -> list[str]:
+        """For `column=*`: the slices that every run of the baseline had, and this one lacks."""
+        results, (column, _, value) = self._results, (check.slice or "").rpartition("=")
+        periods = results.timeline.periods if results.timeline and check.period and value == EVERY else []
+        runs = [results.history[p.run] for p in periods if p.run is not None and p.in_baseline]
+        earlier = [set(keys) for run in runs if (keys := run.slices.get(check.metric))]
+        unnamed = {f"{column}={name}" for name in (SMALL, BLANK)}
+        gone = set.intersection(*earlier or [set()]) - unnamed - {info.key for info in results.slices}
+        return sorted(key for key in gone if key.startswith(f"{column}=") and CROSS not in key)
 
     def _result(self, check: Check, key: Key, info: SliceInfo | None, among: int) -> CheckResult:
         dataset = next(each for each in self._results.datasets if each.name == check.dataset)

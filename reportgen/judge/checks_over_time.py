@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from reportgen.judge.bounds import is_within, limits_of, result_of, rows_to_settle, verdict_of
 from reportgen.judge.watching import Watched, onset_of, track_of
@@ -15,7 +15,8 @@ from reportgen.results.rows import Key, Row
 from reportgen.results.timeline import Period, Timeline
 from reportgen.spec.keys.checks import Check
 from reportgen.spec.keys.groups import Time
-from reportgen.stats.alarm import Fault, Stretch
+from reportgen.spec.period_names import read_period
+from reportgen.stats.alarm import Fault, Stretch, Watch
 from reportgen.stats.metrics import Metric
 
 Marks = dict[str, Verdict | None]
@@ -44,6 +45,13 @@ class CheckOverTime:
         else:
             result = self._alarm()
         result.within = self.key.slice
+        if result.reason in ("old_period", "no_period"):
+            states = {period.state for period in self._unseen}
+            result.details["is_small"] = "small" in states and "thin" not in states
+        if result.within and result.reason in ("undefined", "no_baseline"):
+            figures = zip(self._periods, self._watched.track.figures, strict=False)
+            values = [figure[0] for period, figure in figures if self._can_judge(period)]
+            result.details = {"periods": len(values), "with_a_figure": len(values) - values.count(None)}
         return result
 
     def marks(self) -> Marks:
@@ -88,75 +96,106 @@ class CheckOverTime:
         return result
 
     def _alarm(self) -> CheckResult:
-        if failure := self._failure():
-            return failure
-        finished = [at for at in self._places if self._watched.is_finished(self._periods[at])]
+        failure = (self._standing_fault() or self._earlier_alarm()) if self._is_watched else self._last_miss()
+        if unmet := failure or self._staleness() or self._lost_baseline():
+            return unmet
         defined = [at for at in self._places if self._row(at).value is not None]
-        stale = self._staleness()
-        if stale:
-            result = self._without_a_figure(
-                stale[0], self._periods[self._places[-1]] if self._places else None
-            )
-            result.details, result.is_standing = (
-                {**stale[1]},
-                stale[1]["age"] > stale[1]["max_age"] + stale[1].get("labels_after", 0) + 1,
-            )
-            return result
         if self.check.since == BASELINE and self._places and not self._has_baseline:
             return self._without_a_figure("no_baseline")
-        if finished and finished[-1] not in defined:
-            return result_of(self.check, self._table, self._row(finished[-1]))
+        if self._finished and self._finished[-1] not in defined:
+            return result_of(self.check, self._table, self._row(self._finished[-1]))
         if not defined:
             return self._waiting() if self._is_waiting else self._without_a_figure("no_period")
         # A period that has only just begun says less than the one before.
         is_large = len(defined) == 1 or 2 * self._periods[defined[-1]].rows >= self._periods[defined[-2]].rows
-        place = defined[-1] if not finished or (is_large and self._has_interval) else finished[-1]
+        place = defined[-1] if not self._finished or (is_large and self._has_interval) else self._finished[-1]
         result = result_of(self.check, self._table, self._alarm_row(place))
         return result.model_copy(update={"verdict": "pass"})
 
-    def _failure(self) -> CheckResult | None:
-        if not self._is_watched:
-            finished = [at for at in self._places if self._watched.is_finished(self._periods[at])]
-            # Without an interval there is no strong evidence, on which alone an unfinished period may fail.
-            later = [at for at in self._places[-1:] if self._has_interval or self.metric.id == "rows"]
-            for place in (*later, *finished[-1:]):
-                if verdict_of(self.check, row := self._alarm_row(place)) == "fail":
-                    return self._of_one_period(place).model_copy(update={"row": row})
-            return None
+    def _last_miss(self) -> CheckResult | None:
+        """The failure of an alarm that has no memory."""
+        # Without an interval there is no strong evidence, on which alone an unfinished period may fail.
+        newest = self._places[-1:] if self._has_interval or self.metric.id == "rows" else []
+        for place in (*newest, *self._finished[-1:]):
+            if verdict_of(self.check, row := self._alarm_row(place)) == "fail":
+                return self._of_one_period(place).model_copy(update={"row": row})
+        return None
+
+    def _standing_fault(self) -> CheckResult | None:
         fault = next((fault for fault in self._faults if fault.recovery is None), None)
         if fault is None:
             return None
         newest = self._watched.places[-1]
-        result = result_of(self.check, self._table, self._watched_row(fault.shown_by))
-        result.verdict, result.is_standing = "fail", fault.rang < newest
-        result.since, result.first_period = (
-            self._periods[at].key for at in (fault.since, fault.shown_by.first)
-        )
+        result = self._ringing(fault.shown_by, "not_over" if fault.shown_by.last < newest else None)
+        result.since, result.is_standing = self._periods[fault.since].key, fault.rang < newest
         result.details = {**onset_of(fault, self._timeline)}
-        if fault.shown_by.last < newest:
-            result.reason, result.evidence = "not_over", {"latest": self._alarm_row(newest)}
         return result
 
-    def _staleness(self) -> tuple[Reason, dict[str, float]] | None:
+    def _earlier_alarm(self) -> CheckResult | None:
+        """The last run's failure, until finished periods clear it. Later rows may have diluted it."""
+        runs = [run for run in self.results.history[:-1] if run.date <= self.results.date]
+        last_run = max(reversed(runs), key=lambda run: run.date, default=None)
+        keys = last_run.alarms.get(self._without_a_figure("undefined").id, ()) if last_run else ()
+        places = [at for key in keys for at in self._watched.places if self._periods[at].key == key]
+        if len(places) < 2 or all(watch.recovery(*places) for watch in self._watches):
+            return None
+        return self._ringing(Stretch(*places), "rang_earlier")
+
+    def _ringing(self, stretch: Stretch, reason: Reason | None) -> CheckResult:
+        result = result_of(self.check, self._table, self._watched_row(stretch))
+        result.verdict, result.reason = "fail", reason
+        result.since = result.first_period = self._periods[stretch.first].key
+        return result
+
+    def _staleness(self) -> CheckResult | None:
         timeline, today = self._timeline, date.fromisoformat(self.results.date)
-        allowed = timeline.max_age or 0 if self.time.max_age is None else self.time.max_age
         data_age = (today - date.fromisoformat(timeline.newest_day or self.results.date)).days
-        old_data: tuple[Reason, dict[str, float]] = ("old_data", {"age": data_age, "max_age": allowed})
-        if timeline.column is None and data_age > allowed:
-            return old_data
         seen = [period for period in self._periods if self._can_judge(period) and not period.is_repeat]
         age = (today - date.fromisoformat((seen or self._periods)[-1 if seen else 0].end)).days
         if len(seen) > 1 and not self._watched.is_finished(seen[-1]) and 2 * seen[-1].rows < seen[-2].rows:
             # A few new rows do not end a silence.
             age = max(age, (date.fromisoformat(seen[-1].start) - date.fromisoformat(seen[-2].end)).days)
         waited = self.time.labels_after or 0 if self._waits_for_labels else 0
-        if age <= allowed + waited:
+        is_stale = age > self._max_age + waited
+        if timeline.column is None:
+            # A run is finished, so one that lacks the labels that are due will never have them.
+            is_overdue = any(self._is_judged_in(run) and not run.awaits_labels for run in self._unseen)
+            is_stale |= is_overdue or data_age > self._max_age
+        if not is_stale:
             return None
-        return (
-            old_data
-            if data_age > allowed
-            else ("old_period", {"age": age, "max_age": allowed, "labels_after": waited})
-        )
+        if is_old_data := data_age > self._max_age:
+            age, waited = data_age, 0
+        latest = self._periods[self._places[-1]] if self._places else None
+        result = self._without_a_figure("old_data" if is_old_data else "old_period", latest)
+        result.details = {"age": age, "max_age": self._max_age, "labels_after": waited}
+        result.is_standing = age > self._max_age + waited + 1
+        return result
+
+    def _lost_baseline(self) -> CheckResult | None:
+        """A default baseline would begin where a shortened export does, and take a fault for the norm."""
+        settings, first = self.results.settings, next((p for p in self._periods if p.is_shown), None)
+        if self.check.since != BASELINE or settings.baseline or not (self._timeline.column and first):
+            return None
+        stated = read_period(settings.baseline_from or "")
+        start = stated.start if stated else date.min
+        ends = (run.baseline_end for run in self.results.history if run.baseline_end)
+        is_late = stated and (date.fromisoformat(first.start) - start).days > self._max_age
+        if not (is_late or any(start.isoformat() <= end < first.start for end in ends)):
+            return None
+        return self._without_a_figure("lost_baseline").model_copy(update={"details": {"first": first.key}})
+
+    @property
+    def _max_age(self) -> float:
+        return self._timeline.max_age or 0 if self.time.max_age is None else self.time.max_age
+
+    @property
+    def _unseen(self) -> list[Period]:
+        """The periods since the last that can be judged."""
+        return list(takewhile(lambda period: not self._can_judge(period), reversed(self._periods)))
+
+    @cached_property
+    def _finished(self) -> list[int]:
+        return [at for at in self._places if self._watched.is_finished(self._periods[at])]
 
     @property
     def _is_waiting(self) -> bool:
@@ -175,7 +214,8 @@ class CheckOverTime:
             None if self.check.period == "latest" else f"{self._timeline.column or 'run'}={self.check.period}"
         )
         key = self.key._replace(versus=self.check.since, slice=period.key if period else named)
-        return result_of(self.check, self._table, Row(**key._asdict()), reason)
+        result = result_of(self.check, self._table, Row(**key._asdict()), reason)
+        return result.model_copy(update={"within": self.key.slice})
 
     @property
     def _timeline(self) -> Timeline:
@@ -300,13 +340,15 @@ class CheckOverTime:
         return is_alarm and self._has_interval and self.check.since != PREVIOUS
 
     @cached_property
-    def _faults(self) -> list[Fault]:
+    def _watches(self) -> list[Watch]:
+        """One for each bound."""
         if not self._is_watched or not self._watched.places:
             return []
         bounds = zip((self.check.min, self.check.max), limits_of(self.check), (False, True), strict=True)
         return [
-            fault
-            for bound, limit, is_upper in bounds
-            if bound is not None
-            for fault in self._watched.watch(limit, is_upper).faults
+            self._watched.watch(limit, is_upper) for bound, limit, is_upper in bounds if bound is not None
         ]
+
+    @property
+    def _faults(self) -> list[Fault]:
+        return [fault for watch in self._watches for fault in watch.faults]

@@ -163,7 +163,14 @@ def _keep_what_pages_need(results: Results, followed: Sequence[str]) -> None:
     if timeline and not timeline.column:
         recent = {period.key for period in timeline.periods[-RECENT_RUNS:]}
         results.changes = [row for row in results.changes if row.versus == BASELINE or row.slice in recent]
-    unneeded: dict[str, object] = {"slices": {}, "scores": None, "checks": {}, "data": [], "inputs": None}
+    unneeded: dict[str, object] = {
+        "slices": {},
+        "scores": None,
+        "checks": {},
+        "alarms": {},
+        "data": [],
+        "inputs": None,
+    }
     results.input_profiles = {}
     results.history = [
         run.model_copy(update={"metrics": [row for row in run.metrics if row.metric in kept], **unneeded})

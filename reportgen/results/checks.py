@@ -12,16 +12,21 @@ Reason = Literal[
     "collecting",
     "not_due",
     # Of a failure: the latest period would not fail on its own, and does not show that the fault is over.
-    # Evidence: `latest`.
     "not_over",
+    # The same, where the periods rang in an earlier run and would not now.
+    "rang_earlier",
     # The others are of an inconclusive check. Its interval holds the bound, or its row's note says why not.
     "too_wide",
+    # For a slice over time, these two have the details `periods` and `with_a_figure`.
     "undefined",
+    "no_baseline",
+    # The detail `is_gone` is for a slice that every run of the baseline had.
     "no_slice",
     "no_period",
-    "no_baseline",
+    # The data begins too late to hold the baseline that it had. Detail: `first`, its first period.
+    "lost_baseline",
     # Details: `age` and `max_age`, in days: of the newest row, or of the newest period that can be judged,
-    # for which `labels_after` is allowed too.
+    # for which `labels_after` is allowed too. With `is_small`, as for `no_period`, later ones lack rows.
     "old_data",
     "old_period",
     # The rows with no value in the column break the bound on its gap or ratio. Evidence: `blank`.
@@ -74,6 +79,12 @@ class CheckResult(Record):
         if self.period:
             key = key._replace(slice=f"{self.within or ''}@{self.period}")
         return "|".join(str(part or "") for part in (self.table, *key, repr(self.min), repr(self.max)))
+
+    @property
+    def rang_for(self) -> tuple[str, str] | None:
+        """Of an alarm that fails until later periods clear it: the first and last period that it shows."""
+        is_ringing = self.verdict == "fail" and self.first_period and self.row.slice
+        return (str(self.first_period), str(self.row.slice)) if is_ringing else None
 
     @property
     def is_blocking(self) -> bool:

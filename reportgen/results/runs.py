@@ -39,6 +39,10 @@ class Run(Record):
     metrics: list[Row]
     # One for each check, by a key that names it from run to run.
     checks: dict[str, Verdict] = {}
+    # Of each alarm that failed, by the same key: the first and last period that it failed for.
+    alarms: dict[str, tuple[str, str]] = {}
+    # The last day of its baseline, where that is of a time column.
+    baseline_end: str | None = None
     # By metric and slice: the estimate and its interval.
     slices: dict[str, dict[str, tuple[float, float, float]]] = {}
     scores: ScoreDistribution | None = None

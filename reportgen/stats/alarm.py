@@ -13,10 +13,10 @@ from reportgen.stats.arrays import BoolArray, FloatArray, IntArray, ratio
 from reportgen.stats.intervals import Interval, z_for
 from reportgen.stats.series import Excess, Mean, Series
 
-HALF_A_YEAR = 182
-"""Days. An interval is made for as many looks as there are periods in that time."""
-FEWEST_LOOKS = 6
-"""Even a long period is looked at again and again while it fills up."""
+FEWEST_LOOKS, MONTH = 6, 28
+"""An interval of months is made for those of half a year."""
+NIGHTS = 365
+"""One of shorter periods is made for two looks at each in that time: when it is finished, and before."""
 ROOM_THAT_COUNTS = 0.5
 """A steady figure must cross the room that its bound leaves before it rings, so this share of the room is
 taken off the widening. With all of it, false alarms were three times as common."""
@@ -121,8 +121,10 @@ class Watch:
         if not self.is_averaged:
             return plain
         elapsed = np.append(0, self.lengths.clip(1).cumsum())
-        periods = HALF_A_YEAR * (last + 1 - first) / (elapsed[last + 1] - elapsed[first])
-        looks, places = np.unique(periods.round().clip(FEWEST_LOOKS), return_inverse=True)
+        count, days = last + 1 - first, elapsed[last + 1] - elapsed[first]
+        # Longer stretches overlap more from one look to the next.
+        nightly = np.where(days < MONTH * count, NIGHTS * np.sqrt(count) / days, 0)
+        looks, places = np.unique(nightly.round().clip(FEWEST_LOOKS), return_inverse=True)
         z = np.array([z_for(self.confidence, int(each) * self.among) for each in looks])
         wide, room = change.interval(z[places].reshape(first.shape)), ROOM_THAT_COUNTS * self.room
         return Interval(

@@ -9,6 +9,10 @@ from sklearn.metrics import roc_auc_score
 
 import reportgen
 from benchmarks.findings.worlds import RANKED, separation
+from reportgen import pipeline
+from reportgen.judge.conclude import conclude
+from reportgen.measure.time.stored_runs import run_of
+from reportgen.present.check_messages import add_messages
 
 MONDAY = date(2024, 1, 1)
 ALARM = {"metric": "roc_auc", "since": "baseline", "min": -0.03, "judge": "alarm"}
@@ -188,3 +192,70 @@ def test_a_fall_in_one_slice_is_seen_where_the_whole_hides_it():
     assert [(check.within, check.since) for check in failed] == [("region=isle", "at=2024-W07")]
     assert [track.baseline.slice for track in results.timeline.tracks] == ["region=isle"]
     assert results.timeline.tracks[0].figures[-1][0] == pytest.approx(roc_auc_score(last.y, last.p))
+
+
+def nightly(nights, checks=(ALARM,), **time):
+    """The first check on each night, with stored runs. `nights` are the rows that each export holds."""
+    past, found = [], []
+    for frame in nights:
+        keys = {"time": {"column": "at", "by": "week"} | time, "checks": list(checks), "history": "runs"}
+        keys |= {"name": "runs", "as_of": str(MONDAY + timedelta(int(frame.day.max()) + 1))}
+        loaded = pipeline.load(RANKED | keys | {"bootstrap": {"resamples": 300}}, {"test": frame})
+        results = conclude(pipeline.measure(loaded, None)[0], loaded.spec, past)
+        add_messages(results)
+        past.append(run_of(results))
+        found.append(results.checks[0])
+    return found
+
+
+def test_an_alarm_that_rang_early_in_a_week_stands_until_a_finished_week_clears_it():
+    frame = days([*[GOOD] * 42, 0.6, *[GOOD] * 6, *[0.9] * 7], rows=150)
+    found = nightly((frame[frame.day < day] for day in (43, 47, 48, 49, 55, 56)), baseline="2024-W04")
+    week = frame[frame.day.between(42, 48)]
+
+    assert roc_auc_score(week.y, week.p) < GOOD - 0.03
+    assert judged(frame[frame.day < 48], baseline="2024-W04").verdict == "pass"
+    assert [check.verdict for check in found] == ["fail"] * 5 + ["pass"]
+    assert (found[4].reason, found[4].since, found[4].is_standing) == ("rang_earlier", "at=2024-W07", True)
+    assert "It failed in an earlier run, and no finished week shows that to be over." in found[4].message
+
+
+@pytest.mark.parametrize("first_day", [28, 56], ids=["a rolling window", "one week"])
+def test_an_export_that_lost_its_baseline_does_not_start_again_by_itself(first_day):
+    nights = [STEADY[STEADY.day < 56], STEADY[STEADY.day >= first_day]]
+    lost, week = nightly(nights)[1], f"2024-W{first_day // 7 + 1:02}"
+
+    assert (lost.verdict, lost.reason) == ("inconclusive", "lost_baseline")
+    assert f"baseline: {{from: {week}}}" in lost.message
+    assert nightly(nights, baseline={"from": week})[1].verdict == "pass"
+    assert outcome(judged(nights[1], baseline={"from": "2024-W02"})) == ("inconclusive", "lost_baseline")
+
+
+def test_a_rare_slice_is_said_to_be_rare_and_costs_no_other_its_figures():
+    frame = STEADY.assign(region=STEADY.region.mask(STEADY.index % 127 == 0, "isle"))
+    results = judged(frame, checks=[ALARM | {"slice": "region=*"}], spec={"slices": ["region"]})
+    (unmet,) = (check for check in results.checks if check.verdict != "pass")
+
+    assert unmet.within == "region=isle"
+    assert "enough in none of 9 weeks. If it is that rare, choose longer periods" in unmet.message
+
+
+@pytest.mark.parametrize("pending", [0, 0.2])
+@pytest.mark.parametrize("columns", [["region", "currency"], ["currency", "region"]])
+def test_a_column_that_nearly_copies_another_costs_no_slice_its_weeks(columns, pending):
+    frame, random = weeks(*[GOOD] * 12, rows=120), np.random.default_rng(5)
+    frame["currency"] = frame.region.str.upper().mask(random.random(len(frame)) < 0.003, "gold")
+    frame["y"] = frame.y.mask(random.random(len(frame)) < pending)
+    keys = {"time": {"column": "at", "by": "week"}, "missing": "pending", "slices": columns}
+    loaded = pipeline.load(RANKED | keys | {"bootstrap": {"resamples": 100}}, {"test": frame})
+    tracks = pipeline.measure(loaded, None)[0].timeline.tracks
+    lost = {track.baseline.slice for track in tracks if any(value is None for value, *_ in track.figures[2:])}
+
+    assert lost == {"currency=gold"}
+
+
+def test_periods_that_are_all_too_small_are_not_blamed_on_the_labels():
+    (check,) = judged(days([GOOD] * 30, rows=4), by="day").checks
+
+    assert check.verdict == "inconclusive"
+    assert check.message.endswith("if they never have more, choose longer periods.")

@@ -10,6 +10,7 @@ from benchmarks.findings.worlds import SPEC, Group, draw
 from reportgen import pipeline
 from reportgen.judge.conclude import conclude
 from reportgen.measure.time.stored_runs import run_of
+from reportgen.present.check_messages import add_messages
 from reportgen.results.rows import Key, by_key
 
 GOOD, BAD = Group(1500, 0.2, 0.88), Group(1500, 0.2, 0.7)
@@ -299,3 +300,28 @@ def test_dask_gives_the_same_periods():
     )
 
     assert (parted.changes, parted.findings) == (local.changes, local.findings)
+
+
+@pytest.mark.parametrize("grows", [False, True], ids=["a file for each week", "one that grows"])
+def test_runs_whose_labels_have_stopped_do_not_pass_once_those_are_due(grows):
+    frame = months(*[Group(400, 0.3)] * 6).assign(y=lambda rows: rows.y.mask(rows.g == 5))
+    runs = [
+        (str(np.datetime64("2022-01-03") + 7 * week), frame[frame.g <= week if grows else frame.g == week])
+        for week in range(6)
+    ]
+    due, not_due = (
+        by_runs(runs, missing="pending", checks=[ALARM], **more).checks[0]
+        for more in ({}, {"time": {"labels_after": 3}})
+    )
+
+    assert (due.verdict, due.reason, due.details["age"]) == ("inconclusive", "old_period", 7)
+    assert not_due.verdict == "pass"
+
+
+def test_a_slice_that_a_run_has_lost_is_missed_by_a_check_on_all_slices():
+    frame = months(*[Group(400, 0.3)] * 3).query("g < 2 or region != 'west'")
+    results = by_runs(as_runs(frame), slices=["region"], checks=[ALARM | {"slice": "region=*"}])
+    add_messages(results)
+
+    assert [check.verdict for check in results.checks] == ["pass", "pass", "inconclusive"]
+    assert "region = west cannot be judged: every run of the baseline had" in results.checks[2].message

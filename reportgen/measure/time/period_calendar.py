@@ -13,7 +13,7 @@ from reportgen.measure.cases import Cases
 from reportgen.measure.dataset_rows import DatasetRows
 from reportgen.measure.estimates import Estimate
 from reportgen.measure.figures import Keys
-from reportgen.measure.groups.grouping import Grouping, GroupOf, Pooling, Recoded, pool_small
+from reportgen.measure.groups.grouping import Grouping, Pooling, Recoded, pool_small
 from reportgen.measure.plan import Plan
 from reportgen.measure.time.timeline import allowed_age, mark_baseline
 from reportgen.results.groups import BLANK, SMALL
@@ -59,12 +59,6 @@ class Calendar:
         """By period: its group, or -1 if it is not shown."""
         places = {key: group for group, key in enumerate(self.keys)}
         return np.array([places.get(p.key, -1) if p.is_shown else -1 for p in self.timeline.periods])
-
-    @property
-    def period_of(self) -> GroupOf:
-        """Gives each row the place of the period in which it is shown, or else one past the last."""
-        places = np.minimum(self.pooling.values, len(self.timeline.periods))
-        return Recoded(self.pooling.grouping.of_everyone, places)
 
     def by_period(self, estimate: Estimate) -> Estimate:
         """From an estimate by group. It loses its replicates."""

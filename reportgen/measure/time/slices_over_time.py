@@ -1,28 +1,26 @@
 """Each slice in each period, so that a fall in one is seen though the whole hides it."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from reportgen.columns.chunk import Chunk
 from reportgen.measure.dataset_rows import DatasetRows
 from reportgen.measure.engine import measure
-from reportgen.measure.groups.grouping import Grouping, GroupOf, Recoded, pool_small
+from reportgen.measure.groups.grouping import Grouping
 from reportgen.measure.groups.slices import Slices
 from reportgen.measure.tasks.evaluator import Evaluator
 from reportgen.measure.time.changes import Followed, cases_of, intervals_of, series_of
 from reportgen.measure.time.followed import MOST_SLICES, checked_key, is_among, watched_keys
 from reportgen.measure.time.period_calendar import Calendar
+from reportgen.measure.time.slice_cells import cells_of, labelled_only
 from reportgen.results.rows import Key, Row
 from reportgen.results.timeline import Timeline, Track
 from reportgen.spec.check_scope import names_slice
 from reportgen.stats.arrays import IntArray
 from reportgen.stats.intervals import Interval
+from reportgen.stats.tasks import Task
 
 MOST_CHECKED_SLICES = 150
-MOST_MOVED = 0.1
-"""A cell that took in more than this share of other rows, to hide them, is not the slice's own."""
 # Slices are followed in this many of the baseline's periods and of the later ones, the newest of each.
 MOST_IN_BASELINE, MOST_AFTER = 90, 120
 
@@ -35,7 +33,7 @@ def slice_tracks(
     earlier: Mapping[Key, Row],
 ) -> Iterator[Track]:
     """Of the slices that checks name, and of the largest others. `earlier` are a baseline dataset's rows."""
-    spec, timeline = evaluator.plan.spec, calendar.timeline
+    spec, task, timeline = evaluator.plan.spec, evaluator.plan.task, calendar.timeline
     checks = [check for check in spec.checks if check.period and check.slice]
     has_later = any(period.state == "judged" and period.is_after_baseline for period in timeline.periods)
     sizes = {
@@ -56,22 +54,22 @@ def slice_tracks(
         groups = groups if len(groups) <= MOST_CHECKED_SLICES else checked
         if not groups or not len(places):
             continue
-        wanted = watched_keys(spec, evaluator.plan.task) | {checked_key(c) for i in checked for c in named[i]}
-        cell_of = _CellOf(
-            Recoded(each.pooling.grouping.of_everyone, _numbered(groups, len(each.infos))),
-            Recoded(calendar.period_of, _numbered(places, len(timeline.periods) + 1)),
-            len(places),
-            len(groups) * len(places),
-        )
-        beside = (calendar.pooling.grouping, *(other.pooling.grouping for other in slices.values()))
-        pooling = pool_small(rows, cell_of, cell_of.count + 1, beside=beside)
-        # (slice, period): the cell's group, or -1 if it is too small to stand alone.
-        cells = np.full((len(groups), len(timeline.periods)), -1)
-        own_groups = _numbered(pooling.values, cell_of.count + 2)[: cell_of.count]
-        is_unmixed = np.array(pooling.moved)[own_groups] <= pooling.rows[: cell_of.count] * MOST_MOVED
-        cells[:, places] = np.where(is_unmixed, own_groups, -1).reshape(len(groups), -1)
+        wanted = watched_keys(spec, task) | {checked_key(c) for i in checked for c in named[i]}
         keys = [each.infos[group].key for group in groups]
-        yield from _tracks(evaluator, rows, timeline, pooling.grouping, cells, keys, wanted, earlier)
+        others = [other.pooling.grouping for other in slices.values() if other is not each]
+        groupings = [each.pooling.grouping, calendar.pooling.grouping, *others]
+        of_labelled = {key for key in wanted if _needs_labels(key, task)}
+        views = [(labelled_only(rows, groupings), of_labelled)] if rows.labelled else []
+        if wanted - of_labelled:
+            views.append(((rows, groupings), wanted - of_labelled))
+        for (some, beside), figures in views:
+            cells = np.full((len(groups), len(timeline.periods)), -1)
+            grouping, cells[:, places] = cells_of(some, beside, groups, calendar.groups[places].tolist())
+            yield from _tracks(evaluator, some, timeline, grouping, cells, keys, figures, earlier)
+
+
+def _needs_labels(key: Key, task: Task) -> bool:
+    return task.metric(key.metric, key.class_name).needs_labels
 
 
 def _tracks(
@@ -110,24 +108,3 @@ def _followed_periods(timeline: Timeline) -> list[int]:
     baseline = [index for index, period in shown if period.in_baseline]
     later = [index for index, period in shown if period.is_after_baseline]
     return baseline[-MOST_IN_BASELINE:] + later[-MOST_AFTER:]
-
-
-def _numbered(chosen: Sequence[int], count: int) -> IntArray:
-    """For each of `count` numbers, its place among the chosen, or -1."""
-    places = np.full(count, -1, np.int32)
-    places[list(chosen)] = np.arange(len(chosen))
-    return places
-
-
-@dataclass(frozen=True)
-class _CellOf:
-    """Numbers the cells of (slice, period). A row outside them all gets the number after the last."""
-
-    slice_of: GroupOf
-    period_of: GroupOf
-    periods: int
-    count: int
-
-    def __call__(self, chunk: Chunk) -> IntArray:
-        slices, periods = self.slice_of(chunk), self.period_of(chunk)
-        return np.where((slices < 0) | (periods < 0), self.count, slices * self.periods + periods)

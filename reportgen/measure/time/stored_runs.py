@@ -57,6 +57,7 @@ def run_of(results: Results) -> Run:
         if row.value is not None and row.lower is not None and row.upper is not None:
             slices.setdefault(row.metric, {})[str(row.slice)] = (row.value, row.lower, row.upper)
     metrics = [row for row in own if row.slice is None and task.metrics[row.metric].kind != "classical"]
+    periods = results.timeline.periods if results.timeline and results.timeline.column else []
     return Run(
         created=results.created,
         as_of=results.as_of,
@@ -66,6 +67,8 @@ def run_of(results: Results) -> Run:
         pending=dataset.pending,
         metrics=metrics,
         checks={check.id: check.verdict for check in results.checks},
+        alarms={check.id: check.rang_for for check in results.checks if check.rang_for},
+        baseline_end=max((period.end for period in periods if period.in_baseline), default=None),
         slices=slices,
         scores=results.score_distribution or _distribution_in_curves(results),
         inputs=results.input_profile,
@@ -137,6 +140,9 @@ def _timeline(history: Sequence[Run], labels_after: float) -> Timeline:
         on_the_day[run.date] += 1
         earlier = [first_had[key] for key in run.data if key in first_had]
         first_had |= dict.fromkeys(run.data, min([*earlier, run.date]))
+        is_thin = run.rows < run.pending or bool(
+            periods and _adds_no_label(run, history[periods[-1].run or 0])
+        )
         periods.append(
             Period(
                 key=f"run={run.date}" + (f" ({on_the_day[run.date]})" if on_the_day[run.date] > 1 else ""),
@@ -144,18 +150,26 @@ def _timeline(history: Sequence[Run], labels_after: float) -> Timeline:
                 end=run.date,
                 rows=run.rows + run.pending,
                 labelled_share=run.rows / (run.rows + run.pending),
-                state="judged" if run.rows >= run.pending else "thin",
+                state="thin" if is_thin else "judged",
                 run=index,
                 # Under another model or cut, the same file has other figures.
                 is_repeat=bool(earlier) and any(_is_alike(run, history[p.run or 0]) for p in periods[::-1]),
-                awaits_labels=run.rows < run.pending
-                and (today - date.fromisoformat(run.date)).days < labels_after,
+                awaits_labels=is_thin and (today - date.fromisoformat(run.date)).days < labels_after,
                 verdict=run.verdict,
             )
         )
     new_data = sorted({date.fromisoformat(day).toordinal() for day in first_had.values()})
     newest = min((first_had[key] for key in history[-1].data), default=history[-1].date)
     return Timeline(periods=periods, newest_day=newest, max_age=allowed_age(new_data, LEAST_MAX_AGE))
+
+
+def _adds_no_label(run: Run, before: Run) -> bool:
+    """Whether an export that grows has only gained rows without a label."""
+    own, other = (
+        [row.value for row in each.metrics if row.metric.startswith(("roc_auc", "balanced_accuracy"))]
+        for each in (run, before)
+    )
+    return run.pending > before.pending and (run.rows, own) == (before.rows, other)
 
 
 def _is_alike(run: Run, other: Run) -> bool:
