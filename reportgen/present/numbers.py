@@ -236,7 +236,8 @@ def _digits(row: Row, form: _Form, value: float, apart_from: Collection[float]) 
     # An estimate may round to 0 or 1 where its interval lies on both sides, unless that is a check's bound.
     round_marks = [mark for mark in (0, 1) if not (value == estimate and lower < mark < upper)]
     marks = [mark * scale for mark in (*round_marks, *apart_from)]
-    places = _places(scale * max(abs(magnitude), abs(value) / 10), scale)
+    # A limit that is far larger than the estimate does without the estimate's decimals.
+    places = _places(scale * (value if abs(value) > 10 * abs(magnitude) else magnitude), scale)
     # A narrow interval must not read as a point.
     if RESIDUE < _width(row) < math.inf:
         places = max(places, min(math.ceil(-math.log10(_width(row) * scale) - 1e-9), MOST_DECIMALS))

@@ -347,3 +347,22 @@ def test_a_probability_is_called_exact_only_where_log_loss_is_undefined(given, s
     data["test"].loc[0, ["p0", "p1", "p2", "y"]] = [1, given, 0, "dog"]
 
     assert said in answer(reportgen.evaluate(spec, data=data), "miscalibrated").text
+
+
+@pytest.mark.parametrize(("rows", "is_asked"), [(100, True), (2000, False)])
+def test_more_labels_are_asked_for_only_where_they_could_show_a_skill(rows, is_asked):
+    # Right for 52% of each class.
+    frame = pd.DataFrame({"y": np.repeat(["fraud", "legit"], rows // 2)})
+    frame["says"] = frame.y.where(frame.index % 25 < 13, frame.y[::-1].to_numpy())
+    spec, data = binary(frame, models={"rule": {"prediction": "says"}}, **FEW)
+
+    assert ("Label more" in answer(reportgen.evaluate(spec, data=data), "beats_chance").next_step) == is_asked
+
+
+def test_a_slice_of_three_classes_is_set_against_guessing_a_third():
+    spec, data = multiclass(["cat", "dog", "fox"], 2000, slices=["site"], **FEW)
+    frame, random = data["test"], np.random.default_rng(0)
+    frame["says"] = frame.y.where(frame.site == "north", random.permutation(frame.y))
+    results = reportgen.evaluate(spec | {"models": {"rule": {"prediction": "says"}}}, data=data)
+
+    assert "perhaps no better than guessing" in answer(results, "weak_slice").text

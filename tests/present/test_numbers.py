@@ -17,6 +17,7 @@ def row(metric, value, lower=None, upper=None, versus=None):
     [
         (("sensitivity", 0.96, 0.921, 0.98), "96.0% (92.1 to 98.0)"),
         (("accuracy", 0.9996), "99.96%"),
+        (("cost", 0.5, -26.07, 14.779, "old"), "+0.500 (−26.1 to +14.8)"),
         (("detection_prevalence", 0.0996, 0.0996, 0.0996), "10.0%"),
         (("sensitivity", 1, 0.97, 1), "100.0% (97.0 to 100.0)"),
         (("accuracy", 0.99819, 0.99801, 0.99837), "99.82% (99.80 to 99.84)"),

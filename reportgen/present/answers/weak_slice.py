@@ -16,5 +16,5 @@ class View(SliceView):
     def beside_chance(self) -> Side:
         """With many classes, what guessing gets for balanced accuracy depends on how many a slice has."""
         if self.own.metric == "balanced_accuracy" and not self.report.task.has_cuts:
-            return "above"
+            return side(self.own, 1 / sum(map(bool, self.info.class_rows)))
         return side(self.own, 0.5)
