@@ -18,6 +18,7 @@ from reportgen.measure.plan import Plan, metric_of
 from reportgen.measure.tasks.evaluator import Evaluator
 from reportgen.results.trust import Overlap
 from reportgen.stats.arrays import BoolArray, HashArray, IntArray, distinct
+from reportgen.stats.intervals import z_for
 
 LEAST_LEAD = 0.02
 """By how much the model must do better on the clusters that it has met."""
@@ -85,7 +86,7 @@ def _candidates(
         ways: dict[Literal["rows", "clusters"], RowHash] = {}
         pair = DatasetPair.of(rows.everyone.workers, rows.table.chunks, source.table.chunks)
         is_copy = (rows.table.copy_of or rows.name) == (source.table.copy_of or name)
-        if is_copy or pair.shares_rows(str(spec.headline.model)):
+        if is_copy or any(map(pair.shares_rows, spec.models)):
             ways["rows"] = pair.fingerprint
         if rows.everyone.clusters and source.everyone.clusters and not is_copy:
             ways["clusters"] = _cluster
@@ -105,11 +106,17 @@ class _IsShared:
 
 
 def _does_better_where(is_shared: _IsShared, evaluator: Evaluator, rows: DatasetRows) -> bool:
+    """Whether any model clearly does. A simple one may have learnt too little to show the leak."""
     plan = evaluator.plan
-    metric = plan.task.separation(plan.spec.headline.model in plan.targets).id
-    figures = measure(evaluator, rows, Grouping(2, is_shared, is_shared), [metric]).estimate(metric).interval
-    lead = figures[SHARED] - figures[NEW]
-    return bool(lead.lower > 0 and lead.value >= LEAST_LEAD)
+    stretch = z_for(plan.confidence, len(plan.spec.models)) / z_for(plan.confidence)
+    for model in plan.spec.models:
+        metric = plan.task.separation(model in plan.targets).id
+        measured = measure(evaluator, rows, Grouping(2, is_shared, is_shared), [metric])
+        figures = measured.estimate(metric, model).interval
+        lead = figures[SHARED] - figures[NEW]
+        if lead.value > lead.below * stretch and lead.value >= LEAST_LEAD:
+            return True
+    return False
 
 
 def _mark_of(overlap: Overlap) -> str:

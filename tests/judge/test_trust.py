@@ -95,6 +95,21 @@ def test_clusters_are_shared_if_the_model_does_better_on_them():
     assert results.checks[0].reason == "shared_rows"
 
 
+@pytest.mark.parametrize(
+    "world", [worlds.shared_clusters(600, 2, auc_if_seen=0.97), worlds.oversampled(before_split=True)]
+)
+def test_a_leak_that_only_another_model_shows_lets_no_check_on_it_pass(world):
+    def with_a_rule(frame):
+        return frame.assign(rule=(frame.p * 1e7).round() % 2)
+
+    frame, spec = world(np.random.default_rng(0))
+    spec |= {"models": {"m": "p", "rule": {"prediction": "rule"}}, "checks": [GOOD_AUC | {"model": "m"}]}
+    train = with_a_rule(spec["datasets"]["train"]["path"])
+    results = reportgen.evaluate(spec, data={"train": train, "test": with_a_rule(frame)})
+
+    assert (results.headline.model, results.checks[0].reason) == ("rule", "shared_rows")
+
+
 def test_rows_that_chose_a_cut_spoil_only_the_checks_at_it():
     rows = worlds.scored(np.random.default_rng(0), 1500, 0.9)
     spec = worlds.RANKED | {

@@ -80,7 +80,8 @@ def _is_rightly_stated(column: Column, key: str | None, prevalence_differs: bool
     if column.names & _concerns(by_slice) or key in _concerns(results.finding("weak_slice")):
         return False
     test, index = observed_over_expected(column), [info.key for info in column.infos].index(key or "")
-    may_be_chance = abs(test.effects.z[index]) < needed_z(results, 2)
+    # That slice was picked as the worst of them all.
+    may_be_chance = abs(test.effects.z[index]) < needed_z(results, max(test.effects.looks, 2))
     return is_within_margin(test, index) or bool(prevalence_differs and may_be_chance)
 
 
