@@ -52,7 +52,7 @@ def answer(results, id):
         ("no_positives", "note", "Its skill cannot be judged."),
         ("unreachable", "concern", "Its answers cannot be judged."),
         ("review", "concern", "It costs more than having no model."),
-        ("review", "concern", "It is worse than production for region = west."),
+        ("review", "concern", "It is worse than production."),
         ("abstaining", "concern", "It abstains more on “fraud” cases."),
         ("crowded", "concern", "It is worse than model_0."),
         ("hostile", "note", "It is better than constructor."),
@@ -366,3 +366,12 @@ def test_a_slice_of_three_classes_is_set_against_guessing_a_third():
     results = reportgen.evaluate(spec | {"models": {"rule": {"prediction": "says"}}}, data=data)
 
     assert "perhaps no better than guessing" in answer(results, "weak_slice").text
+
+
+def test_a_rival_that_loses_only_in_a_slice_is_said_to():
+    frame = scored(6000, 1200, 2, models=3).assign(g=lambda f: np.where(f.index % 12, "most", "west"))
+    frame["p0"] = frame.p0.where(frame.g == "most", frame.p0[::-1].to_numpy())
+    spec, data = binary(frame, models={"old": "p2", "new": "p0"}, slices=["g"], **FEW)
+    said = answer(reportgen.evaluate(spec, data=data), "worse_in_slice")
+
+    assert text_of(said.statement) == "It is worse than old for g = west."

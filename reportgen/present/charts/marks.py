@@ -156,9 +156,8 @@ def levels() -> alt.Chart:
 
 def verdicts() -> alt.Chart:
     """A row of symbols along the top of the frame."""
-    mark = alt.MarkDef(
-        "point", size=alt.ExprRef("datum.size"), shape=alt.ExprRef("datum.shape"), filled=True, opacity=1
-    )
+    size, shape, lane = (alt.ExprRef(f"datum.{field}") for field in ("size", "shape", "lane"))
+    mark = alt.MarkDef("point", size=size, shape=shape, yOffset=lane, filled=True, opacity=1)
     return _layer("verdict", mark, y=alt.YValue(-5))
 
 

@@ -242,10 +242,12 @@ def _outstanding(values: Sequence[float | None]) -> set[int]:
 
 
 def _verdicts(moments: Sequence[Moment], verdict: str) -> Trace:
-    """A symbol for each period. Those of many are small, and run together."""
+    """A symbol for each period. Those of many would hide each other, so each verdict then has a lane."""
     shape, _, size = VERDICT_MARKS[verdict]
     times = [moment.time for moment in moments if moment.verdict == verdict]
-    style = {"shape": shape, "size": size if len(moments) <= MOST_DOTS else size // 2}
+    style = {"shape": shape, "size": size, "lane": 0}
+    if len(moments) > MOST_DOTS:
+        style |= {"size": 10, "lane": 3 - 3 * list(VERDICT_MARKS).index(verdict)}
     return Trace("verdict", verdict, VERDICT_COLOURS[verdict], {"date": times}, style)
 
 
