@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from reportgen.judge.bounds import result_of, rows_to_settle, verdict_of, worst
 from reportgen.judge.checks_over_time import CheckOverTime
 from reportgen.judge.doubts import doubted
-from reportgen.measure.time.changes import intervals_of
+from reportgen.measure.time.changes import intervals_of, with_figures
 from reportgen.results import Results
 from reportgen.results.checks import CheckResult, Reason, Verdict
 from reportgen.results.groups import BLANK, SMALL, SliceInfo
@@ -106,16 +105,13 @@ class _Judge:
         return result
 
     def _over_time(self, check: Check, key: Key, among: int) -> CheckResult:
-        if self._results.timeline is None:
-            return self._judged(
-                check,
-                "changes" if check.since else "metrics",
-                key._replace(slice=check.period),
-                absent="no_period",
-            )
+        timeline = self._results.timeline
+        if timeline is None:
+            table = "changes" if check.since else "metrics"
+            return self._judged(check, table, key._replace(slice=check.period), absent="no_period")
         metric = TASKS[self._results.task].metric(check.metric, check.class_name)
-        over_time = CheckOverTime(check, metric, key, self._results, self._time, self._table, among)
-        if check.level == "error" and self._results.timeline.column:
+        over_time = CheckOverTime(check, metric, key, self._results, timeline, self._time, self._table, among)
+        if check.level == "error" and timeline.column:
             for period, mark in over_time.marks().items():
                 # Among many slices or classes, one is nearly always beyond a bound by chance.
                 if among == 1 or mark == "fail":
@@ -141,10 +137,7 @@ class _Judge:
             return result
         bounds = TASKS[results.task].metric(check.metric, check.class_name).bounds
         found = disparities(intervals_of(named + blank)[None], bounds, results.settings.confidence)
-        value, lower, upper = (
-            float(end[0]) if np.isfinite(end[0]) else None for end in vars(found[bool(check.ratio)]).values()
-        )
-        with_blank = replace(result.row, value=value, lower=lower, upper=upper)
+        with_blank = with_figures(result.row, found[bool(check.ratio)][0])
         if verdict_of(check.model_copy(update={"judge": "alarm"}), with_blank) == "fail":
             middle = np.median([row.value for row in named])
             result.verdict, result.reason = "inconclusive", "blank_slice"

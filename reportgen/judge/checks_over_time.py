@@ -31,6 +31,7 @@ class CheckOverTime:
     metric: Metric
     key: Key
     results: Results
+    timeline: Timeline
     time: Time
     # A table of the results by its name.
     tables: Callable[[str], Mapping[Key, Row]]
@@ -128,7 +129,7 @@ class CheckOverTime:
         newest = self._watched.places[-1]
         result = self._ringing(fault.shown_by, "not_over" if fault.shown_by.last < newest else None)
         result.since, result.is_standing = self._periods[fault.since].key, fault.rang < newest
-        result.details = {**onset_of(fault, self._timeline)}
+        result.details = {**onset_of(fault, self.timeline)}
         return result
 
     def _earlier_alarm(self) -> CheckResult | None:
@@ -148,7 +149,7 @@ class CheckOverTime:
         return result
 
     def _staleness(self) -> CheckResult | None:
-        timeline, today = self._timeline, date.fromisoformat(self.results.date)
+        timeline, today = self.timeline, date.fromisoformat(self.results.date)
         data_age = (today - date.fromisoformat(timeline.newest_day or self.results.date)).days
         seen = [period for period in self._periods if self._can_judge(period) and not period.is_repeat]
         age = (today - date.fromisoformat((seen or self._periods)[-1 if seen else 0].end)).days
@@ -174,7 +175,7 @@ class CheckOverTime:
     def _lost_baseline(self) -> CheckResult | None:
         """A default baseline would begin where a shortened export does, and take a fault for the norm."""
         settings, first = self.results.settings, next((p for p in self._periods if p.is_shown), None)
-        if self.check.since != BASELINE or settings.baseline or not (self._timeline.column and first):
+        if self.check.since != BASELINE or settings.baseline or not (self.timeline.column and first):
             return None
         stated = read_period(settings.baseline_from or "")
         start = stated.start if stated else date.min
@@ -186,7 +187,7 @@ class CheckOverTime:
 
     @property
     def _max_age(self) -> float:
-        return self._timeline.max_age or 0 if self.time.max_age is None else self.time.max_age
+        return self.timeline.max_age or 0 if self.time.max_age is None else self.time.max_age
 
     @property
     def _unseen(self) -> list[Period]:
@@ -211,16 +212,11 @@ class CheckOverTime:
 
     def _without_a_figure(self, reason: Reason, period: Period | None = None) -> CheckResult:
         named = (
-            None if self.check.period == "latest" else f"{self._timeline.column or 'run'}={self.check.period}"
+            None if self.check.period == "latest" else f"{self.timeline.column or 'run'}={self.check.period}"
         )
         key = self.key._replace(versus=self.check.since, slice=period.key if period else named)
         result = result_of(self.check, self._table, Row(**key._asdict()), reason)
         return result.model_copy(update={"within": self.key.slice})
-
-    @property
-    def _timeline(self) -> Timeline:
-        assert self.results.timeline
-        return self.results.timeline
 
     @property
     def _table(self) -> str:
@@ -243,7 +239,7 @@ class CheckOverTime:
     @cached_property
     def _periods(self) -> list[Period]:
         """A run that fills in the past keeps its verdict, so it is not judged by what came after it."""
-        periods, own = self._timeline.periods, len(self.results.history) - 1
+        periods, own = self.timeline.periods, len(self.results.history) - 1
         last = next((place for place, period in enumerate(periods) if period.run == own), len(periods))
         return periods[: last + 1] if self.check.period == "latest" else periods
 
@@ -268,13 +264,10 @@ class CheckOverTime:
 
     def _is_judged_in(self, period: Period) -> bool:
         if self.check.since == PREVIOUS:
-            return not period.is_before_baseline and self._before(period) is not None
+            return period.key in self._earlier_places
         if self.check.since:
             return period.is_after_baseline
         return not period.is_before_baseline or self.check.judge != "alarm"
-
-    def _before(self, period: Period) -> int | None:
-        return self._earlier_places.get(period.key)
 
     @cached_property
     def _earlier_places(self) -> dict[str, int]:
@@ -320,10 +313,10 @@ class CheckOverTime:
 
     @cached_property
     def _watched(self) -> Watched:
-        track = next((each for each in self._timeline.tracks if each.baseline.key == self.key), None)
+        track = next((each for each in self.timeline.tracks if each.baseline.key == self.key), None)
         if track is None:
             rows = [
-                self._tabled(period) if self.key.slice is None else None for period in self._timeline.periods
+                self._tabled(period) if self.key.slice is None else None for period in self.timeline.periods
             ]
             track = track_of(Row(**self.key._asdict()), rows)
         # A PSI is set against the baseline already.

@@ -10,7 +10,6 @@ from reportgen.judge.findings.questions import findings_of
 from reportgen.measure.curves.sweep import CELLS
 from reportgen.measure.time.stored_runs import add_runs, run_of
 from reportgen.results import Results
-from reportgen.results.checks import CheckResult
 from reportgen.results.groups import BASELINE
 from reportgen.results.rows import Row
 from reportgen.results.runs import Run
@@ -116,36 +115,25 @@ def _record_verdicts(results: Results, repeated: Run | None) -> None:
         if earlier and check.id in earlier[-1].checks:
             check.is_standing = earlier[-1].checks[check.id] == check.verdict
         if own is not None and not check.period:
-            check.since = _unbroken_since(
-                check, [(p.key, results.history[p.run or 0]) for p in runs[own::-1]]
-            )
-
-
-def _unbroken_since(check: CheckResult, newest_first: Sequence[tuple[str, Run]]) -> str | None:
-    since = None
-    for key, run in newest_first:
-        if run.checks.get(check.id) != check.verdict:
-            break
-        since = key
-    return since
+            for period in runs[own::-1]:
+                if results.history[period.run or 0].checks.get(check.id) != check.verdict:
+                    break
+                check.since = period.key
 
 
 def _date_checks_as_the_finding(results: Results) -> None:
     """An alarm and `got_worse` have different bounds, so one may have taken an earlier dip to be over."""
     finding = results.finding("got_worse")
-    falls = [
-        part for part in (finding.parts if finding else ()) if part.id == "got_worse" and part.answer == "yes"
-    ]
-    for check in results.checks:
-        is_a_fall = check.min is not None and check.row.value is not None and check.row.value < check.min
-        if check.verdict == "fail" and check.judge == "alarm" and check.row.versus == BASELINE and is_a_fall:
-            for part in falls:
-                is_same = part.evidence["baseline"].key._replace(slice=None) == check.row.key._replace(
-                    slice=None, versus=None
-                )
-                if is_same and part.details.get("slice") == check.within:
-                    check.since = str(part.details["since"])
-                    check.details["is_gradual"] = bool(part.details["is_gradual"])
+    falls = {
+        (part.evidence["baseline"].key._replace(slice=None, versus=BASELINE), part.details.get("slice")): part
+        for part in (finding.parts if finding else ())
+        if part.id == "got_worse" and part.answer == "yes"
+    }
+    for check in (check for check in results.checks if check.rang_for):
+        fall = falls.get((check.row.key._replace(slice=None), check.within))
+        if fall and check.min is not None and (check.row.value or 0) < check.min:
+            check.since = str(fall.details["since"])
+            check.details["is_gradual"] = bool(fall.details["is_gradual"])
 
 
 def _keep_what_pages_need(results: Results, followed: Sequence[str]) -> None:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.measure.time.changes import WITH_SPREAD, Followed
+from reportgen.measure.time.changes import WITH_SPREAD, Followed, with_figures
 from reportgen.results import Results
 from reportgen.results.groups import BASELINE, PREVIOUS
 from reportgen.results.rows import Row
@@ -133,21 +133,14 @@ class Watched:
     def _row(self, found: Interval, stretch: Stretch, versus: str | None, method: str) -> Row:
         metric = self.metric
         bounds = metric.difference_bounds if versus else metric.bounds
-        value, lower, upper = (
-            float(np.clip(end, *bounds)) if np.isfinite(end) else None for end in vars(found).values()
-        )
+        row = with_figures(self.track.baseline, found, bounds)
         if not (metric.has_interval or metric.id == "psi"):
-            lower = upper = None
-        undefined = (
-            "the slice has too few cases there" if self.track.baseline.slice else metric.undefined_when
-        )
+            row = replace(row, lower=None, upper=None)
+        undefined = "the slice has too few cases there" if row.slice else metric.undefined_when
         return replace(
-            self.track.baseline,
+            row,
             slice=self.timeline.periods[stretch.last].key,
             versus=versus,
-            value=value,
-            lower=lower,
-            upper=upper,
-            method=None if lower is None else method,
-            note=undefined if value is None else None,
+            method=None if row.lower is None else method,
+            note=undefined if row.value is None else None,
         )

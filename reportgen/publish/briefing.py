@@ -1,6 +1,5 @@
 """Makes a report's brief from its results, in the words of page 1."""
 
-from collections import Counter
 from pathlib import Path
 
 from reportgen.judge.findings.clues import best_clues
@@ -27,7 +26,7 @@ def brief_of(results: Results, templates: Path | None = None) -> Brief:
         created=results.created,
         as_of=results.as_of,
         verdict=results.verdict,
-        tally=_tally(results),
+        tally=_tally(wording.context["checks"].verdicts),
         alerts=alerts[:MOST_ALERTS],
         more_alerts=len(alerts[MOST_ALERTS:]),
         clues=[statements[finding.id] for finding in best_clues(results) if finding.id in statements],
@@ -42,12 +41,9 @@ def brief_of(results: Results, templates: Path | None = None) -> Brief:
     )
 
 
-def _tally(results: Results) -> str:
-    counts = Counter(c.verdict if c.is_blocking or c.verdict == "pass" else "warning" for c in results.checks)
+def _tally(counts: dict[str, int]) -> str:
     words = {"fail": "failed", "inconclusive": "inconclusive", "warning": "with a warning", "pass": "passed"}
-    return ", ".join(
-        f"{counted(counts[kind], 'check')} {word}" for kind, word in words.items() if counts[kind]
-    )
+    return ", ".join(f"{counted(count, 'check')} {words[kind]}" for kind, count in counts.items())
 
 
 def _alerts(wording: Wording) -> list[Alert]:

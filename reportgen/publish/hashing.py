@@ -20,17 +20,14 @@ def short_hash(*values: object) -> str:
     return sha256(json.dumps(values, sort_keys=True).encode())[:20]
 
 
-def file_hash(path: Path) -> str:
-    return sha256(path.read_bytes())
-
-
 def tree_hashes(root: Path) -> Hashes:
     """Of a file, or of every file in a folder."""
     paths = [root]
     for folder, inner, names in os.walk(root, followlinks=True):
         inner[:] = [name for name in inner if name not in ("__pycache__", ".git")]
         paths += [Path(folder, name) for name in names]
-    return sorted((path.relative_to(root).as_posix(), file_hash(path)) for path in filter(is_readable, paths))
+    readable = filter(is_readable, paths)
+    return sorted((path.relative_to(root).as_posix(), sha256(path.read_bytes())) for path in readable)
 
 
 @cache

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from reportgen.problems import InputError, Problem
 from reportgen.publish.brief import Brief
 from reportgen.publish.disk import BuildQueue, writing_to
-from reportgen.publish.hashing import file_hash, sha256, short_hash
+from reportgen.publish.hashing import sha256, short_hash
 from reportgen.publish.owner import NameTakenError, Owner
 from reportgen.publish.swap import discard, replace_files
 from reportgen.publish.upgrade import upgrade_manifest
@@ -127,7 +127,7 @@ class Site:
     def holds(self, name: str, manifest: Manifest, file: str) -> bool:
         """Whether a file of the report is still as its build wrote it."""
         path = self.folder / name / file
-        return path.is_file() and file_hash(path) == manifest.files.get(file)
+        return path.is_file() and sha256(path.read_bytes()) == manifest.files.get(file)
 
     def is_intact(self, name: str, manifest: Manifest) -> bool:
         return all(self.holds(name, manifest, file) for file in manifest.files)

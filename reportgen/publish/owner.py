@@ -37,11 +37,9 @@ class Owner:
     @classmethod
     def from_record(cls, stored: Stored | None) -> Self | None:
         record = upgrade_owner(stored)
-        return (
-            cls(**{key.name: record[key.name] for key in fields(cls) if key.name in record})
-            if record
-            else None
-        )
+        if not record:
+            return None
+        return cls(**{key.name: record[key.name] for key in fields(cls) if key.name in record})
 
     def yields_to(self, claimant: "Owner", folder: Path) -> bool:
         """Is the claimant this same file, or a version of this spec from elsewhere?"""

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from reportgen.stats.alarm import _falls
+from reportgen.stats.alarm import Stretch, Watch, _falls
 from reportgen.stats.intervals import Interval
 from reportgen.stats.series import Mean, Series
 
@@ -73,3 +73,20 @@ def test_steps_and_ramps_explain_what_least_squares_says():
     steps, *_, ramps = _falls(values, precisions)
     assert steps[1:] == pytest.approx([left() - left(places >= start) for start in places[1:]])
     assert ramps[1:] == pytest.approx([left() - left((places - start + 1).clip(0)) for start in places[1:]])
+
+
+@pytest.mark.parametrize(
+    ("days", "room", "reach"),
+    [
+        (30, 0, stats.norm.isf(0.025 / 6)),
+        (7, 0, stats.norm.isf(0.025 / 52)),
+        (1, 0, stats.norm.isf(0.025 / 365)),
+        (7, 1, stats.norm.isf(0.025 / 52) - 0.5),
+        (7, 9, Z),
+    ],
+)
+def test_an_alarms_interval_is_the_wider_the_shorter_its_periods_and_the_less_its_room(days, room, reach):
+    no_baseline, lengths = Mean(*np.zeros(4)), np.full(3, days)
+    watch = Watch(series(np.zeros((1, 3)), 1), no_baseline, -room, 0.95, lengths, lengths > 0, room=room)
+
+    assert watch.change(Stretch(2, 2)).upper == pytest.approx(reach)

@@ -1,6 +1,6 @@
 """Figures followed through a timeline, and their changes. Periods and stored runs both come through here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Self
@@ -11,7 +11,7 @@ from reportgen.measure.engine import Measured
 from reportgen.measure.estimates import Estimate, RowFields, contrast, make_rows
 from reportgen.measure.time.timeline import usual_periods
 from reportgen.results.groups import BASELINE, PREVIOUS
-from reportgen.results.rows import Row
+from reportgen.results.rows import Key, Row
 from reportgen.results.timeline import Period, Timeline, Track
 from reportgen.stats.arrays import FloatArray
 from reportgen.stats.classical import Inference
@@ -39,6 +39,14 @@ def stacked(estimates: Sequence[Estimate]) -> Interval:
 def intervals_of(rows: Sequence[Row | None]) -> Interval:
     figures = [(row.value, row.lower, row.upper) if row else (None,) * 3 for row in rows]
     return Interval(*np.array(figures, float).reshape(-1, 3).T)
+
+
+def with_figures(like: Row, found: Interval, bounds: tuple[float, float] = (-np.inf, np.inf)) -> Row:
+    """That row with one estimate and its limits, each None where it is undefined."""
+    value, lower, upper = (
+        float(np.clip(x, *bounds)) if np.isfinite(x) else None for x in vars(found).values()
+    )
+    return replace(like, value=value, lower=lower, upper=upper)
 
 
 def estimate_of(metric: Metric, interval: Interval) -> Estimate:
@@ -94,17 +102,14 @@ class Followed:
         spread = Spread(days, blocks, timeline.fresh_share)
         return cls(timeline, replace(series, spread=spread), intervals_of([track.baseline])[:, None])
 
-    def track(self, index: int, like: Row) -> Track:
-        """One of the figures, under the key of that row."""
+    def track(self, index: int, key: Key) -> Track:
+        """One of the figures, under that key."""
         series, spread = self.series, self.series.spread
         assert spread
         own = np.array([*vars(series.own[index]).values(), np.nan_to_num(series.cases[index])]).T
-        value, lower, upper = (
-            float(end) if np.isfinite(end) else None for end in vars(self.baseline[index, 0]).values()
-        )
         days, blocks = ((float(each.variance[index]), float(each.freedom[index])) for each in spread[:2])
         return Track(
-            baseline=replace(like, value=value, lower=lower, upper=upper),
+            baseline=with_figures(Row(**key._asdict()), self.baseline[index, 0]),
             figures=np.where(np.isfinite(own), own, np.array(None)).tolist(),
             between_days=days,
             between_blocks=blocks,
@@ -145,6 +150,17 @@ class Followed:
             now, before = shown[1:], shown[:-1]
             notes = [_note(e.of_group(now), e.of_group(before), "(in the previous period)") for e in own]
             yield from rows(each[:, now] - each[:, before], notes, [periods[at] for at in now], PREVIOUS)
+
+
+def tracks_of(
+    timeline: Timeline, series: Series, keys: Sequence[Key], rows: Mapping[Key, Row]
+) -> list[Track]:
+    """A track for each figure of the series. `rows` has the figures of a dataset that is the baseline."""
+    before = None
+    if other := timeline.baseline_dataset:
+        before = intervals_of([rows.get(key._replace(dataset=other)) for key in keys])[:, None]
+    followed = Followed.of(timeline, series, before)
+    return [followed.track(index, key) for index, key in enumerate(keys)]
 
 
 def _note(own: Estimate, other: Estimate, whose: str) -> object:

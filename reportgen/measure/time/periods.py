@@ -14,14 +14,7 @@ from reportgen.measure.figures import Part
 from reportgen.measure.groups.grouping import Grouping, Recoded
 from reportgen.measure.groups.slices import Slices
 from reportgen.measure.tasks.evaluator import Evaluator
-from reportgen.measure.time.changes import (
-    Followed,
-    cases_of,
-    estimate_of,
-    intervals_of,
-    series_of,
-    stacked,
-)
+from reportgen.measure.time.changes import Followed, cases_of, estimate_of, intervals_of, series_of, stacked
 from reportgen.measure.time.followed import checked_key, is_among, watched_keys
 from reportgen.measure.time.period_calendar import Calendar
 from reportgen.measure.time.score_drift import Scale, scale_of_groups, shift_rows
@@ -128,7 +121,7 @@ class _Periods:
             followed = Followed.of(self.timeline, self._series(own), stacked(before), between_days)
             yield from followed.changes(own, before if has_baseline else [], **where)
             for index in np.flatnonzero(is_followed):
-                self.timeline.tracks.append(followed.track(int(index), Row(**keys[index]._asdict())))
+                self.timeline.tracks.append(followed.track(int(index), keys[index]))
 
     def shifts(self, model: str, other: DatasetRows | None) -> list[Row]:
         """The PSI of each period, against the baseline and against the one before."""

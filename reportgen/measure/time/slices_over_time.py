@@ -9,7 +9,7 @@ from reportgen.measure.engine import measure
 from reportgen.measure.groups.grouping import Grouping
 from reportgen.measure.groups.slices import Slices
 from reportgen.measure.tasks.evaluator import Evaluator
-from reportgen.measure.time.changes import Followed, cases_of, intervals_of, series_of
+from reportgen.measure.time.changes import cases_of, series_of, tracks_of
 from reportgen.measure.time.followed import MOST_SLICES, checked_key, is_among, watched_keys
 from reportgen.measure.time.period_calendar import Calendar
 from reportgen.measure.time.slice_cells import cells_of, labelled_only
@@ -96,11 +96,7 @@ def _tracks(
                     timeline, by_cell, cases_of(measured, [estimate])[0][cells], plan.confidence
                 )
                 keys = [like._replace(metric=estimate.metric.id, slice=key) for key in slices]
-                before = None
-                if other := timeline.baseline_dataset:
-                    before = intervals_of([earlier.get(key._replace(dataset=other)) for key in keys])[:, None]
-                followed = Followed.of(timeline, series, before)
-                yield from (followed.track(index, Row(**key._asdict())) for index, key in enumerate(keys))
+                yield from tracks_of(timeline, series, keys, earlier)
 
 
 def _followed_periods(timeline: Timeline) -> list[int]:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
@@ -17,6 +17,7 @@ from reportgen.measure.time.changes import (
     intervals_of,
     series_of,
     stacked,
+    tracks_of,
 )
 from reportgen.measure.time.followed import MOST_SLICES
 from reportgen.measure.time.score_drift import TENTHS, Shares, shift_rows
@@ -107,10 +108,8 @@ def add_runs(results: Results, metrics: Sequence[str], labels_after: float = 0) 
     runs, task = _Runs(results, timeline), TASKS[results.task]
     timeline.fresh_share = runs.series([task.metrics[id] for id in task.watched]).fresh_share()
     if not last and not timeline.baseline_dataset:
-        has_scores = next(model.has_scores for model in results.models if model.name == headline.model)
-        stop_before_a_step_down(
-            timeline, runs.series([task.separation(has_scores)]), None, settings.confidence
-        )
+        separation = runs.series([task.separation(runs.model.has_scores)])
+        stop_before_a_step_down(timeline, separation, None, settings.confidence)
 
     results.changes = []
     maker = RowMaker(settings.confidence, "from the runs' intervals")
@@ -126,7 +125,7 @@ def add_runs(results: Results, metrics: Sequence[str], labels_after: float = 0) 
         timeline.baseline += maker.rows(before, [BASELINE], **where)
         results.changes.extend(figures.changes(own, before, **where))
         for index, row in enumerate(likes):
-            timeline.tracks += [figures.track(index, Row(**row.key._asdict())), *runs.slice_tracks(row)]
+            timeline.tracks += [figures.track(index, row.key), *runs.slice_tracks(row)]
     results.changes += runs.shifts()
     add_prevalence_effects(timeline, results.period_rows())
 
@@ -182,6 +181,7 @@ class _Runs:
     def __init__(self, results: Results, timeline: Timeline) -> None:
         self._results, self._timeline, self._rows = results, timeline, results.period_rows()
         self._runs = [results.history[period.run or 0] for period in timeline.periods]
+        self.model = next(model for model in results.models if model.name == results.headline.model)
         self._sizes = np.array([run.rows for run in self._runs], float)
         # (cell, period), undefined where one class is not the positive one.
         self._cells = np.array([self._interval(id).value for id in CELLS])
@@ -215,24 +215,17 @@ class _Runs:
                 mean = Interval(mean.value + shift, mean.lower + shift, mean.upper + shift)
         return estimate_of(metric, mean)
 
-    def slice_tracks(self, like: Row) -> Iterator[Track]:
+    def slice_tracks(self, like: Row) -> list[Track]:
         """Of the slices that the last run has."""
         results, timeline = self._results, self._timeline
         keys = [like.key._replace(slice=key) for key in results.history[-1].slices.get(like.metric, ())]
         if not keys:
-            return
+            return []
         stored = [run.slices.get(like.metric, {}) for run in self._runs]
         ends = np.transpose([[each.get(str(key.slice), (np.nan,) * 3) for key in keys] for each in stored])
         cases = np.tile(self._sizes, (len(keys), 1))
-        before = None
-        if other := timeline.baseline_dataset:
-            before = intervals_of([results.reported.get(key._replace(dataset=other)) for key in keys])[
-                :, None
-            ]
-        followed = Followed.of(
-            timeline, series_of(timeline, Interval(*ends), cases, results.settings.confidence), before
-        )
-        yield from (followed.track(index, Row(**key._asdict())) for index, key in enumerate(keys))
+        series = series_of(timeline, Interval(*ends), cases, results.settings.confidence)
+        return tracks_of(timeline, series, keys, results.reported)
 
     def shifts(self) -> list[Row]:
         """Runs keep no rows, so each one's shares at the baseline's cuts are interpolated from its own."""
@@ -254,10 +247,8 @@ class _Runs:
         members = [
             place for place, period in enumerate(periods) if period.in_baseline and not period.is_repeat
         ]
-        is_lower = (
-            next(model.direction for model in results.models if model.name == headline.model) == "lower"
-        )
-        shares, baseline = _shares_among_tenths(scores, members or [0], 1 if is_lower else -1)
+        sign = 1 if self.model.direction == "lower" else -1
+        shares, baseline = _shares_among_tenths(scores, members or [0], sign)
         if members:
             timeline.baseline_tenths = baseline.shares[0].round(6).tolist()
             for period, tenths in zip(periods, shares.shares.round(6).tolist(), strict=True):
