@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from typing import Literal
 
 from reportgen.present import numbers
 from reportgen.present.grammar import counted
@@ -46,18 +47,10 @@ class AppendixView:
     def __init__(self, report: ResultsView) -> None:
         self._report = report
 
-    @property
-    def weights(self) -> list[str]:
-        """The columns that weight some dataset."""
-        return list(dict.fromkeys(info.weight for info in self._report.datasets.values() if info.weight))
-
-    @property
-    def count_columns(self) -> list[str]:
-        return list(dict.fromkeys(info.count for info in self._report.datasets.values() if info.count))
-
-    @property
-    def clusters(self) -> list[str]:
-        return list(dict.fromkeys(info.cluster for info in self._report.datasets.values() if info.cluster))
+    def columns(self, job: Literal["weight", "count", "cluster"]) -> list[str]:
+        """Those that have this job in some dataset."""
+        names = (getattr(info, job) for info in self._report.datasets.values())
+        return list(dict.fromkeys(filter(None, names)))
 
     @cached_property
     def counts(self) -> list[str]:
