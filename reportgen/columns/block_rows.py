@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.read.arrow import from_numpy
 from reportgen.read.cells import as_text
 from reportgen.read.partitions import Block, Fault, Request, first_and_count
-from reportgen.read.values.categories import Coded, distinct_texts
+from reportgen.read.values.categories import Coded, few_texts
 from reportgen.read.values.numbers import to_numbers
 from reportgen.spec import limits
 from reportgen.spec.names import quoted
@@ -89,7 +89,7 @@ class BlockRows:
 
     def categories(self, column: str) -> Coded | None:
         """None if there are too many values for classes or slices, however their spellings fold."""
-        return distinct_texts(self.columns[column], _MOST_SPELLINGS)
+        return few_texts(self.columns[column], _MOST_SPELLINGS)
 
     def numbers_or_nan(self, column: str) -> FloatArray:
         values, faults = to_numbers(self.columns[column], column, self.request.decimal, self.decimal)

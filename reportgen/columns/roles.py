@@ -40,8 +40,7 @@ class Where(Role[None, dict[str, list[str]]]):
         assert wanted is not None
         if not wanted.any():
             for column in rows.request.where:
-                if coded := distinct_texts(rows.columns[column]):
-                    seen[column] = list(filter(None, coded.texts))[:100]
+                seen[column] = list(filter(None, distinct_texts(rows.columns[column]).texts))[:100]
         rows.leave_out(~wanted, "excluded")
 
 

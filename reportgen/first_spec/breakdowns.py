@@ -24,13 +24,17 @@ def suggest_groups(columns: list[Column], label: Column) -> dict[str, Setting]:
     for column in sorted(fit, key=lambda column: not column.is_called(words.ATTRIBUTE)):
         if len(column.texts) > _MOST_VALUES:
             slices += [{"column": column.name, "quantiles": 3}] if column.words == {"age"} else []
-        elif statistics.median(column.counts.values()) >= _FEWEST_ROWS and not determines([column], label):
+        elif len(slices) < _MOST_SLICES and _is_group(column, label):
             slices.append(column.name)
     features = [column.name for column in fit[:_MOST_FEATURES]] if len(fit) > 1 else []
     return {
         "slices": Setting(slices[:_MOST_SLICES] or ["column"], "shows for whom a model fails", True),
         "features": Setting(features, "searches the model's inputs for where it fails", True),
     }
+
+
+def _is_group(column: Column, label: Column) -> bool:
+    return statistics.median(column.counts.values()) >= _FEWEST_ROWS and not determines([column], label)
 
 
 def _is_unfit(column: Column) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -48,14 +49,9 @@ def find_design(sample: Sample, jobs: Jobs, label: Column, answers: Answers) -> 
     if repeat and repeats and not (folds or ids):
         _choose_variant(design, [repeat], answers)
     design.settings = _resampling(folds, repeats, ids) | _amount(amounts, answers)
-    datasets = _datasets(design, split, label)
-    design.settings["datasets"] = Setting(
-        {
-            name: sample.source | keys if keys or len(sample.source) > 1 else sample.source["path"]
-            for name, keys in datasets.items()
-        },
-        "paths start from this file",
-    )
+    datasets = {name: sample.source | keys for name, keys in _datasets(design, split, label).items()}
+    shortest = {name: keys if len(keys) > 1 else keys["path"] for name, keys in datasets.items()}
+    design.settings["datasets"] = Setting(shortest, "paths start from this file")
     return design
 
 
@@ -64,12 +60,12 @@ def _if_varied(column: Column | None, rows: BoolArray) -> Column | None:
     return taken if taken and len(taken.texts) > 1 and not taken.has_missing else None
 
 
-def _datasets(design: Design, split: Column | None, label: Column) -> dict[str, dict[str, object]]:
+def _datasets(design: Design, split: Column | None, label: Column) -> dict[str, Any]:
     """Each dataset's `role` and `where`. The design keeps only the rows that one of them has."""
     whole = {"test": {"where": design.where} if design.where else {}}
     if not split:
         return whole
-    roles, datasets, kept = roles_in(split), dict[str, dict[str, object]](), []
+    roles, datasets, kept = roles_in(split), dict[str, Any](), []
     for text in sorted(
         split.texts, key=lambda text: (_ROLES.index(roles.get(text, "test")), text not in roles)
     ):

@@ -107,16 +107,16 @@ def roles_in(column: Column) -> dict[str, str]:
 def _job_by_name(column: Column) -> Job:
     varies, is_number = len(column.texts) > 1, column.numbers is not None
     is_signed = column.numbers is not None and (column.numbers < 0).any()
-    is_free = varies and not column.is_called(words.OUTPUT | words.TRUTH | words.LABEL)
-    has_parts = is_free and not (column.is_fractional or column.is_date)
+    is_free = not column.is_called(words.OUTPUT | words.TRUTH | words.LABEL)
+    has_parts = varies and is_free and not (column.is_fractional or column.is_date)
     is_only_amount = column.words <= words.WEIGHT | words.FREQUENCY | words.SAMPLING | {"row", "rows", "star"}
     kinds = {
         "any": True,
         "amounts": varies and is_number and is_only_amount and not (is_signed or column.is_serial),
         "roles": is_free and column.is_categorical and roles_in(column),
-        "named folds": is_free
+        "named folds": has_parts
         and column.is_written(r"(fold|resample|bootstrap|slice|split)[ _]?\d+(\.rep\d+)?"),
-        "named repeats": is_free and column.is_written(r"rep(eat)?[ _]?\d+"),
+        "named repeats": has_parts and column.is_written(r"rep(eat)?[ _]?\d+"),
         "repeats": has_parts and column.words <= words.REPEAT | words.IDENTIFIER | {"cv"},
         "parts": has_parts,
         "many parts": has_parts and column.words == {"split"} and len(column.texts) > 2,

@@ -219,12 +219,11 @@ class ModelFinder:
             self.passed_over += doubtful
             return
         if len(doubtful) > 1 or self.models or (free[doubtful[0]] is Job.UNNAMED_SHARE and has_features):
-            options = _each_or_all(doubtful) | (
-                {"none of them": []} if self.models or has_predictions else {}
-            )
-            doubtful = self._choose(
-                f"Does {listed((c.name for c in doubtful), 5)} hold a model's scores?", options
-            )
+            options = _each_or_all(doubtful)
+            if self.models or has_predictions:
+                options["none of them"] = []
+            question = f"Does {listed((column.name for column in doubtful), 5)} hold a model's scores?"
+            doubtful = self._choose(question, options)
         self.models += [_from_score(column, Job.SCORE) for column in doubtful]
 
     def _is_restated(self, column: Column) -> bool:
@@ -263,6 +262,7 @@ def _are_highest(scores: FloatArray, places: IntArray, slack: float = 0) -> bool
 
 
 def _from_score(column: Column, job: Job) -> Output:
+    assert column.numbers is not None
     if job is Job.LOGIT:
         return Output(column.name, {"logit": column.name}, [column], expit(column.numbers), usual_cut=0.5)
     usual_cut = 0.5 if column.is_probability else 0 if job is Job.MARGIN else None

@@ -46,15 +46,25 @@ def _lead(model: Output, label: Column, name: str) -> float:
 
 def set_directions(models: list[Output], label: Column, positive: str, answers: Answers) -> None:
     """A probability that runs backwards may be the other class's, or a fault that flipping it would hide."""
-    backwards = [model for model in models if _lead(model, label, positive) < -1]
+    others = [name for name in label.texts if words.words_of(name) != words.words_of(positive)]
+    backwards = [m for m in models if _lead(m, label, positive) < -1 or _is_named_for(m, others)]
     is_clear = all(m.usual_cut is None and _lead(m, label, positive) < -BEYOND_CHANCE for m in backwards)
-    question = f"{listed(m.name for m in backwards)} runs lower for {quoted(positive)}. Is it meant to?"
+    question = (
+        f"{listed(m.name for m in backwards)} seems to run lower for {quoted(positive)}. Is it meant to?"
+    )
     options = {"yes, lower scores mean positive": True, "no, it does worse than chance": False}
     if is_clear or answers.choose("models", question, options):
         for model in backwards:
             model.usual_cut = 0 if "logit" in model.keys else model.usual_cut
             model.scores = model.columns[0].numbers
             model.keys = {"score": model.columns[0].name, "direction": "lower"}
+
+
+def _is_named_for(model: Output, classes: list[str]) -> bool:
+    """Whether it is one probability whose name ends in one of these classes, as p_no and prob_0 do."""
+    start, *rest = words.words_of(model.name) or [""]
+    is_named = start in words.PROBABILITY | words.PREDICTION and rest in map(words.words_of, classes)
+    return "score" in model.keys and bool(rest) and is_named
 
 
 def choose_thresholds(models: list[Output], positive: str, chosen_on: str) -> Setting | None:

@@ -16,12 +16,12 @@ from reportgen.first_spec import vocabulary as words
 from reportgen.first_spec.columns import Column
 from reportgen.first_spec.tables import Table, find_tables
 from reportgen.problems import InputError
-from reportgen.read.arrow import from_numpy, from_texts
+from reportgen.read.arrow import from_texts, only
 from reportgen.read.cells import MISSING_MARKERS, as_text
 from reportgen.read.origins.choice import path_origin
 from reportgen.read.origins.origin import Origin
 from reportgen.read.partitions import Block, DecimalMark, Request
-from reportgen.read.values.categories import distinct_texts
+from reportgen.read.values.categories import few_texts
 from reportgen.read.values.numbers import to_numbers
 from reportgen.spec import limits
 from reportgen.spec.document import whole_text
@@ -86,12 +86,11 @@ def _thinned(blocks: Iterable[Block], share: float) -> Iterator[Block]:
     for block in filter(len, blocks):
         kept = generator.random(len(block)) < share
         for values in block.columns.values():
-            is_few = share < 1 and distinct_texts(values.slice(0, 5000), limits.CLASSES)
-            if coded := is_few and distinct_texts(values, limits.CLASSES):
+            is_few = share < 1 and few_texts(values.slice(0, 5000), limits.CLASSES)
+            if coded := is_few and few_texts(values, limits.CLASSES):
                 codes, firsts = np.unique(coded.codes, return_index=True)
                 kept[firsts[~np.isin(codes, coded.codes[kept])]] = True
-        rows = from_numpy(np.flatnonzero(kept))
-        yield replace(block, columns={name: values.take(rows) for name, values in block.columns.items()})
+        yield replace(block, columns={name: only(values, kept) for name, values in block.columns.items()})
 
 
 def _column(name: str, blocks: list[Block]) -> Column:

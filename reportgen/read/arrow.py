@@ -8,7 +8,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from reportgen.spec.limits import CHUNK_ROWS
-from reportgen.stats.arrays import BoolArray
+from reportgen.stats.arrays import BoolArray, IntArray
 
 
 def to_numpy(values: pa.Array, null: float = 0) -> NDArray[Any]:
@@ -73,3 +73,28 @@ def in_chunks(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:
 
 def is_text(values: pa.Array) -> bool:
     return values.type in (pa.string(), pa.large_string(), pa.string_view())
+
+
+def is_list(values: pa.Array) -> bool:
+    return hasattr(values, "value_lengths") and not pa.types.is_map(values.type)
+
+
+def decoded(values: pa.Array) -> pa.Array:
+    return values.dictionary_decode() if pa.types.is_dictionary(values.type) else values
+
+
+def only(values: pa.Array, rows: BoolArray) -> pa.Array:
+    return values if rows.all() else values.take(from_numpy(np.flatnonzero(rows)))
+
+
+def matching(texts: pa.Array, pattern: str) -> BoolArray:
+    import pyarrow.compute as pc
+
+    return to_numpy(pc.match_substring_regex(texts, pattern))
+
+
+def text_bytes(texts: pa.Array) -> tuple[IntArray, NDArray[np.uint8]]:
+    """Where each of these large strings starts and the last one ends, and the bytes of them all."""
+    _, offsets, content = texts.buffers()
+    edges = np.frombuffer(offsets, np.int64, len(texts) + 1, texts.offset * 8)
+    return edges - edges[0], np.frombuffer(content or b"", np.uint8)[edges[0] : edges[-1]]

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from reportgen.problems import InputError, Problem
 from reportgen.read.storage.data_file import DataFile, content_digest
-from reportgen.read.storage.stores import LocalStore, Store, is_hidden_folder, is_remote, locate
+from reportgen.read.storage.stores import LocalStore, Store, is_hidden_folder, locate
 from reportgen.read.storage.table_parts import (
     committed,
     is_by_product,
@@ -18,12 +18,13 @@ from reportgen.read.storage.table_parts import (
     refuse_tables_with_logs,
 )
 from reportgen.spec.document import path_from
+from reportgen.spec.fields import is_url
 from reportgen.spec.names import did_you_mean
 
 
 def is_live(base: Path, written: str | Path) -> bool:
     """Whether the rows are in an object store or a Delta table, where only reading shows a change."""
-    return is_remote(written) or is_delta_table(LocalStore(), path_from(base, written))
+    return is_url(written) or is_delta_table(LocalStore(), path_from(base, written))
 
 
 def expand_path(base: Path, written: str | Path) -> list[Path]:

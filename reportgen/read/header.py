@@ -1,7 +1,7 @@
 """Finds the spec's columns among a source's."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any, NamedTuple
 
@@ -51,6 +51,9 @@ class Selection:
         """Where a source has further columns, such as an id, a row without anything is no case."""
         stored = sum(map(bool, self.header)) - len(self.constants)
         return self.request.keeps_empty_rows and len(self.used) >= stored
+
+    def moved(self, new_place: Callable[[int], int]) -> "Selection":
+        return replace(self, places={name: list(map(new_place, own)) for name, own in self.places.items()})
 
     def pick(self, rows: int, read: Callable[[int], Any]) -> dict[str, pa.Array]:
         """The columns, given a function from a place to its values in any form that `to_column` takes."""

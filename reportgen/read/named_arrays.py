@@ -9,10 +9,11 @@ import pyarrow as pa
 
 from reportgen.problems import InputError, Problem
 from reportgen.read.header import Selection, check_width
+from reportgen.read.libraries import refusing
 from reportgen.read.nested import examples_of
 from reportgen.read.partitions import Request
 from reportgen.spec.limits import CHUNK_ROWS
-from reportgen.spec.names import printable, quoted
+from reportgen.spec.names import quoted
 
 
 def name_columns(array: Any, request: Request, source: str) -> Mapping[str, Any]:
@@ -70,11 +71,8 @@ def _as_column(given: Any, name: str, source: str) -> Any:
         return pd.Series(given)
     if hasattr(given, "__arrow_c_stream__") and not hasattr(given, "columns"):
         return pa.chunked_array(given)
-    try:
+    with refusing(source, f"column {quoted(name)} cannot be made an array", "Give a NumPy array or a list."):
         array = given if isinstance(given, np.ma.MaskedArray) else np.asarray(given)
-    except (TypeError, ValueError, RuntimeError) as error:
-        message = f"column {quoted(name)} cannot be made an array ({printable(error)})"
-        raise InputError(Problem(message, "Give a NumPy array or a list.", source)) from None
     if array.ndim not in (1, 2) or not all(array.shape[1:]):
         message = f"column {quoted(name)} has the shape {array.shape}"
         raise InputError(

@@ -37,6 +37,7 @@ DOUBTS = {
     "equal classes": ({"y": BALANCED, "p_cat": P, "p_dog": 1 - P}, "positive_class", '"dog"'),
     "one score for three classes": ({"y": CLASS, "score": P}, "positive_class", '"2"'),
     "a probability that runs backwards": ({"y": Y, "p": 1 - P}, "models", "yes, lower"),
+    "the other class's name on a probability": ({"y": Y, "prob_0": P}, "models", "yes, lower"),
     "measurements": ({"y": Y, "glucose": 100 + 20 * Z, "income": FEATURES["income"]}, "models", '"glucose"'),
     "a confidence alone": ({"y": 1 - Y, "confidence": np.maximum(P, 1 - P)}, "models", '"confidence"'),
     "logits or not": ({"y": CLASS, **by_class("score_{}", range(3), LOGITS)}, "models", "logits"),

@@ -42,6 +42,11 @@ def test_training_rows_are_kept_apart(init, split, roles):
     assert value("roc_auc") == pytest.approx(sk.roc_auc_score(Y[::3], P[::3]))
 
 
+def test_training_rows_alone_do_not_pass_for_test_rows(init):
+    assert [dataset.role for dataset in init(PLAIN.assign(split="train")).datasets.values()] == ["train"]
+    assert value("roc_auc", "train") == pytest.approx(sk.roc_auc_score(Y, P))
+
+
 def test_a_split_without_labels_is_left_out(init):
     spec = init({"set": named(COIN, "test", "valid"), "y": np.where(COIN, Y, np.nan), "p": P})
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reportgen.problems import InputError, Problem
-from reportgen.read.arrow import from_numpy, to_numpy
+from reportgen.read.arrow import from_numpy, matching, text_bytes, to_numpy
 from reportgen.spec.names import quoted
 from reportgen.spec.period_names import EPOCH
 from reportgen.stats.arrays import BoolArray, IntArray
@@ -40,10 +40,6 @@ def local_seconds(utc_seconds: IntArray, zone: str) -> IntArray:
         raise InputError(Problem(f"this machine does not know the time zone {quoted(zone)}", mend)) from None
 
 
-def matching(texts: pa.Array, pattern: str) -> BoolArray:
-    return to_numpy(pc.match_substring_regex(texts, pattern))
-
-
 def without_joiner(text: str) -> str:
     """A date, or its pattern, without what parts it from the clock. The T of `Tue` or `OCT` stays."""
     return re.sub(r"(?<![A-Z]{2})T$", "", text.strip(" ,_")).rstrip()
@@ -51,12 +47,13 @@ def without_joiner(text: str) -> str:
 
 def split_at_clock(texts: pa.Array) -> tuple[pa.Array, pa.Array]:
     """The bytes before the hour, which is taken to be the two before the first colon, and the rest."""
-    _, offsets, content = texts.buffers()
-    edges = np.frombuffer(offsets, np.int64, len(texts) + 1, texts.offset * 8)
+    edges, content = text_bytes(texts)
     colons = to_numpy(pc.find_substring(texts, ":"))
     halves = np.repeat(edges, 2)[:-1]
     halves[1::2] = np.where(colons < 0, edges[1:], edges[:-1] + np.maximum(colons - 2, 0))
-    both = pa.Array.from_buffers(pa.large_binary(), 2 * len(texts), [None, pa.py_buffer(halves), content])
+    both = pa.Array.from_buffers(
+        pa.large_binary(), 2 * len(texts), [None, pa.py_buffer(halves), pa.py_buffer(content)]
+    )
     dates = np.arange(0, len(both), 2)
     return both.take(from_numpy(dates)), both.take(from_numpy(dates + 1))
 
@@ -70,7 +67,7 @@ def seconds_from_utc_midnight(clocks: pa.Array) -> IntArray:
         return to_numpy(pc.ascii_lpad(parts.field(name).cast(pa.string()), 1, "0").cast(pa.int64()))
 
     def holds(name: str, pattern: str) -> BoolArray:
-        return to_numpy(pc.match_substring_regex(parts.field(name), pattern))
+        return matching(parts.field(name), pattern)
 
     hour = np.where(holds("half", "."), number("hour") % 12 + 12 * holds("half", "[pP]"), number("hour"))
     offset = np.where(holds("sign", "-"), -1, 1) * (60 * number("hours") + number("minutes"))

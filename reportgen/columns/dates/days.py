@@ -22,15 +22,14 @@ from reportgen.columns.dates.clocks import (
     SECONDS_A_DAY,
     ZONED,
     local_seconds,
-    matching,
     seconds_from_utc_midnight,
     split_at_clock,
     without_joiner,
 )
 from reportgen.columns.dates.text import ORDERS, QUARTER, TOO_COARSE, UNREADABLE, Span, is_unread, read_date
-from reportgen.read.arrow import from_numpy, from_texts, is_null, is_text, to_numpy
+from reportgen.read.arrow import decoded, from_texts, is_null, matching, only, to_numpy
 from reportgen.read.cells import MISSING_MARKERS
-from reportgen.read.values.categories import distinct_texts
+from reportgen.read.values.categories import as_texts
 from reportgen.spec.date_formats import (
     LONGEST_DAYS,
     UNITS_PER_DAY,
@@ -69,7 +68,7 @@ class DayReader:
 
     def read(self, values: pa.Array) -> IntArray:
         """(orders, rows): the days as read in each of `ORDERS`, or just once if they all agree."""
-        values = values.dictionary_decode() if pa.types.is_dictionary(values.type) else values
+        values = decoded(values)
         kind = values.type
         if values.null_count == len(values):
             return np.full((1, len(values)), UNDATED, np.int32)
@@ -77,17 +76,13 @@ class DayReader:
             return self._from_typed(values)[None]
         if (pa.types.is_integer(kind) or pa.types.is_floating(kind)) and not self._pattern:
             return self._from_numbers(to_numpy(values.cast(pa.float64(), safe=False), np.nan))[None]
-        if not is_text(values):
-            coded = distinct_texts(values)
-            assert coded
-            values = from_texts(coded.texts).take(from_numpy(coded.codes))
-        texts = pc.utf8_trim_whitespace(values.cast(pa.large_string()))
+        texts = pc.utf8_trim_whitespace(as_texts(values))
         missing = to_numpy(texts.is_null())
         if pc.min(pc.binary_length(texts)).as_py() <= max(map(len, MISSING_MARKERS)):
             missing = missing | to_numpy(pc.is_in(pc.ascii_lower(texts), from_texts(sorted(MISSING_MARKERS))))
         days = np.full((len(ORDERS), len(texts)), UNDATED, np.int32)
         if not missing.all():
-            days[:, ~missing if missing.any() else slice(None)] = self._from_texts(_only(texts, ~missing))
+            days[:, ~missing if missing.any() else slice(None)] = self._from_texts(only(texts, ~missing))
         return days[:1].copy() if (days == days[0]).all() else days
 
     @property
@@ -176,10 +171,10 @@ class DayReader:
         days = np.empty((len(ORDERS), len(texts)), np.int32)
         is_number = matching(texts, r"^-?\d+([.,]\d+)?([eE]\+?\d+)?$")
         if is_number.any():
-            numbers = pc.replace_substring(_only(texts, is_number), ",", ".").cast(pa.float64())
+            numbers = pc.replace_substring(only(texts, is_number), ",", ".").cast(pa.float64())
             days[:, is_number] = self._from_numbers(to_numpy(numbers))
         if not is_number.all():
-            days[:, ~is_number] = self._from_date_and_clock(_only(texts, ~is_number), self._read_freely)
+            days[:, ~is_number] = self._from_date_and_clock(only(texts, ~is_number), self._read_freely)
         return days
 
     def _from_date_and_clock(self, texts: pa.Array, read: Callable[[str], dict[str, Span]]) -> IntArray:
@@ -195,7 +190,7 @@ class DayReader:
         if not fits.all():
             fits = fits | matching(clocks, CLOCK)
             if (is_zoned := fits & matching(clocks, ZONED)).any():
-                days[:, is_zoned] = self._moved_to_calendar(days[:, is_zoned], _only(clocks, is_zoned))
+                days[:, is_zoned] = self._moved_to_calendar(days[:, is_zoned], only(clocks, is_zoned))
         return np.where(days == TOO_COARSE, TOO_COARSE, _checked(days, fits, False))
 
     def _moved_to_calendar(self, days: IntArray, clocks: pa.Array) -> IntArray:
@@ -216,7 +211,7 @@ class DayReader:
             days = self._from_date_and_clock(texts, partial(self._read_as, without_joiner(of_date)))[0]
         unread = days == UNREADABLE
         if unread.any():
-            encoded = _only(texts, unread).dictionary_encode()
+            encoded = only(texts, unread).dictionary_encode()
             table, failures = np.full(len(encoded.dictionary), UNREADABLE), 0
             for code, text in enumerate(encoded.dictionary.to_pylist()):
                 table[code] = self._day_of(self._read_as(pattern, text).get(ORDERS[0]))
@@ -257,10 +252,6 @@ def _tomorrow() -> int:
 
 def _is_likely(days: FloatArray | IntArray) -> BoolArray:
     return (days >= _START_OF_1990) & (days <= _tomorrow())
-
-
-def _only(values: pa.Array, rows: BoolArray) -> pa.Array:
-    return values if rows.all() else values.take(from_numpy(np.flatnonzero(rows)))
 
 
 def _checked(days: FloatArray | IntArray, fits: BoolArray | bool, missing: BoolArray | bool) -> IntArray:

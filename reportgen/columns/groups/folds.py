@@ -110,8 +110,7 @@ class Case(Role[HashArray, FoldScan]):
 
 
 def _read_names(rows: BlockRows, column: Column, seen: FoldScan) -> Coded:
-    coded = distinct_texts(rows.columns[column.name]) if column.name in rows.columns else None
-    codes, texts = coded or rows.blanks()
+    codes, texts = distinct_texts(rows.columns[column.name]) if column.name in rows.columns else rows.blanks()
     texts = ["" if value_key(text) in MISSING_MARKERS else tidy(text) for text in texts]
     _note_missing(rows, column, np.array([not text for text in texts])[codes], seen)
     return Coded(codes, texts)

@@ -10,6 +10,7 @@ import numpy as np
 from reportgen.columns.groups.folds import CASE, Case, Fold, Folds, fold_key, folds_in, folds_of
 from reportgen.columns.reading import Reading
 from reportgen.columns.scan import Scanned
+from reportgen.read.keys import is_repeat
 from reportgen.read.partitions import Fault, first_and_count
 from reportgen.spec.faults import SpecFault
 from reportgen.spec.keys.top_level import Spec
@@ -99,9 +100,7 @@ def _repeated_cases(
                 keys.append(block.values[CASE] ^ scramble(np.array(table, np.uint64))[codes])
     if not keys:
         return []
-    is_repeated = np.ones(sum(map(len, keys)), bool)
-    is_repeated[np.unique(np.concatenate(keys), return_index=True)[1]] = False
-    row, count = first_and_count(is_repeated)
+    row, count = first_and_count(is_repeat(np.concatenate(keys)))
     for number, places in blocks if count else ():
         if row < len(places):
             message = f"this case in column {quoted(column)} has occurred before"

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from reportgen.read.arrow import is_null, to_numpy
+from reportgen.read.arrow import is_list, is_null, to_numpy
 from reportgen.read.cells import MISSING_MARKERS
 from reportgen.read.values.categories import Coded, distinct_texts
 from reportgen.spec.names import tidy, value_key
@@ -32,13 +32,10 @@ class LabelLists(NamedTuple):
 
 def as_label_lists(values: pa.Array, classes: Collection[str] = (), blank: str = "") -> LabelLists:
     """A cell whose key is in `classes` is one label, whatever it holds. A blank cell means `blank`."""
-    values = values.storage if isinstance(values.type, pa.BaseExtensionType) else values
-    if hasattr(values, "value_lengths") and not pa.types.is_map(values.type):
+    if is_list(values):
         items = distinct_texts(values.flatten())
-        assert items
         return LabelLists(items, to_numpy(values.value_lengths()), is_null(values) & (not blank))
     cells = distinct_texts(values)
-    assert cells
     texts = [tidy(text) or blank for text in cells.texts]
     is_missing = [value_key(text) in MISSING_MARKERS and value_key(text) not in classes for text in texts]
     lists = [

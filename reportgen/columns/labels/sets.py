@@ -62,7 +62,6 @@ class ClassSet(Role[IntArray, set[str]]):
         if column not in rows.columns:
             return np.full(len(rows), PENDING, np.int8)
         coded = distinct_texts(rows.columns[column])
-        assert coded
         keys = [value_key(text) or value_key(self.class_names.of_value("")) for text in coded.texts]
         table = [PENDING if key in MISSING_MARKERS else _FLAGS.get(key, _NOT_A_FLAG) for key in keys]
         flags = np.array(table, np.int8).take(coded.codes)

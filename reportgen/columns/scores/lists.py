@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from reportgen.columns.block_rows import BlockRows
 from reportgen.columns.scores.named import as_named_scores, read_named_scores
-from reportgen.read.arrow import from_numpy, from_texts, is_null, is_text, to_numpy
+from reportgen.read.arrow import decoded, from_texts, is_list, is_null, is_text, only, to_numpy
 from reportgen.read.cells import MISSING_MARKERS
 from reportgen.read.values.numbers import to_numbers
 from reportgen.spec import limits
@@ -46,7 +46,7 @@ def _read_plain_lists(rows: BlockRows, column: str, length: int) -> FloatArray:
     fits = (to_numpy(values.value_lengths()) == length) & ~missing
     what = f"is not a list of {length:,} scores, one for each class"
     rows.refuse(column, ~fits & ~missing, what, "Check the column, and the classes in `order` or `classes`.")
-    items = (values if fits.all() else values.take(from_numpy(np.flatnonzero(fits)))).flatten()
+    items = only(values, fits).flatten()
     numbers, faults = to_numbers(items, column, "point", "point")
     unread = np.zeros(len(values), bool)
     unread[np.flatnonzero(fits)[[fault.row // length for fault in faults]]] = True
@@ -59,16 +59,14 @@ def _read_plain_lists(rows: BlockRows, column: str, length: int) -> FloatArray:
 
 def as_lists(values: pa.Array) -> tuple[pa.Array | None, BoolArray]:
     """Arrow lists of numbers or their texts, unless the column cannot hold any; and the rows without one."""
-    values = values.storage if isinstance(values.type, pa.BaseExtensionType) else values
-    values = values.dictionary_decode() if pa.types.is_dictionary(values.type) else values
+    values = decoded(values)
     if values.null_count == len(values):
         return None, np.ones(len(values), bool)
     if is_text(values):
         return _split(values.cast(pa.large_string()))
     if pa.types.is_struct(values.type) and {"size", "indices", "values"} <= {f.name for f in values.type}:
         values = _from_spark(values)
-    is_list = hasattr(values, "value_lengths") and not pa.types.is_map(values.type)
-    return values if is_list else None, is_null(values)
+    return values if is_list(values) else None, is_null(values)
 
 
 def _split(texts: pa.Array) -> tuple[pa.Array, BoolArray]:

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.columns.block_rows import BlockRows
-from reportgen.read.arrow import from_numpy, from_texts, in_one_piece, is_null, is_text, to_numpy
+from reportgen.read.arrow import decoded, from_numpy, from_texts, in_one_piece, is_null, is_text, to_numpy
 from reportgen.read.cells import MISSING_MARKERS, as_text
 from reportgen.read.values.categories import Coded, distinct_texts
 from reportgen.read.values.numbers import to_numbers
@@ -35,7 +35,7 @@ class NamedScores(NamedTuple):
 
 def as_named_scores(values: pa.Array, class_names: ClassNames) -> NamedScores | None:
     """None if the column's cells do not name classes."""
-    values = values.dictionary_decode() if pa.types.is_dictionary(values.type) else values
+    values = decoded(values)
     unread = np.zeros(len(values), bool)
     parts = _from_texts(values, unread) if is_text(values) else _from_arrow(values)
     if parts is None:
@@ -44,7 +44,6 @@ def as_named_scores(values: pa.Array, class_names: ClassNames) -> NamedScores | 
     numbers, faults = to_numbers(scores, "", "point", "point")
     unread[rows[[fault.row for fault in faults]]] = True
     coded = distinct_texts(classes)
-    assert coded
     names = [tidy(class_names.of_value(text)) if text else "" for text in coded.texts]
     return NamedScores(rows, Coded(coded.codes, names), numbers, unread)
 

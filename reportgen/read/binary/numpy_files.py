@@ -1,20 +1,17 @@
 """NumPy's .npy and .npz files. Pickled objects are never loaded, since they can run code."""
 
-import zipfile
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from tokenize import TokenError
 from typing import Any
 
 import numpy as np
 
 from reportgen.problems import InputError, Problem
 from reportgen.read.header import select_columns
+from reportgen.read.libraries import refusing_damage
 from reportgen.read.named_arrays import name_columns, read_arrays
 from reportgen.read.partitions import Block, Fault, Place, Request, places_by_row
 from reportgen.read.storage.data_file import DataFile
-from reportgen.spec.names import printable
 
 
 class NumpyFile:
@@ -43,17 +40,14 @@ class NumpyFile:
     @contextmanager
     def _arrays(self) -> Iterator[Mapping[str, Any]]:
         name = self._file.name
-        with self._file.open() as stream:
+        with self._file.open() as stream, refusing_damage(name, "NumPy"):
+            if stream.peek(2)[:2] not in (b"PK", b"\x93N"):
+                raise ValueError("it does not start like one")
             try:
-                if stream.peek(2)[:2] not in (b"PK", b"\x93N"):
-                    raise ValueError("it does not start like one")
                 loaded = np.load(stream, allow_pickle=False)
                 yield name_columns(loaded, self._request, name) if isinstance(loaded, np.ndarray) else loaded
-            except InputError:
-                raise
-            except (ValueError, EOFError, zipfile.BadZipFile, zlib.error, TokenError) as error:
-                if "allow_pickle" in str(error):
-                    mend = "Save it as numbers or text, with .astype(float) or .astype(str)."
-                    raise InputError(Problem("an array holds pickled Python objects", mend, name)) from None
-                message = f"this is not a NumPy file, or it is damaged or cut short ({printable(error, 120)})"
-                raise InputError(Problem(message, "Write or copy it again.", name)) from None
+            except ValueError as error:
+                if "allow_pickle" not in str(error):
+                    raise
+                mend = "Save it as numbers or text, with .astype(float) or .astype(str)."
+                raise InputError(Problem("an array holds pickled Python objects", mend, name)) from None

@@ -7,25 +7,19 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from reportgen.problems import InputError, Problem
 from reportgen.read.arrow import from_numpy
 from reportgen.read.column_types import is_categorical
 from reportgen.read.header import Selection, select_fields
+from reportgen.read.libraries import refusing_damage
 from reportgen.read.partitions import Block, Request
 from reportgen.read.storage.data_file import DataFile
-from reportgen.spec.names import fold, printable
+from reportgen.spec.names import fold
 
 
 @contextmanager
 def open_saved(file: DataFile, format_name: str) -> Iterator[pa.NativeFile]:
-    with file.open() as stream:
-        try:
-            yield pa.PythonFile(stream, "r")
-        except (pa.ArrowInvalid, pa.ArrowNotImplementedError, OSError, UnicodeError) as error:
-            message = (
-                f"this is not a {format_name} file, or it is damaged or cut short ({printable(error, 120)})"
-            )
-            raise InputError(Problem(message, "Write or copy it again.", file.name)) from None
+    with file.open() as stream, refusing_damage(file.name, format_name):
+        yield pa.PythonFile(stream, "r")
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.problems import InputError, Problem
-from reportgen.read.extras import import_extra
 from reportgen.read.header import select_columns
+from reportgen.read.libraries import import_extra, refusing
 from reportgen.read.partitions import Held, Request
 from reportgen.read.storage.data_file import DataFile
 from reportgen.read.storage.endings import ending_of
-from reportgen.spec.names import printable
 
 # By ending: the program that writes it, and pyreadstat's function.
 _KINDS = {
@@ -78,15 +76,9 @@ def _read(file: DataFile, request: Request, **options: Any) -> tuple[dict[str, A
     pyreadstat = import_extra("pyreadstat", "stats", f"a file of {program}")
     if request.encoding and function != "read_por":
         options["encoding"] = request.encoding
-    with file.open() as stream:
-        try:
-            # SAS's transport format does not say how many rows it has, but consists of whole records.
-            if function == "read_xport" and file.stamp.size % _XPORT_RECORD_BYTES:
-                raise ValueError("it is cut short")
-            return getattr(pyreadstat, function)(stream, output_format="dict", **options)
-        except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
-            message = f"this cannot be read as a file of {program} ({printable(error, 120)})"
-            mend = (
-                "Write or copy it again. If its text is in an old code page, give the dataset its `encoding`."
-            )
-            raise InputError(Problem(message, mend, file.name)) from None
+    mend = "Write or copy it again. If its text is in an old code page, give the dataset its `encoding`."
+    with file.open() as stream, refusing(file.name, f"this cannot be read as a file of {program}", mend):
+        # SAS's transport format does not say how many rows it has, but consists of whole records.
+        if function == "read_xport" and file.stamp.size % _XPORT_RECORD_BYTES:
+            raise ValueError("it is cut short")
+        return getattr(pyreadstat, function)(stream, output_format="dict", **options)

@@ -3,14 +3,11 @@
 import itertools
 import re
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
-from xml.etree.ElementTree import ParseError
 
 from python_calamine import (
-    CalamineError,
     CalamineWorkbook,
     CellError,
     MergedCellsNotSupported,
@@ -21,17 +18,12 @@ from python_calamine import (
 from reportgen.problems import InputError, Problem
 from reportgen.read.binary.formulas import column_number, first_uncalculated, holds
 from reportgen.read.cells import as_text
-from reportgen.read.header import (
-    Candidate,
-    Selection,
-    check_width,
-    likeliest_header,
-    select_columns,
-)
+from reportgen.read.header import Candidate, Selection, check_width, likeliest_header, select_columns
+from reportgen.read.libraries import refusing
 from reportgen.read.partitions import Held, Request
 from reportgen.read.storage.data_file import DataFile
 from reportgen.spec import limits
-from reportgen.spec.names import choices, fold, listed, printable, quoted
+from reportgen.spec.names import choices, fold, listed, quoted
 
 _DAYS_FROM_1900_TO_1904 = 1_462
 # By a workbook's part, how it says that its days count from 1904. In .xlsb that is bit 0 of BrtWbProp.
@@ -46,25 +38,12 @@ _XLS_FROM_1904 = b"\x22\x00\x02\x00\x01\x00\x0e\x00\x02\x00"
 
 @contextmanager
 def open_workbook(file: DataFile) -> Iterator[CalamineWorkbook]:
-    with file.open() as stream:
-        try:
-            _check_size(stream, file.name)
-            stream.seek(0)
-            with CalamineWorkbook.from_filelike(stream) as workbook:
-                yield workbook
-        except (
-            CalamineError,
-            zipfile.BadZipFile,
-            zlib.error,
-            EOFError,
-            RuntimeError,
-            UnicodeError,
-            ParseError,
-        ) as error:
-            message = f"this is not a workbook, or it is damaged or has a password ({printable(error, 120)})"
-            raise InputError(
-                Problem(message, "Open it and save it again, as .xlsx or CSV.", file.name)
-            ) from None
+    message = "this is not a workbook, or it is damaged or has a password"
+    with file.open() as stream, refusing(file.name, message, "Open it and save it again, as .xlsx or CSV."):
+        _check_size(stream, file.name)
+        stream.seek(0)
+        with CalamineWorkbook.from_filelike(stream) as workbook:
+            yield workbook
 
 
 def _check_size(workbook: IO[bytes], name: str) -> None:

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from reportgen.problems import InputError, Problem
-from reportgen.read.extras import import_extra
 from reportgen.read.header import Selection, select_columns
+from reportgen.read.libraries import import_extra, refusing
 from reportgen.read.origins.streams import Columns, Lookahead, StreamOrigin
 from reportgen.read.partitions import Request
 from reportgen.spec.document import path_from
@@ -104,14 +104,13 @@ class QueryOrigin(StreamOrigin):
     def _result(self) -> Iterator["CursorResult[Any]"]:
         """The query's rows, as they arrive, in a transaction that is never committed."""
         with ExitStack() as stack:
-            with self._explained(
-                "cannot connect to the database", "Check the URL, and that the server is running."
-            ):
+            mend = "Check the URL, and that the server is running."
+            with refusing(self.name, "cannot connect to the database", mend, self._reason):
                 connection = self._engine.connect()
                 stack.callback(_abandon, connection)
                 self._forbid_writing(connection)
             mend = "Try it in the database's own client, which tells more. It must be one SELECT."
-            with self._explained("the query failed", mend):
+            with refusing(self.name, "the query failed", mend, self._reason), self._watched():
                 # As it was typed: a colon or a percent sign is no parameter.
                 options = {"stream_results": True, "max_row_buffer": BATCH_ROWS, "no_parameters": True}
                 result = connection.exec_driver_sql(self._query, execution_options=options)
@@ -131,17 +130,18 @@ class QueryOrigin(StreamOrigin):
             connection.exec_driver_sql("SET SESSION TRANSACTION READ ONLY")
 
     @contextmanager
-    def _explained(self, what: str, mend: str) -> Iterator[None]:
+    def _watched(self) -> Iterator[None]:
+        """A connection that is lost is no fault of the query's."""
         try:
             yield
-        except (InputError, MemoryError):
-            raise
-        # SQLAlchemy passes on some of each driver's own exceptions.
-        except Exception as error:
-            if getattr(error, "connection_invalidated", False):
-                what = f"the connection to the database was lost after {self.rows:,} rows"
-                mend = "Build again. If it happens again, look at the server's log and its time limits."
-            raise InputError(Problem(f"{what}: {self._reason(error)}", mend, self.name)) from None
+        except self._sqlalchemy.exc.DBAPIError as error:
+            if not error.connection_invalidated:
+                raise
+            message = (
+                f"the connection to the database was lost after {self.rows:,} rows: {self._reason(error)}"
+            )
+            mend = "Build again. If it happens again, look at the server's log and its time limits."
+            raise InputError(Problem(message, mend, self.name)) from None
 
     def _reason(self, error: Exception) -> str:
         """The driver's first line, without what it quotes and without the words of the URL and the query."""

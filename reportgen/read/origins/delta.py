@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,10 +11,9 @@ from urllib.parse import unquote
 
 import pyarrow as pa
 
-from reportgen.problems import InputError, Problem
 from reportgen.read.cells import as_text
-from reportgen.read.extras import import_extra
 from reportgen.read.header import select_columns
+from reportgen.read.libraries import import_extra, refusing
 from reportgen.read.origins.file_origin import FileOrigin
 from reportgen.read.origins.origin import Origin
 from reportgen.read.origins.streams import Columns, StreamOrigin
@@ -103,17 +102,11 @@ class DeltaStream(StreamOrigin):
         return pa.RecordBatchReader.from_stream(rows)
 
 
-@contextmanager
-def _explained(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (InputError, MemoryError):
-        raise
-    # deltalake raises a plain Exception for some faults.
-    except Exception as error:
-        mend = "Check the table with the tools that wrote it, or export its rows as Parquet."
-        # It colours its causes, puts each on a line, and may add a numbered backtrace.
-        reason = " ".join(re.sub(r"(?s)\x1b\[[\d;]*m|↳|\s0: .*", "", str(error)).split())
-        raise InputError(
-            Problem(f"cannot read the Delta table: {printable(reason, 300)}", mend, name)
-        ) from None
+def _explained(name: str) -> AbstractContextManager[None]:
+    mend = "Check the table with the tools that wrote it, or export its rows as Parquet."
+    return refusing(name, "cannot read the Delta table", mend, _reason)
+
+
+def _reason(error: Exception) -> str:
+    """deltalake colours its causes, puts each on a line, and may add a numbered backtrace."""
+    return printable(" ".join(re.sub(r"(?s)\x1b\[[\d;]*m|↳|\s0: .*", "", str(error)).split()), 300)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -62,13 +62,7 @@ class FrameOrigin(Origin):
         # Only the named columns are computed, or sent to a cluster.
         width = len(frame.columns)
         kept = [place for place in selection.used if place < width]
-        moved = {
-            place: kept.index(place) if place < width else place - width + len(kept)
-            for place in selection.used
-        }
-        selection = replace(
-            selection, places={n: [moved[p] for p in own] for n, own in selection.places.items()}
-        )
+        selection = selection.moved(lambda p: kept.index(p) if p < width else p - width + len(kept))
         make = partial(FramePartition, selection, self._levels)
         if is_partitioned(frame):
             parts = frame[[frame.columns[place] for place in kept]].to_delayed()

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.problems import Problem
-from reportgen.read.arrow import from_numpy, from_texts, to_numpy
+from reportgen.read.arrow import from_numpy, to_numpy
 from reportgen.read.partitions import (
     Block,
     DecimalMark,
@@ -22,7 +22,7 @@ from reportgen.read.partitions import (
     locate_problems,
     merge_faults,
 )
-from reportgen.read.values.categories import distinct_texts
+from reportgen.read.values.categories import as_texts
 from reportgen.read.values.identifiers import hash_texts, to_identifiers
 from reportgen.read.values.numbers import to_numbers, widen
 from reportgen.read.values.where import rows_where
@@ -122,8 +122,7 @@ def _concatenate(arrays: list[pa.Array]) -> pa.Array:
         )
         arrays = [from_numpy(widen(to_numpy(values, np.nan))) for values in floats]
     else:
-        coded = filter(None, map(distinct_texts, arrays))
-        arrays = [from_texts(texts).take(from_numpy(codes)) for codes, texts in coded]
+        arrays = list(map(as_texts, arrays))
     if arrays[0].type == pa.string():
         # Plain strings end at 2 GiB.
         arrays = [values.cast(pa.large_string()) for values in arrays]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from reportgen.read.arrow import is_null, is_text, to_numpy
+from reportgen.read.arrow import is_null, is_text, text_bytes, to_numpy
 from reportgen.spec.names import fold
 
 
@@ -39,8 +39,7 @@ def _contents(values: pa.Array) -> Iterator[Any]:
     elif pa.types.is_temporal(kind) and kind.bit_width in (32, 64):
         yield from _contents(values.view(pa.int32() if kind.bit_width == 32 else pa.int64()))
     elif is_text(values) and not values.null_count:
-        texts = values if kind == pa.large_string() else values.cast(pa.large_string())
-        edges = np.frombuffer(texts.buffers()[1], np.int64, len(texts) + 1, texts.offset * 8)
-        yield from (np.diff(edges), memoryview(texts.buffers()[2] or b"")[edges[0] : edges[-1]])
+        edges, content = text_bytes(values.cast(pa.large_string()))
+        yield from (np.diff(edges), content)
     else:
         yield repr(values.to_pylist()).encode()

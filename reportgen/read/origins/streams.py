@@ -3,7 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -13,13 +13,13 @@ from reportgen.problems import InputError, Problem
 from reportgen.read import memory
 from reportgen.read.arrow import in_chunks
 from reportgen.read.header import Selection, select_columns, select_fields
+from reportgen.read.libraries import refusing
 from reportgen.read.named_arrays import cells_in, name_columns, read_arrays
 from reportgen.read.origins.origin import Origin
 from reportgen.read.origins.row_digest import RowDigest
 from reportgen.read.partitions import Block, Held, Request
 from reportgen.results.context import Source
 from reportgen.spec.limits import CHUNK_ROWS
-from reportgen.spec.names import printable
 from reportgen.workers import Handle, Workers
 
 T = TypeVar("T")
@@ -132,13 +132,10 @@ class ArrowOrigin(StreamOrigin):
         is_reader = isinstance(self._table, pa.RecordBatchReader)
         return self._table if is_reader else pa.RecordBatchReader.from_stream(self._table)
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (pa.ArrowException, OSError) as error:
-            mend = "Give a table with named columns. A stream can be read only once."
-            raise InputError(Problem(f"cannot be read: {printable(error)}", mend, self.name)) from None
+    def _explained(self) -> AbstractContextManager[None]:
+        return refusing(
+            self.name, "cannot be read", "Give a table with named columns. A stream can be read only once."
+        )
 
 
 class ArraysOrigin(StreamOrigin):

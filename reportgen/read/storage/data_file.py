@@ -16,6 +16,7 @@ from reportgen.spec.document import shown_path
 
 # How long a file system's clock may stand still, in nanoseconds: on most, and on those with whole seconds.
 _FINE_TICK, _COARSE_TICK = 16_000_000, 2_000_000_000
+# hashlib's own small reads would each wait for the interpreter, since hashing runs beside the scan.
 _HASHED_AT_ONCE = 1 << 22
 
 

@@ -37,7 +37,3 @@ def ending_of(name: str) -> str:
 def format_by_name(name: str) -> Format | None:
     ending = ending_of(name)
     return next((format for format, endings in _ENDINGS.items() if ending in endings), None)
-
-
-def is_table_ending(name: str) -> bool:
-    return format_by_name(name) is not None

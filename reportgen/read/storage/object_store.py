@@ -10,13 +10,17 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.problems import InputError, Problem
-from reportgen.read.extras import import_extra
+from reportgen.read.libraries import import_extra, refusing
 from reportgen.read.storage.data_file import DataFile, Stamp
 from reportgen.spec.names import printable
 
 _DRIVERS = {"gs": "gcsfs", "gcs": "gcsfs", "az": "adlfs", "abfs": "adlfs", "abfss": "adlfs"}
 # What the stores call an object's version, the most telling first.
 _VERSION_KEYS = ("ETag", "etag", "generation", "mtime", "LastModified", "last_modified", "created")
+_FAILURE = (
+    "cannot read from the store",
+    "Check the address, the network and the store's credentials, such as AWS_ACCESS_KEY_ID.",
+)
 _REQUEST_BYTES = 1 << 22
 _REQUESTS_AT_ONCE = 16
 # Stands in a Path for the nothing between the slashes of a//b, which is another key than a/b.
@@ -98,7 +102,7 @@ class ObjectStore:
             yield io.BufferedReader(stream)
 
     def _explained(self, path: Path) -> AbstractContextManager[None]:
-        return _explained(self.show(path))
+        return refusing(self.show(path), *_FAILURE)
 
     def _file(self, path: Path) -> DataFile:
         stamp = self.stamp(path)
@@ -136,19 +140,6 @@ def _client(root: str) -> Any:
     except ImportError as error:
         mend = f"Run: pip install {_DRIVERS[protocol]}" if protocol in _DRIVERS else printable(error)
         raise InputError(Problem(f"{protocol}:// needs a driver that is not installed", mend)) from None
-    with _explained(f"{protocol}://"):
+    with refusing(f"{protocol}://", *_FAILURE):
         # A remembered listing would hide that an object has changed.
         return fsspec.url_to_fs(root, skip_instance_cache=True, use_listings_cache=False)[0]
-
-
-@contextmanager
-def _explained(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (InputError, MemoryError):
-        raise
-    # Each store's client has exceptions of its own.
-    except Exception as error:
-        mend = "Check the address, the network and the store's credentials, such as AWS_ACCESS_KEY_ID."
-        reason = printable(error) or type(error).__name__
-        raise InputError(Problem(f"cannot read from the store: {reason}", mend, name)) from None

@@ -89,10 +89,6 @@ def locate(base: Path, written: str | Path) -> tuple[Store, Path, str]:
     return LocalStore(), base, str(path_from(Path(), written))
 
 
-def is_remote(written: str | Path) -> bool:
-    return bool(_URL.fullmatch(str(written)))
-
-
 def is_hidden_folder(name: str) -> bool:
     """As Spark and Hive have it: `_temporary` is not data, but `_day=1` is."""
     return name.startswith(".") or (name.startswith("_") and "=" not in name)

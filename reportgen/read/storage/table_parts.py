@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from reportgen.problems import InputError, Problem
-from reportgen.read.storage.endings import Format, format_by_name, is_table_ending
+from reportgen.read.storage.endings import Format, format_by_name
 from reportgen.read.storage.stores import LocalStore, Store, is_hidden_folder
 
 _MARKER = re.compile(r"_(success|started|committed|(common_)?metadata|manifest)", re.IGNORECASE)
@@ -21,7 +21,7 @@ def is_delta_table(store: Store, path: Path) -> bool:
 
 def is_by_product(name: str) -> bool:
     """Markers such as _SUCCESS, hidden files and Excel's locks sit beside data, and are not data."""
-    is_marker = _MARKER.match(name) or (name.startswith("_") and not is_table_ending(name))
+    is_marker = _MARKER.match(name) or (name.startswith("_") and not format_by_name(name))
     return bool(is_marker) or name.startswith((".", "~$")) or name.endswith(_UNFINISHED)
 
 
@@ -46,7 +46,7 @@ def parts_in(store: Store, folder: Path) -> list[Path]:
 
 
 def _is_part(name: str) -> bool:
-    return _is_parquet_part(name) or bool(re.match(r"part-\d", name) and is_table_ending(name))
+    return _is_parquet_part(name) or bool(re.match(r"part-\d", name) and format_by_name(name))
 
 
 def _is_parquet_part(name: str) -> bool:

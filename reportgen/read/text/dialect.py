@@ -6,17 +6,11 @@ import itertools
 import re
 import statistics
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from reportgen.problems import InputError, Problem
-from reportgen.read.header import (
-    Candidate,
-    Selection,
-    check_width,
-    likeliest_header,
-    select_columns,
-)
+from reportgen.read.header import Candidate, Selection, check_width, likeliest_header, select_columns
 from reportgen.read.partitions import DecimalMark, Request
 from reportgen.read.storage.data_file import DataFile
 from reportgen.read.text.quoting import Quoting
@@ -104,9 +98,7 @@ def find_dialect(lines: Sequence[str], request: Request, file: DataFile) -> Dial
     width = statistics.mode(map(len, sample)) if sample else len(header.cells)
     sample = [cells for cells in sample if len(cells) == width]
     shift = int(width == len(header.cells) + 1 and has_row_names(sample, body, separator, selection, request))
-    selection = replace(
-        selection, places={name: [p + shift for p in own] for name, own in selection.places.items()}
-    )
+    selection = selection.moved(lambda place: place + shift)
     places = [place for place, name in selection.used.items() if name in request.numbers and place < width]
     mark = request.decimal or decimal_mark_in(cells[place] for cells in sample for place in places)
     return Dialect(

@@ -4,9 +4,7 @@ import itertools
 import re
 from collections.abc import Sequence
 
-from reportgen.read.header import (
-    Selection,
-)
+from reportgen.read.header import Selection
 from reportgen.read.partitions import Request
 from reportgen.read.values.numbers import NO_NUMBER
 from reportgen.spec.names import value_key

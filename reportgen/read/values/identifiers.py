@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from reportgen.read.arrow import from_numpy, from_texts, is_text, to_numpy
+from reportgen.read.arrow import decoded, from_numpy, from_texts, text_bytes, to_numpy
 from reportgen.read.cells import MISSING_MARKERS
-from reportgen.read.values.categories import distinct_texts
+from reportgen.read.values.categories import as_texts
 from reportgen.spec.names import tidy, value_key
 from reportgen.stats.arrays import BoolArray, HashArray, scramble
 
@@ -21,19 +21,14 @@ _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 
 def to_identifiers(values: pa.Array, keep_case: bool = False) -> tuple[pa.Array, BoolArray]:
     """Each row's `value_key`, and which rows have no value."""
-    if pa.types.is_dictionary(values.type):
-        values = values.dictionary_decode()
+    values = decoded(values)
     if values.type == pa.float64():
         with contextlib.suppress(pa.ArrowInvalid):
             values = values.cast(pa.int64())
     if pa.types.is_integer(values.type):
         return values.cast(pa.large_string()), to_numpy(values.is_null())
-    if not is_text(values):
-        coded = distinct_texts(values)
-        assert coded
-        values = from_texts(coded.texts).take(from_numpy(coded.codes))
     # Most identifiers are plain enough for Arrow to make their keys, which is many times faster.
-    texts = pc.ascii_trim(values.cast(pa.large_string()), _ASCII_SPACES)
+    texts = pc.ascii_trim(as_texts(values), _ASCII_SPACES)
     if pc.any(pc.ends_with(texts, ".0")).as_py():
         texts = pc.replace_substring_regex(texts, r"^(\d+)\.0$", r"\1")
     is_plain = pc.and_not(pc.string_is_ascii(texts), pc.match_substring_regex(texts, _RESPELT))
@@ -56,14 +51,11 @@ def _key_with_case(text: str) -> str:
 
 def hash_texts(texts: pa.Array) -> HashArray:
     """A hash of each text's bytes alone, so that it is the same in every block, process and format."""
-    _, offsets, content = texts.buffers()
-    edges = np.frombuffer(offsets, np.int64, len(texts) + 1, texts.offset * 8)
-    padded = np.concatenate(
-        [np.frombuffer(content or b"", np.uint8)[edges[0] : edges[-1]], np.zeros(8, np.uint8)]
-    )
+    edges, content = text_bytes(texts)
+    padded = np.concatenate([content, np.zeros(8, np.uint8)])
     # The eight bytes that start at each byte, as one number.
     words = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))
-    starts, left = edges[:-1] - edges[0], np.diff(edges)
+    starts, left = edges[:-1], np.diff(edges)
     hashes = scramble(left.astype(np.uint64))
     rows = np.arange(len(texts))
     while len(rows):

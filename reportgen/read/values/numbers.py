@@ -7,9 +7,10 @@ from collections.abc import Iterable
 import numpy as np
 import pyarrow as pa
 
-from reportgen.read.arrow import from_numpy, from_texts, is_null, is_text, to_numpy
+from reportgen.read.arrow import from_numpy, from_texts, is_null, matching, only, to_numpy
 from reportgen.read.cells import MISSING_MARKERS, as_text
 from reportgen.read.partitions import REPEATED_HEADER, DecimalMark, Fault, first_and_count
+from reportgen.read.values.categories import as_texts
 from reportgen.spec.names import fold, quoted
 from reportgen.stats.arrays import BoolArray, FloatArray
 
@@ -79,9 +80,7 @@ def to_numbers(
         row, count = first_and_count(~is_null(values))
         explanation = _explain("not a number", column, as_text(values[row].as_py()))
         return np.zeros(len(values)), [Fault("not a number", column, row, count, *explanation)]
-    if not is_text(values):
-        values = from_texts([as_text(cell) for cell in values.to_pylist()])
-    values = values.cast(pa.large_string())
+    values = as_texts(values)
     mark = stated or suggested
     if mark == "point" and (plain := _read_plain(values)) is not None:
         return plain, []
@@ -113,10 +112,7 @@ def _read_plain(texts: pa.Array) -> FloatArray | None:
 
 def _read_percentages(texts: pa.Array, mark: DecimalMark) -> FloatArray | None:
     """A short cut for a column that a spreadsheet has formatted like 12.5% throughout."""
-    import pyarrow.compute as pc
-
-    pattern = rf"^\d+({re.escape(_MARKS[mark][0])}\d+)?%$"
-    is_uniform = to_numpy(pc.match_substring_regex(texts, pattern)).all()
+    is_uniform = matching(texts, rf"^\d+({re.escape(_MARKS[mark][0])}\d+)?%$").all()
     return _to_floats(texts, mark) if is_uniform else None
 
 
@@ -136,26 +132,23 @@ def _read_texts(
     """The numbers, and by reason the texts that are refused."""
     import pyarrow.compute as pc
 
-    def matching(pattern: str) -> BoolArray:
-        return to_numpy(pc.match_substring_regex(texts, pattern))
-
     texts = pc.utf8_lower(pc.utf8_trim_whitespace(texts))
-    if matching(r"[０-９]").any():
+    if matching(texts, r"[０-９]").any():
         # Only full-width characters: the same step would make 102 of 10².
         is_wide = pc.match_substring_regex(texts, r"^[％-９.,%+-]+$")
         texts = pc.if_else(is_wide, pc.utf8_normalize(texts, "NFKC"), texts)
-    if matching(r"[^\d.,%e+-]|-$").any():
+    if matching(texts, r"[^\d.,%e+-]|-$").any():
         for pattern, replacement in _TIDYING:
             texts = pc.replace_substring_regex(texts, pattern, replacement)
     missing = to_numpy(pc.or_(pc.is_in(texts, from_texts(NO_NUMBER)), texts.is_null()))
     point, comma, open_point, open_comma = (
-        matching(form(mark)) for form in (_clear, _open) for mark in _MARKS
+        matching(texts, form(mark)) for form in (_clear, _open) for mark in _MARKS
     )
 
     # 1,234 is read only as the rest of the column, or the spec, says that it must be.
     shown: set[str | None] = {mark for mark, rows in zip(_MARKS, (point, comma), strict=True) if rows.any()}
     shown = shown or {suggested}
-    decided = stated or next((m for m in _MARKS if shown == {m} and matching(_grouped(m)).any()), None)
+    decided = stated or next((m for m in _MARKS if shown == {m} and matching(texts, _grouped(m)).any()), None)
     if decided == "point":
         point = point | open_point | open_comma
     elif decided == "comma":
@@ -164,14 +157,14 @@ def _read_texts(
         point = point | open_point
     elif shown == {"comma"}:
         comma = comma | open_comma
-    point = point | matching(rf"{_WHOLE}|^[+-]?inf(inity)?$")
+    point = point | matching(texts, rf"{_WHOLE}|^[+-]?inf(inity)?$")
 
     numbers = np.where(missing, np.nan, 0.0)
     for rows, mark in zip((point, comma), _MARKS, strict=True):
-        numbers[rows] = _to_floats(texts.take(from_numpy(np.flatnonzero(rows))), mark)
+        numbers[rows] = _to_floats(only(texts, rows), mark)
     unread = ~(point | comma | missing)
     is_open = unread & (open_point | open_comma)
-    percent = matching("%$") & ~unread
+    percent = matching(texts, "%$") & ~unread
     bare = ~percent & (np.abs(numbers) > 1) & percent.any()
     return numbers, {"ambiguous": is_open, "not a number": unread & ~is_open, "bare": bare}
 

@@ -15,7 +15,6 @@ def rows_where(columns: Mapping[str, pa.Array], where: Mapping[str, frozenset[st
     kept = None
     for column in filter(columns.__contains__, where):
         coded = distinct_texts(columns[column])
-        assert coded
         is_wanted = np.array([(value_key(text) or BLANK) in where[column] for text in coded.texts])
         kept = is_wanted[coded.codes] if kept is None else kept & is_wanted[coded.codes]
     return kept
