@@ -6,6 +6,8 @@ from typing import Self
 import numpy as np
 
 from reportgen.columns.chunk import ABSTAINED, Chunk
+from reportgen.measure.cases import Cases
+from reportgen.measure.groups.grouping import Grouping, GroupOf
 from reportgen.measure.plan import Plan
 from reportgen.stats.arrays import FloatArray, IntArray
 
@@ -69,6 +71,15 @@ class Outputs:
         if self.model in chunk.predictions:
             return weight * (chunk.predictions[self.model] != ABSTAINED)
         return weight
+
+    def tally(self, cases: Cases, grouping: Grouping) -> FloatArray:
+        """Weights by (group, outcome, level)."""
+        return cases.total(self._tally, group_of=grouping.of_labelled, groups=grouping.count)
+
+    def _tally(self, chunk: Chunk, buckets: IntArray, group_of: GroupOf, groups: int) -> FloatArray:
+        shape = (groups, 2, self.count)
+        cells = np.ravel_multi_index((group_of(chunk), self.outcome(chunk), self.level(chunk)), shape)
+        return np.bincount(cells, self.weight(chunk), np.prod(shape)).reshape(shape).astype(float)
 
     def _scores(self, chunk: Chunk) -> FloatArray:
         assert self.sign

@@ -15,7 +15,7 @@ from reportgen.measure.engine import measure
 from reportgen.measure.features.conditions import Bins, meets
 from reportgen.measure.features.outputs import Outputs
 from reportgen.measure.fields import Fields
-from reportgen.measure.groups.grouping import Grouping, GroupOf, pool_small
+from reportgen.measure.groups.grouping import Grouping, pool_small
 from reportgen.measure.plan import Plan
 from reportgen.measure.reshape import join, take
 from reportgen.measure.tasks.evaluator import Evaluator
@@ -190,7 +190,9 @@ class _Trial:
         measured = measure(self.evaluator, rows, pooling.grouping, [self.outputs.metric])
         estimate = measured.estimate(self.outputs.metric)
         figures, rest = estimate.interval, pooling.values.index(count)
-        below_promise, rest_share = self._below_promise(pooling.grouping, rest)
+        tally = self.outputs.tally(rows.everyone, pooling.grouping)
+        yardstick = Yardstick(self.outputs.is_ranking, tally + tally[rest])
+        below_promise, rest_share = yardstick.below_promise(tally)
         promised = figures.value + below_promise
 
         level_z = z_for(plan.confidence)
@@ -217,26 +219,6 @@ class _Trial:
             for group, value in enumerate(pooling.values)
             if value < count and is_weak[group]
         ]
-
-    def _below_promise(self, grouping: Grouping, rest: int) -> tuple[FloatArray, FloatArray]:
-        """By group, as `Yardstick.below_promise` gives it beside the group `rest`."""
-        count_rows = partial(
-            _tally, group_of=grouping.of_labelled, count=grouping.count, outputs=self.outputs
-        )
-        tally = self.rows.everyone.workers.total(count_rows, add, self.rows.everyone.chunks)
-        return Yardstick(self.outputs.is_ranking, tally + tally[rest]).below_promise(tally)
-
-
-def _tally(chunk: Chunk, group_of: GroupOf, count: int, outputs: Outputs) -> FloatArray:
-    """(group, outcome, level)"""
-    cells = (group_of(chunk).astype(np.intp) * 2 + outputs.outcome(chunk)) * outputs.count + outputs.level(
-        chunk
-    )
-    return (
-        np.bincount(cells, outputs.weight(chunk), count * 2 * outputs.count)
-        .reshape(count, 2, -1)
-        .astype(float)
-    )
 
 
 def _sizes(chunk: Chunk, first_met: _FirstMet) -> IntArray:
