@@ -170,6 +170,19 @@ def bolder_rival(**keys):
     )
 
 
+@pytest.mark.parametrize(("prevalence", "answer"), [(0.02, "no"), (0.5, "yes")])
+def test_a_rivals_cost_is_compared_at_the_deployment_prevalence(prevalence, answer):
+    results = bolder_rival(deployment_prevalence=prevalence)
+    finding = results.finding("better_model")
+    difference = finding.evidence["difference"]
+    error = np.hypot(2 * prevalence * np.sqrt(0.2 * 0.8 / 1000), (1 - prevalence) * np.sqrt(0.1 * 0.9 / 1000))
+
+    assert (finding.answer, difference.metric) == (answer, "cost")
+    assert difference.value == pytest.approx(0.1 * (1 - prevalence) - 2 * 0.2 * prevalence)
+    assert difference.upper - difference.lower == pytest.approx(2 * 1.96 * error, rel=0.15)
+    assert "in deployment is" in text_of(page_html(results))
+
+
 def test_a_rival_is_compared_on_the_same_cases_although_a_third_model_abstains():
     assert "On the same 2,000 cases" in text_of(page_html(bolder_rival()))
 

@@ -26,7 +26,7 @@ from reportgen.measure.cuts.thresholds import (
 from reportgen.measure.dataset_rows import DatasetRows, subset
 from reportgen.measure.engine import Measured
 from reportgen.measure.fields import Fields, joined
-from reportgen.measure.figures import Calls, CallsByThreshold, Figures
+from reportgen.measure.figures import Calls, CallsByThreshold, Figures, model_differences
 from reportgen.measure.groups.grouped_cases import GroupedCases
 from reportgen.measure.groups.grouping import Grouping, Recoded
 from reportgen.measure.plan import Plan
@@ -37,7 +37,7 @@ from reportgen.results.groups import SliceInfo
 from reportgen.results.rows import Row
 from reportgen.spec.check_scope import names_slice
 from reportgen.stats.arrays import FloatArray
-from reportgen.stats.metrics import Wanted
+from reportgen.stats.metrics import BINARY, Wanted
 
 KNOTS_FOR_CLUSTERS = 12
 
@@ -134,6 +134,8 @@ class TwoClasses(Evaluator):
                 for threshold, calls in own.calls.items():
                     where = {"dataset": dataset, "model": model, "threshold": threshold}
                     deployment += maker.rows(calls.estimates(prevalence), **where)
+                if model != plan.reference and plan.spec.costs:
+                    deployment += self._cost_differences(dataset, model, figures, prevalence)
             shares, amounts = np.array([1 - prevalence, prevalence]), None
             counts = next(iter(figures[plan.reference].calls.values())).counts[0].at_prevalence(prevalence)
             if counts.amounts:
@@ -142,6 +144,25 @@ class TwoClasses(Evaluator):
                 deployment += maker.rows(estimates, dataset=dataset, model=model)
         curves = (prevalence_curves(dataset, model, plan, own) for model, own in figures.items())
         return {"prevalence_curves": list(filter(None, curves)), "deployment": deployment}
+
+    def _cost_differences(
+        self, dataset: str, model: str, figures: Mapping[str, Figures], prevalence: float
+    ) -> Iterator[Row]:
+        """A model's cost minus the reference's, at that prevalence."""
+
+        def costs_of(own: Figures) -> Figures:
+            calls = {
+                threshold: Calls(each.counts.at_prevalence(prevalence), [BINARY["cost"]], each.note)
+                for threshold, each in own.calls.items()
+            }
+            return Figures(calls)
+
+        reference, maker = self.plan.reference, self.plan.row_maker
+        pair = costs_of(figures[model]), costs_of(figures[reference])
+        for part, found in model_differences(*pair, is_duplicate=False):
+            yield from maker.rows(
+                found, dataset=dataset, model=model, versus=reference, threshold=part.threshold
+            )
 
     def paired_tests(self, rows: DatasetRows, grouping: Grouping, infos: Sequence[SliceInfo]) -> list[Row]:
         """Each takes passes of its own, so a slice gets DeLong's paired test only where a check asks."""
