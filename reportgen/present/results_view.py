@@ -12,7 +12,7 @@ from reportgen.results import Results
 from reportgen.results.conclusions import Answer, Finding
 from reportgen.results.context import CutInfo, ModelInfo, ThresholdInfo
 from reportgen.results.curves import Curves, DecisionCurves, PrevalenceCurves
-from reportgen.results.groups import SMALL, Folds, SliceInfo
+from reportgen.results.groups import Folds, SliceInfo
 from reportgen.results.rows import Key, Row, by_key
 from reportgen.stats.registry import Kind, Place
 from reportgen.stats.tasks import TASKS
@@ -151,11 +151,7 @@ class ResultsView:
         return self._cuts.get((self.dataset.name, model or self.model.name, threshold, class_name))
 
     def slice_parts(self, key: str) -> list[tuple[str, str]]:
-        """Each column of a slice's key, with its value as a page gives it."""
-        return [(column, value_name(value)) for column, value in self._split(key)]
-
-    def _split(self, key: str) -> list[tuple[str, str]]:
-        """A column's name or a value may hold an `=`."""
+        """Each column of a slice's key, with its value. Either may hold an `=`."""
         if info := self._slices.get(key):
             return list((info.crossed or {info.column: info.value}).items())
         columns = {info.column for info in self.results.slices if key.startswith(f"{info.column}=")}
@@ -277,11 +273,6 @@ def lowest_first(rows: Iterable[Row]) -> list[Row]:
 def innermost(finding: Finding) -> list[Finding]:
     """The parts, at any depth, that have none of their own."""
     return [leaf for part in finding.parts for leaf in innermost(part)] or [finding]
-
-
-def value_name(value: str) -> str:
-    """A slice's value on a page. The pool need not be small, nor need the values that gave it rows."""
-    return "(pooled)" if value == SMALL else value
 
 
 def side(row: Row, mark: float | None) -> Side:

@@ -30,7 +30,7 @@ def _without_own_digits(edge: float, ascending: FloatArray) -> float:
     after = int(np.searchsorted(ascending, edge, "right"))
     if edge != ascending[after - 1] or edge.is_integer() or edge == float(f"{edge:.3g}"):
         return edge
-    shorter = shortest_decimal(edge, float(ascending[after]), np.dtype(float))
+    shorter = shortest_decimal(edge, float(ascending[after]), np.dtype(np.float64))
     return edge if shorter is None else shorter
 
 

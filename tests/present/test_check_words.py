@@ -108,7 +108,7 @@ def said(*checks):
         (
             check("fpr", (0.2, 0.15, 0.3), max=0.1, slice="g", table="slice_gaps", left_out=["g=(small)"]),
             "Largest gap by g in false positive rate is 20.0 points (15.0 to 30.0), 10.0 points above the "
-            "10 points allowed. It leaves out g = (pooled).",
+            "10 points allowed. It leaves out g = (small).",
         ),
         (
             check("data_age", (3, None, None), "fail", "estimate", max=2),

@@ -44,7 +44,7 @@ def test_the_verdict_is_the_planted_truth(name, finding, verdict):
         ("one_class", "slices.lead", "region = isle holds only one class"),
         ("small_gap", "uneven_errors", "fall a little more heavily on region = west."),
         ("lone_row", "slices.forest", "Also holds the rows of one other value"),
-        ("pooled", "slices.forest", "(pooled) | 36 |"),
+        ("pooled", "slices.forest", "(small) | 36 |"),
         ("shops", "slices.forest", "Shown are 12 of 200 slices"),
         ("shops", "slices.forest", "shop 61 |"),
         ("hard_calls", "slices.forest", "Sensitivity | False positive rate | Balanced accuracy"),

@@ -27,15 +27,15 @@ def test_red_is_on_the_contrast_that_was_judged_although_other_slices_are_furthe
     assert sorted(red) == sorted(f"{value:+.3f}".replace("-", "−") for value in contrasts)
 
 
-def test_a_pool_is_not_called_small():
+def test_a_pool_says_why_it_may_be_large():
     """That of a cross takes in large cells to hide its small ones."""
     kinds = np.repeat(["a", "b", "c", "d"], [500, 484, 8, 8])
     frame = scored().assign(kind=kinds, sex=np.where(np.arange(1000) < 997, ["f", "m"] * 500, "x"))
     spec, data = binary(frame, slices=["kind", "sex", ["kind", "sex"]], **FEW)
     page = text_of(page_html(reportgen.evaluate(spec, data=data)))
 
-    assert "(pooled)" in page
-    assert "(small)" not in page.replace("metrics.csv calls it (small)", "")
+    assert "(small)" in page
+    assert "and any others that it takes" in page
 
 
 def test_repeated_rows_are_said_to_count_once():

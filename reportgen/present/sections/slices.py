@@ -7,7 +7,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from reportgen.present import numbers
-from reportgen.present.results_view import innermost, lowest_first, value_name
+from reportgen.present.results_view import innermost, lowest_first
 from reportgen.present.section_view import SectionView
 from reportgen.present.selection import at_most
 from reportgen.present.tables import MARKS, Cell, Entry, Line, estimate_cell, interval_cell, line
@@ -323,7 +323,7 @@ class SlicesView(SectionView):
 
 def slice_name(info: SliceInfo) -> Markup:
     """Without its column, for a line under the column's heading."""
-    return Markup(" &amp; ").join(verbatim_html(value_name(v)) for v in info.crossed.values() or [info.value])
+    return Markup(" &amp; ").join(map(verbatim_html, info.crossed.values() or [info.value]))
 
 
 def is_left_out(info: SliceInfo) -> bool:
