@@ -40,6 +40,11 @@ class _Column(NamedTuple):
     def is_label(self) -> bool:
         return isinstance(self.role, Label)
 
+    def fault(self, key: str, kind: str, message: str, mend: str) -> tuple[int, Fault]:
+        """About the rows that have this value, with the partition of the first."""
+        value = self.values[key]
+        return value.partition, Fault(kind, self.name, value.row, value.rows, message, mend)
+
 
 class ClassResolver:
     """Faults in rows go to their dataset's reading, and faults in the spec to `faults`."""
@@ -164,9 +169,7 @@ class ClassResolver:
             # Columns called 0 and 1 may well hold the classes 0 and 1, but then they share them.
             holders = [[other for other in own if value_key(column.name) in other.values] for column in own]
             if len(own) > 1 and holders == [[column] for column in own]:
-                value = label.values[value_key(label.name)]
-                fault = Fault("header", label.name, value.row, value.rows, *REPEATED_HEADER)
-                label.reading.report([(value.partition, fault)])
+                label.reading.report([label.fault(value_key(label.name), "header", *REPEATED_HEADER)])
 
     def _refuse_strangers(self, known: dict[str, str], mend: str) -> None:
         expected = listed(known.values())
@@ -190,13 +193,7 @@ class ClassResolver:
                     advice += f" If it is no class, list it in {aside}."
                 # The last one told stands for the rest.
                 kind = f"stranger {min(position, _STRANGERS_TOLD - 1)}"
-                value = column.values[key]
-                faults.append(
-                    (
-                        value.partition,
-                        Fault(kind, column.name, value.row, value.rows, message, advice),
-                    )
-                )
+                faults.append(column.fault(key, kind, message, advice))
             column.reading.report(faults)
 
     def _refuse_other_codings(self, trusted: list[_Column], known: set[str]) -> None:

@@ -5,36 +5,19 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Union
 
 from reportgen.problems import InputError
 from reportgen.read.storage.data_file import DataFile, unreadable
 from reportgen.spec.document import path_from, shown_path
 
+if TYPE_CHECKING:
+    from reportgen.read.storage.object_store import ObjectStore
+
+# The two have the same methods.
+Store = Union["LocalStore", "ObjectStore"]
+
 _URL = re.compile(r"([a-zA-Z][\w+.-]+)://([^/]*)(.*)", re.DOTALL)
-
-
-class Store(Protocol):
-    """Where files are kept: on this machine, or in an object store."""
-
-    def exists(self, path: Path) -> bool: ...
-
-    def is_folder(self, path: Path) -> bool: ...
-
-    def glob(self, folder: Path, pattern: str) -> list[Path]: ...
-
-    def walk(self, folder: Path) -> Iterator[Path]:
-        """The files at any depth."""
-
-    def without_links(self, paths: list[Path]) -> list[Path]:
-        """Each file once, though a link such as `latest` may lead to it again."""
-
-    def files(self, paths: Iterable[Path]) -> list[DataFile]: ...
-
-    def show(self, path: Path) -> str: ...
-
-    def address(self, path: Path) -> str:
-        """The path as another library takes it."""
 
 
 class LocalStore:
@@ -47,6 +30,8 @@ class LocalStore:
         return [folder / name for name in glob.glob(pattern, root_dir=folder, recursive=True)]  # noqa: PTH207
 
     def walk(self, folder: Path) -> Iterator[Path]:
+        """The files at any depth."""
+
         def refuse(error: OSError) -> None:
             raise InputError(unreadable(shown_path(Path(error.filename)), error))
 
@@ -61,6 +46,7 @@ class LocalStore:
             yield from (here / file for file in files)
 
     def without_links(self, paths: list[Path]) -> list[Path]:
+        """Each file once, though a link such as `latest` may lead to it again."""
         targets = {path: os.path.realpath(path) for path in paths}
         # Two links into a cache of contents, as DVC makes them, are two files that happen to be alike.
         originals = {target for path, target in targets.items() if not path.is_symlink()}

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 import pyarrow as pa
 
-from reportgen.read.arrow import from_numpy, from_texts, is_null, matching, only, to_numpy
+from reportgen.read.arrow import decoded, from_numpy, from_texts, is_null, matching, only, to_numpy
 from reportgen.read.cells import MISSING_MARKERS, as_text
 from reportgen.read.partitions import REPEATED_HEADER, DecimalMark, Fault, first_and_count
 from reportgen.read.values.categories import as_texts
@@ -66,12 +66,11 @@ def to_numbers(
     values: pa.Array, column: str, stated: DecimalMark | None, suggested: DecimalMark | None
 ) -> tuple[FloatArray, list[Fault]]:
     """Floats with NaN where a value is missing, and the faults. A faulty cell becomes 0."""
+    values = decoded(values)
     kind = values.type
     if pa.types.is_floating(kind):
         numbers = to_numpy(values, np.nan)
         return widen(numbers) if kind == pa.float16() else numbers, []
-    if pa.types.is_dictionary(kind):
-        return to_numbers(values.dictionary_decode(), column, stated, suggested)
     if pa.types.is_decimal(kind):
         return to_numpy(values.cast(pa.string()).cast(pa.float64()), np.nan), []
     if pa.types.is_integer(kind) or pa.types.is_boolean(kind) or pa.types.is_null(kind):
