@@ -157,6 +157,13 @@ def test_a_guess_that_ends_in_the_future_is_refused(read, monkeypatch, written, 
         assert days(read, dated(written), by=by, format=form)[0] == first
 
 
+def test_a_stray_future_time_among_seconds_is_only_left_out(read):
+    """The last is in 2065."""
+    inputs = read.inputs(dated([1773446400] * 30 + [3000000000]), time={"column": "at"})
+
+    assert inputs.tables["test"].future == 1
+
+
 def test_a_date_must_fit_its_format(read):
     assert 'not a date in the format "%d/%m/%Y"' in refusal(read, ["02/13/2026"], format="%d/%m/%Y")
 

@@ -44,7 +44,9 @@ from reportgen.stats.arrays import BoolArray, FloatArray, IntArray
 _ARROW_UNITS = {"s": "seconds", "ms": "milliseconds", "us": "microseconds", "ns": "nanoseconds"}
 # Days since 1970 are not among these, since they could as well be Excel's or SAS's.
 _UNSTATED_FORMATS = ("excel", *_ARROW_UNITS.values())
-_START_OF_1990 = 7_305
+_START_OF_1990, _START_OF_2100 = 7_305, 47_482
+# So few rows in the future come from a wrong clock, and not from a wrong guess.
+_STRAY_SHARE = 0.05
 _FAILURES_BORNE = 100
 
 
@@ -142,7 +144,9 @@ class DayReader:
                 day = typical // counting.per_day + (counting.start - EPOCH).days
                 if _is_likely(day).any():
                     counted = self._from_counts(numbers, counting, missing)
-                    return _checked(counted, _is_likely(counted), missing)
+                    is_future = (counted > _tomorrow()) & (counted < _START_OF_2100) & ~missing
+                    is_stray = is_future & (is_future.mean() <= _STRAY_SHARE)
+                    return _checked(counted, _is_likely(counted) | is_stray, missing)
         return _checked(numbers, False, missing)
 
     def _from_counts(self, numbers: FloatArray, counting: Counting, missing: BoolArray) -> IntArray:
