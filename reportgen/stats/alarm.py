@@ -17,9 +17,9 @@ FEWEST_LOOKS, MONTH = 6, 28
 """An interval of months is made for those of half a year."""
 NIGHTS = 365
 """One of shorter periods is made for two looks at each in that time: when it is finished, and before."""
-ROOM_THAT_COUNTS = 0.5
+ROOM_THAT_COUNTS = 0.75
 """A steady figure must cross the room that its bound leaves before it rings, so this share of the room is
-taken off the widening. With all of it, false alarms were three times as common."""
+taken off the widening. With all of it, false alarms are about twice as common."""
 STEPS = np.array([1, 0.7, 0.4, 0.15])
 """How much of a step its first period shows."""
 MUST_GAIN = 4.0

@@ -81,7 +81,7 @@ def test_steps_and_ramps_explain_what_least_squares_says():
         (30, 0, stats.norm.isf(0.025 / 6)),
         (7, 0, stats.norm.isf(0.025 / 52)),
         (1, 0, stats.norm.isf(0.025 / 365)),
-        (7, 1, stats.norm.isf(0.025 / 52) - 0.5),
+        (7, 1, stats.norm.isf(0.025 / 52) - 0.75),
         (7, 9, Z),
     ],
 )
