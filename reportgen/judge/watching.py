@@ -107,17 +107,24 @@ class Watched:
 
     def as_watched(self, stretch: Stretch) -> Row:
         """What is watched over these periods, with the wider interval that decides."""
-        watch = self.watch()
-        found, method = watch.change(stretch), ASKED_NIGHTLY if watch.is_averaged else "non-central χ²"
-        return self._row(found, stretch, BASELINE if self.is_change else None, method)
+        if self.metric.id == "psi":
+            return self._row(self.watch().change(stretch), stretch, None, "non-central χ²")
+        plain = self.change(stretch) if self.is_change else self.level(stretch)
+        return self._widened(plain, self.watch().change(stretch))
 
     def step(self, earlier: int, later: int, *, as_watched: bool = False) -> Row:
         """One period minus an earlier one, with the plain interval or the wider one of an alarm."""
         one, other = Stretch(later, later), Stretch(earlier, earlier)
-        if as_watched:
-            return self._row(self.watch().step(earlier, later), one, PREVIOUS, ASKED_NIGHTLY)
-        change = self._mean(one) - self._mean(other)
-        return self._row(change.interval(self._judged.z), one, PREVIOUS, WITH_SPREAD)
+        change = (self._mean(one) - self._mean(other)).interval(self._judged.z)
+        plain = self._row(change, one, PREVIOUS, WITH_SPREAD)
+        return self._widened(plain, self.watch().step(earlier, later)) if as_watched else plain
+
+    def _widened(self, plain: Row, found: Interval) -> Row:
+        """A bound that leaves much room needs no widening."""
+        wide = with_figures(
+            plain, found, self.metric.difference_bounds if plain.versus else self.metric.bounds
+        )
+        return plain if plain.lower is None or wide == plain else replace(wide, method=ASKED_NIGHTLY)
 
     @cached_property
     def _followed(self) -> Followed:
