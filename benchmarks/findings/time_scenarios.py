@@ -19,7 +19,7 @@ USUAL_AUC, PREVALENCE = 0.82, 0.2
 # The standard deviations of the true AUC, where it wobbles.
 BETWEEN_WEEKS, BETWEEN_DAYS = 0.01, 0.02
 ALARM = {"metric": "roc_auc", "since": "baseline", "min": -0.03, "judge": "alarm"}
-REPLAYS = 60
+REPLAYS = 80
 
 
 def dated(frame, by="week"):

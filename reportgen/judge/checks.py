@@ -9,7 +9,7 @@ import numpy as np
 from reportgen.judge.bounds import result_of, rows_to_settle, verdict_of, worst
 from reportgen.judge.checks_over_time import CheckOverTime
 from reportgen.judge.doubts import doubted
-from reportgen.measure.time.changes import intervals_of, with_figures
+from reportgen.measure.estimates import intervals_of, with_figures
 from reportgen.results import Results
 from reportgen.results.checks import CheckResult, Reason, Verdict
 from reportgen.results.groups import BLANK, SMALL, SliceInfo

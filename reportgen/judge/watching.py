@@ -7,7 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.measure.time.changes import WITH_SPREAD, Followed, with_figures
+from reportgen.measure.estimates import with_figures
+from reportgen.measure.time.changes import WITH_SPREAD, Followed
 from reportgen.results import Results
 from reportgen.results.groups import BASELINE, PREVIOUS
 from reportgen.results.rows import Row

@@ -41,7 +41,7 @@ def months():
 
 def days():
     frame = scored(36_500, 7000, 2)
-    frame["day"] = pd.Timestamp("2026-03-01") + pd.to_timedelta(frame.index % 365, "D")
+    frame["day"] = pd.Timestamp("2025-03-01") + pd.to_timedelta(frame.index % 365, "D")
     checks = [{"metric": "roc_auc", "period": "latest", "min": 0.85}]
     return binary(frame, time={"column": "day", "by": "day"}, checks=checks)
 

@@ -199,7 +199,7 @@ def test_a_year_of_days_has_dated_ticks_and_verdicts(figures):
     ticks = " ".join(
         shape.markup for shape in figure.canvas.picture.drawing.shapes if shape.role == "axis-label"
     )
-    assert re.findall(r">([A-Z][a-z]{2}|20\d\d)<", ticks) == ["Apr", "2026", "Jul", "Oct", "Jan", "2027"]
+    assert re.findall(r">([A-Z][a-z]{2}|20\d\d)<", ticks) == ["Apr", "2025", "Jul", "Oct", "Jan", "2026"]
     assert rows(figure, "verdict")
     worst = min(rows(figure, "line"), key=lambda row: row["value"])
     assert any(

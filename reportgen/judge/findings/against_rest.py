@@ -7,14 +7,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from reportgen.judge.findings.judging import (
-    Effects,
-    fault_severity,
-    headline_row,
-    interval_of,
-    margin,
-    row_like,
-)
+from reportgen.judge.findings.judging import Effects, fault_severity, headline_row, margin, row_like
+from reportgen.measure.estimates import intervals_of
 from reportgen.results import Results
 from reportgen.results.conclusions import Finding
 from reportgen.results.groups import REST, SliceInfo
@@ -40,11 +34,11 @@ class AgainstRest:
 
     @cached_property
     def own(self) -> Interval:
-        return interval_of(self.rows)
+        return intervals_of(self.rows)
 
     @cached_property
     def difference(self) -> Interval:
-        return interval_of(self.contrasts) if self.contrasts else self.own - self._mean_of_others
+        return intervals_of(self.contrasts) if self.contrasts else self.own - self._mean_of_others
 
     @property
     def rest(self) -> FloatArray:

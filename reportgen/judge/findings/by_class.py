@@ -3,7 +3,8 @@
 import numpy as np
 
 from reportgen.judge.findings.against_rest import AgainstRest
-from reportgen.judge.findings.judging import headline_row, interval_of, needed_z, overall
+from reportgen.judge.findings.judging import headline_row, needed_z, overall
+from reportgen.measure.estimates import intervals_of
 from reportgen.results import Results
 from reportgen.results.conclusions import Finding
 from reportgen.results.rows import Row
@@ -42,7 +43,7 @@ def _outcomes(results: Results, sensitivity: Row) -> dict[str, float | str]:
     """What became of the cases of that row's class."""
     if TASKS[results.task].has_several_labels:
         cells = [results.by_key.get(sensitivity.key._replace(metric=cell)) for cell in ("tp", "fn")]
-        found, missed = interval_of(cells).value.tolist()
+        found, missed = intervals_of(cells).value.tolist()
         return {"cases": found + missed, "found": found}
     position = results.classes.index(sensitivity.class_name or "")
     answers = {given: count for actual, given, count in results.confusion_cells() if actual == position}

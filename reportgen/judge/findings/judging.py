@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from reportgen.measure.estimates import intervals_of, with_figures
 from reportgen.results import Results
 from reportgen.results.conclusions import GRAVEST_FIRST, Answer, Finding, Severity
 from reportgen.results.rows import Key, Row, by_key
@@ -139,7 +140,7 @@ def exceeds(
 
     The reasons are those of any finding, and `opposite` if it is established to lie on the other side.
     """
-    figure = interval_of([row])
+    figure = intervals_of([row])
     excess = Interval(figure.value - mark, figure.lower - mark, figure.upper - mark)
     effects, z = Effects.of_difference(results, excess if sign > 0 else -excess, margin), needed_z(results, 1)
     answer, reason = effects.verdict(0, z)
@@ -164,16 +165,6 @@ def ranking_metric(results: Results) -> Metric:
     return TASKS[results.task].separation(has_scores)
 
 
-def interval_of(rows: Sequence[Row | None]) -> Interval:
-    figures = [(row.value, row.lower, row.upper) if row else (None,) * 3 for row in rows]
-    return Interval(*np.array(figures, float).reshape(-1, 3).T)
-
-
 def row_like(row: Row, interval: Interval, bounds: tuple[float, float], **key: Any) -> Row:
     """For a figure that a finding works out from others."""
-    value, lower, upper = (
-        float(np.clip(x, *bounds)) if np.isfinite(x) else None for x in vars(interval).values()
-    )
-    return replace(
-        row, value=value, lower=lower, upper=upper, p_value=None, method=FROM_INTERVALS, note=None, **key
-    )
+    return replace(with_figures(row, interval, bounds), p_value=None, method=FROM_INTERVALS, note=None, **key)

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.judge.findings.against_rest import AgainstRest, Column, audited_first, columns_of
-from reportgen.judge.findings.judging import Effects, interval_of, needed_z, overall
+from reportgen.judge.findings.judging import Effects, needed_z, overall
+from reportgen.measure.estimates import intervals_of
 from reportgen.results import Results
 from reportgen.results.conclusions import Finding
 from reportgen.stats.intervals import Interval
@@ -35,7 +36,7 @@ def misjudged_slice(results: Results) -> Finding | None:
 
 def observed_over_expected(column: Column) -> AgainstRest:
     metric = BINARY["observed_expected"]
-    ratios, observed = interval_of(column.rows(metric.id)), column.class_weights[:, 1]
+    ratios, observed = intervals_of(column.rows(metric.id)), column.class_weights[:, 1]
     with np.errstate(all="ignore"):
         # Where none occurred, the upper limit is about three over the number expected.
         expected = np.where(observed > 0, observed / ratios.value, 3 / ratios.upper)

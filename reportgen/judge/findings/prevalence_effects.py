@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from reportgen.judge.findings.judging import interval_of, likelihood
+from reportgen.judge.findings.judging import likelihood
+from reportgen.measure.estimates import intervals_of
 from reportgen.results import Results
 from reportgen.results.conclusions import Finding
 from reportgen.results.rows import Row
@@ -26,15 +27,15 @@ def prevalence_effect(results: Results, own: Rows, other: Rows, z: float) -> Fin
     """
 
     def is_apart(metric: str, needed: float) -> bool:
-        pair = (interval_of([rows(metric)]) for rows in (own, other))
+        pair = (intervals_of([rows(metric)]) for rows in (own, other))
         return bool(np.abs(likelihood(results, BINARY[metric]).z_of_excess(*pair))[0] >= needed)
 
-    here, there = interval_of([own("prevalence"), other("prevalence")]).value
+    here, there = intervals_of([own("prevalence"), other("prevalence")]).value
     odds = sorted([here * (1 - there), there * (1 - here)])
     if not is_apart("prevalence", z) or odds[1] < LEAST_ODDS_RATIO * odds[0]:
         return None
     finding = Finding(id="prevalence_differs", answer="yes", reason="rarer" if here < there else "commoner")
-    caught, cleared = interval_of([own("sensitivity"), own("specificity")]).value
+    caught, cleared = intervals_of([own("sensitivity"), own("specificity")]).value
     counts = Counts(caught, 1 - cleared, 1 - caught, cleared).at_prevalence(there)
     for metric in ("prevalence", "precision", "accuracy"):
         mine, theirs = own(metric), other(metric)

@@ -5,7 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.judge.findings.judging import Effects, headline_row, interval_of, margin, needed_z, overall
+from reportgen.judge.findings.judging import Effects, headline_row, margin, needed_z, overall
+from reportgen.measure.estimates import intervals_of
 from reportgen.results import Results
 from reportgen.results.conclusions import Answer, Finding, Severity
 from reportgen.results.rows import Row
@@ -101,8 +102,8 @@ def _gains_and_losses(
     results: Results, id: str, differences: Sequence[Row | None], references: Sequence[Row | None]
 ) -> tuple[Effects, Effects]:
     metric = TASKS[results.task].metrics[id]
-    gain = interval_of(differences) if metric.better == "higher" else -interval_of(differences)
-    least = margin(results, metric, interval_of(references).value)
+    gain = intervals_of(differences) if metric.better == "higher" else -intervals_of(differences)
+    least = margin(results, metric, intervals_of(references).value)
     return Effects.of_difference(results, gain, least), Effects.of_difference(results, -gain, least)
 
 

@@ -12,9 +12,10 @@ from reportgen.judge.findings.against_rest import (
     columns_of,
     largest_first,
 )
-from reportgen.judge.findings.judging import headline_row, interval_of, needed_z, overall
+from reportgen.judge.findings.judging import headline_row, needed_z, overall
 from reportgen.judge.findings.misjudged_slice import is_within_margin, observed_over_expected
 from reportgen.judge.findings.prevalence_effects import prevalence_effect
+from reportgen.measure.estimates import intervals_of
 from reportgen.results import Results
 from reportgen.results.conclusions import Finding
 from reportgen.results.groups import BLANK, SMALL
@@ -92,7 +93,7 @@ def _concerns(finding: Finding | None) -> set[str]:
 def _prevalence(column: Column) -> Finding | None:
     pairs = zip(column.infos, column.rows("prevalence"), strict=True)
     rows = [row for info, row in pairs if row and info.value not in (SMALL, BLANK)]
-    shares = interval_of(rows)
+    shares = intervals_of(rows)
     if not np.isfinite(shares.upper).any():
         return None
     low, high = (

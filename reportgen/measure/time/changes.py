@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from reportgen.measure.engine import Measured
-from reportgen.measure.estimates import Estimate, RowFields, contrast, make_rows
+from reportgen.measure.estimates import Estimate, RowFields, contrast, intervals_of, make_rows, with_figures
 from reportgen.measure.time.timeline import usual_periods
 from reportgen.results.groups import BASELINE, PREVIOUS
 from reportgen.results.rows import Key, Row
@@ -34,19 +34,6 @@ def stacked(estimates: Sequence[Estimate]) -> Interval:
     """With the estimates along a first axis."""
     ends = np.array([list(vars(estimate.interval).values()) for estimate in estimates], float)
     return Interval(*np.moveaxis(ends, 1, 0))
-
-
-def intervals_of(rows: Sequence[Row | None]) -> Interval:
-    figures = [(row.value, row.lower, row.upper) if row else (None,) * 3 for row in rows]
-    return Interval(*np.array(figures, float).reshape(-1, 3).T)
-
-
-def with_figures(like: Row, found: Interval, bounds: tuple[float, float] = (-np.inf, np.inf)) -> Row:
-    """That row with one estimate and its limits, each None where it is undefined."""
-    value, lower, upper = (
-        float(np.clip(x, *bounds)) if np.isfinite(x) else None for x in vars(found).values()
-    )
-    return replace(like, value=value, lower=lower, upper=upper)
 
 
 def estimate_of(metric: Metric, interval: Interval) -> Estimate:

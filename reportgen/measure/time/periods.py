@@ -8,13 +8,13 @@ import numpy as np
 
 from reportgen.measure.dataset_rows import DatasetRows
 from reportgen.measure.engine import Measured, measure
-from reportgen.measure.estimates import Estimate
+from reportgen.measure.estimates import Estimate, intervals_of
 from reportgen.measure.fields import Fields
 from reportgen.measure.figures import Part
 from reportgen.measure.groups.grouping import Grouping, Recoded
 from reportgen.measure.groups.slices import Slices
 from reportgen.measure.tasks.evaluator import Evaluator
-from reportgen.measure.time.changes import Followed, cases_of, estimate_of, intervals_of, series_of, stacked
+from reportgen.measure.time.changes import Followed, cases_of, estimate_of, series_of, stacked
 from reportgen.measure.time.followed import checked_key, is_among, watched_keys
 from reportgen.measure.time.period_calendar import Calendar
 from reportgen.measure.time.score_drift import Scale, scale_of_groups, shift_rows

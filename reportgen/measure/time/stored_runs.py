@@ -9,16 +9,8 @@ from datetime import date
 import numpy as np
 
 from reportgen.measure.curves.sweep import CELLS
-from reportgen.measure.estimates import Estimate, RowMaker
-from reportgen.measure.time.changes import (
-    Followed,
-    cases_behind,
-    estimate_of,
-    intervals_of,
-    series_of,
-    stacked,
-    tracks_of,
-)
+from reportgen.measure.estimates import Estimate, RowMaker, intervals_of
+from reportgen.measure.time.changes import Followed, cases_behind, estimate_of, series_of, stacked, tracks_of
 from reportgen.measure.time.followed import MOST_SLICES
 from reportgen.measure.time.score_drift import TENTHS, Shares, shift_rows
 from reportgen.measure.time.timeline import (

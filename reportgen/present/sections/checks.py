@@ -43,7 +43,13 @@ class CheckLine:
     def is_of_all(self) -> bool:
         """Whether several results have no figure for a reason that has nothing to do with any one of them."""
         reasons = {check.reason for check in self.checks}
-        return len(self.checks) > 1 and reasons <= {"old_data", "old_period", "collecting", "not_due"}
+        return len(self.checks) > 1 and reasons <= {
+            "old_data",
+            "old_period",
+            "lost_baseline",
+            "collecting",
+            "not_due",
+        }
 
     @property
     def unit(self) -> str:
