@@ -9,10 +9,10 @@ import numpy as np
 from reportgen.judge.bounds import result_of, rows_to_settle, verdict_of, worst
 from reportgen.judge.checks_over_time import CheckOverTime
 from reportgen.judge.doubts import doubted
-from reportgen.measure.estimates import intervals_of, with_figures
 from reportgen.results import Results
 from reportgen.results.checks import CheckResult, Reason, Verdict
 from reportgen.results.groups import BLANK, SMALL, SliceInfo
+from reportgen.results.intervals import intervals_of, with_figures
 from reportgen.results.rows import Key, Row, by_key
 from reportgen.spec.check_scope import EVERY, names_slice
 from reportgen.spec.keys.checks import Check

@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.measure.estimates import with_figures
 from reportgen.measure.time.changes import WITH_SPREAD, Followed
 from reportgen.results import Results
 from reportgen.results.groups import BASELINE, PREVIOUS
+from reportgen.results.intervals import with_figures
 from reportgen.results.rows import Row
 from reportgen.results.timeline import NO_FIGURE, Period, Timeline, Track
 from reportgen.spec.period_names import period_name

@@ -8,10 +8,10 @@ from statistics import NormalDist
 import numpy as np
 
 from reportgen.judge.findings.judging import Effects, fault_severity, headline_row, margin, row_like
-from reportgen.measure.estimates import intervals_of
 from reportgen.results import Results
 from reportgen.results.conclusions import Finding
 from reportgen.results.groups import REST, SliceInfo
+from reportgen.results.intervals import intervals_of
 from reportgen.results.rows import Key, Row, by_key
 from reportgen.stats.arrays import BoolArray, FloatArray
 from reportgen.stats.group_resampling import Rest

@@ -4,9 +4,9 @@ import numpy as np
 
 from reportgen.judge.findings.against_rest import AgainstRest
 from reportgen.judge.findings.judging import headline_row, needed_z, overall
-from reportgen.measure.estimates import intervals_of
 from reportgen.results import Results
 from reportgen.results.conclusions import Finding
+from reportgen.results.intervals import intervals_of
 from reportgen.results.rows import Row
 from reportgen.stats.tasks import TASKS
 

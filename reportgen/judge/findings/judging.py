@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from reportgen.measure.estimates import intervals_of, with_figures
 from reportgen.results import Results
 from reportgen.results.conclusions import GRAVEST_FIRST, Answer, Finding, Severity
+from reportgen.results.intervals import intervals_of, with_figures
 from reportgen.results.rows import Key, Row, by_key
 from reportgen.stats.arrays import BoolArray, FloatArray, Values
 from reportgen.stats.intervals import Interval, Likelihood, z_for

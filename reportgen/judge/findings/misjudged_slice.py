@@ -6,9 +6,9 @@ import numpy as np
 
 from reportgen.judge.findings.against_rest import AgainstRest, Column, audited_first, columns_of
 from reportgen.judge.findings.judging import Effects, needed_z, overall
-from reportgen.measure.estimates import intervals_of
 from reportgen.results import Results
 from reportgen.results.conclusions import Finding
+from reportgen.results.intervals import intervals_of
 from reportgen.stats.intervals import Interval
 from reportgen.stats.metrics import BINARY
 

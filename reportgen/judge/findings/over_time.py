@@ -9,10 +9,10 @@ from reportgen.judge.findings.absent_classes import on_the_same_classes
 from reportgen.judge.findings.judging import Effects, fault_severity, margin, needed_z, overall
 from reportgen.judge.findings.prevalence_effects import prevalence_effect
 from reportgen.judge.watching import Watched, onset_of
-from reportgen.measure.estimates import intervals_of
 from reportgen.results import Results
 from reportgen.results.conclusions import Answer, Finding
 from reportgen.results.groups import BASELINE
+from reportgen.results.intervals import intervals_of
 from reportgen.results.rows import Row
 from reportgen.stats.alarm import Fault, Stretch, Watch
 from reportgen.stats.group_resampling import Rest

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from reportgen.judge.findings.judging import likelihood
-from reportgen.measure.estimates import intervals_of
 from reportgen.results import Results
 from reportgen.results.conclusions import Finding
+from reportgen.results.intervals import intervals_of
 from reportgen.results.rows import Row
 from reportgen.stats.counts import Counts
 from reportgen.stats.metrics import BINARY

@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 
 from reportgen.judge.findings.judging import Effects, headline_row, margin, needed_z, overall
-from reportgen.measure.estimates import intervals_of
 from reportgen.results import Results
 from reportgen.results.conclusions import Answer, Finding, Severity
+from reportgen.results.intervals import intervals_of
 from reportgen.results.rows import Row
 from reportgen.stats.tasks import TASKS
 

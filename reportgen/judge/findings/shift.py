@@ -4,10 +4,10 @@ import numpy as np
 
 from reportgen.judge.findings.judging import Effects, fault_severity, margin
 from reportgen.judge.watching import Watched, onset_of, track_of
-from reportgen.measure.estimates import intervals_of
 from reportgen.results import Results
 from reportgen.results.conclusions import Finding
 from reportgen.results.groups import BASELINE
+from reportgen.results.intervals import intervals_of
 from reportgen.results.rows import Row
 from reportgen.stats.drift import without_noise
 from reportgen.stats.intervals import Interval

@@ -15,10 +15,10 @@ from reportgen.judge.findings.against_rest import (
 from reportgen.judge.findings.judging import headline_row, needed_z, overall
 from reportgen.judge.findings.misjudged_slice import is_within_margin, observed_over_expected
 from reportgen.judge.findings.prevalence_effects import prevalence_effect
-from reportgen.measure.estimates import intervals_of
 from reportgen.results import Results
 from reportgen.results.conclusions import Finding
 from reportgen.results.groups import BLANK, SMALL
+from reportgen.results.intervals import intervals_of
 from reportgen.stats.tasks import TASKS
 
 

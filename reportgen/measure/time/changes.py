@@ -8,9 +8,10 @@ from typing import Self
 import numpy as np
 
 from reportgen.measure.engine import Measured
-from reportgen.measure.estimates import Estimate, RowFields, contrast, intervals_of, make_rows, with_figures
+from reportgen.measure.estimates import Estimate, RowFields, contrast, make_rows
 from reportgen.measure.time.timeline import usual_periods
 from reportgen.results.groups import BASELINE, PREVIOUS
+from reportgen.results.intervals import intervals_of, with_figures
 from reportgen.results.rows import Key, Row
 from reportgen.results.timeline import Period, Timeline, Track
 from reportgen.stats.arrays import FloatArray

@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.measure.dataset_rows import DatasetRows
 from reportgen.measure.engine import Measured, measure
-from reportgen.measure.estimates import Estimate, intervals_of
+from reportgen.measure.estimates import Estimate
 from reportgen.measure.fields import Fields
 from reportgen.measure.figures import Part
 from reportgen.measure.groups.grouping import Grouping, Recoded
@@ -21,6 +21,7 @@ from reportgen.measure.time.score_drift import Scale, scale_of_groups, shift_row
 from reportgen.measure.time.slices_over_time import slice_tracks
 from reportgen.measure.time.timeline import add_prevalence_effects, stop_before_a_step_down, usual_periods
 from reportgen.results.groups import BASELINE
+from reportgen.results.intervals import intervals_of
 from reportgen.results.rows import Key, Row, by_key
 from reportgen.spec.baseline import baseline_days
 from reportgen.stats.arrays import BoolArray, IntArray

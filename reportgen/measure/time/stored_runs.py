@@ -9,7 +9,7 @@ from datetime import date
 import numpy as np
 
 from reportgen.measure.curves.sweep import CELLS
-from reportgen.measure.estimates import Estimate, RowMaker, intervals_of
+from reportgen.measure.estimates import Estimate, RowMaker
 from reportgen.measure.time.changes import Followed, cases_behind, estimate_of, series_of, stacked, tracks_of
 from reportgen.measure.time.followed import MOST_SLICES
 from reportgen.measure.time.score_drift import TENTHS, Shares, shift_rows
@@ -21,6 +21,7 @@ from reportgen.measure.time.timeline import (
 )
 from reportgen.results import Results
 from reportgen.results.groups import BASELINE
+from reportgen.results.intervals import intervals_of
 from reportgen.results.rows import Row
 from reportgen.results.runs import Run, ScoreDistribution
 from reportgen.results.timeline import Period, Timeline, Track
