@@ -362,6 +362,8 @@ def main() -> None:
     gc.set_threshold(200_000)
     # Evaluation holds BLAS to one thread anyway, and the others would spin for a while on starting.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A scheduler may start the command with its output closed.
+    sys.stdout, sys.stderr = (stream or Path(os.devnull).open("w") for stream in (sys.stdout, sys.stderr))
     if sys.argv[1:2] in (["build"], ["render"]):
         from reportgen.present.renderer import start_chart_engine
 

@@ -89,6 +89,9 @@ def evaluate(inputs: BuildInputs, options: BuildOptions) -> tuple[Results, list[
     results, warnings = measure(loaded, options.scheduler)
     history = ownership.history_of(inputs, loaded)
     if history is None:
+        if loaded.spec.history:
+            message = "stored runs are kept under the spec's name, and it has none, so none were read"
+            warnings.append(str(loaded.problem(("history",), message, 'Add "name": "my_report".')))
         return judge(results, loaded), warnings
     history.read(ownership.owner_of(inputs, loaded, results, history.folder))
     return judge(results, loaded, history), [*warnings, *history.warnings]

@@ -68,9 +68,10 @@ class Terminal:
         numbers = [str(number) for number in range(1, len(options) + 1)]
         listing = (f"{number:>3}. {option}" for number, option in zip(numbers, options, strict=True))
         self._print("\n".join(map(_line, [question, *listing])), sys.stdout)
-        while answer := typer.prompt("Number, or Enter to leave it open", "", show_default=False).strip():
-            if answer in numbers:
-                return numbers.index(answer)
+        with suppress(EOFError):
+            while answer := input("Number, or Enter to leave it open: ").strip():
+                if answer in numbers:
+                    return numbers.index(answer)
         return None
 
     def outcome(self, subject: object, outcome: Outcome) -> None:

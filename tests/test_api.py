@@ -115,6 +115,13 @@ def test_arguments_of_the_wrong_kind_are_explained(project, function):
         function(frame)
     with pytest.raises(reportgen.InputError, match="must name its datasets"):
         function("fraud.yaml", data=frame)
+    with pytest.raises(reportgen.InputError, match="is a Series"):
+        function("fraud.yaml", data={"test": frame.p})
+
+
+def test_a_history_that_has_no_name_to_be_found_by_is_not_ignored_in_silence(project):
+    with pytest.warns(UserWarning, match="kept under the spec's name"):
+        reportgen.evaluate(SPEC | {"history": True}, {"test": "fraud.csv"})
 
 
 def test_a_fact_may_be_a_list(project):

@@ -199,6 +199,28 @@ def test_init_says_how_to_build_what_it_wrote(project, drawn, data):
     assert len(drawn) == 1
 
 
+@pytest.mark.parametrize(("key", "status"), [(KeyboardInterrupt, 130), (EOFError, 0)])
+def test_a_question_may_be_interrupted_or_left_open(project, monkeypatch, key, status):
+    def press(prompt):
+        raise key
+
+    project.write("doubtful.csv", "a,b,p\n" + "x,u,0.9\ny,u,0.2\nx,v,0.7\ny,v,0.1\n" * 10)
+    monkeypatch.setattr("reportgen.terminal.Terminal.can_ask", True)
+    monkeypatch.setattr("builtins.input", press)
+
+    assert project.run("init", "doubtful.csv").status == status
+    assert [("???" in path.read_text()) for path in project.folder.glob("doubtful.yaml")] == (
+        [] if status else [True]
+    )
+
+
+def test_closed_output_leaves_the_exit_status_as_it_is(project):
+    command = f'"{sys.executable}" -m reportgen build fraud.yaml --no-pdf >&- 2>&-'
+
+    assert subprocess.run(["sh", "-c", command], check=False).returncode == 0
+    assert "Card fraud" in project.read("out/fraud/index.html")
+
+
 def test_schema_is_json(project):
     assert "positive_class" in json.loads(project.run("schema").out)["properties"]
 

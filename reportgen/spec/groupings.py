@@ -93,15 +93,15 @@ def _settle_time(spec: Spec, time: Time) -> Iterator[SpecFault]:
         if fold(time.column) in map(fold, spec.slice_columns):
             message = f"{quoted(time.column)} is also under `slices`, and `time` gives its periods already"
             yield SpecFault(("time", "column"), message, "Take it out of `slices`.")
-        is_blank_a_class = BLANK in map(value_key, spec.class_names)
-        if time.labels_after and "missing" not in spec.model_fields_set and not is_blank_a_class:
-            spec.missing = "pending"
     elif not spec.history and not (isinstance(time.baseline, str) and time.baseline in spec.datasets):
         mend = "Add `column:` and the column of dates, or `history: true` to follow stored runs."
         yield SpecFault(("time",), "there are no periods to follow", mend, (("history",),))
     elif stray := time.model_fields_set & {"by", "format", "zone"}:
         message = f"without a `column`, each stored run is a period, so there is no `{min(stray)}`"
         yield SpecFault(("time",), message, "Name the column of dates, or delete that key.")
+    is_blank_a_class = BLANK in map(value_key, spec.class_names)
+    if time.labels_after and "missing" not in spec.model_fields_set and not is_blank_a_class:
+        spec.missing = "pending"
     if time.format:
         yield from _settle_format(time, time.format)
     yield from settle_baseline(spec, time)

@@ -146,7 +146,8 @@ def _take_frames(source: Mapping[str, Any]) -> tuple[Mapping[str, Any], dict[str
 def _read_override(name: str, given: Any) -> Any:
     if isinstance(given, str | os.PathLike):
         return given if is_url(given) else path_from(Path(), given)
-    if not _is_frame(given):
+    is_series = hasattr(type(given), "iloc") and given.ndim == 1
+    if is_series or not _is_frame(given):
         message = f"the data for {quoted(name)} is a {printable(type(given).__name__)}"
         raise InputError(Problem(message, "Give a path, a DataFrame, an Arrow table or a dict of arrays."))
     return given

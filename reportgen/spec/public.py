@@ -2,6 +2,7 @@
 
 import copy
 import io
+import re
 from collections.abc import Iterator
 from pathlib import PureWindowsPath
 from typing import Any
@@ -14,6 +15,7 @@ from reportgen.spec.yaml_text import NULLS
 
 _PATH_KEYS = ("path", "join", "logo", "templates")
 _SECRET_KEYS = ("database", "query")
+_BUCKET = re.compile(r"^\w[\w+.-]+://[^/]*")
 _TEXT_TAG = Tag(suffix="tag:yaml.org,2002:str")
 
 
@@ -35,7 +37,7 @@ def _without_places(entry: Any) -> Any:
     if isinstance(entry, dict):
         paths = {key: _without_places(entry[key]) for key in _PATH_KEYS if key in entry}
         return entry | paths | {key: "(not shown)" for key in _SECRET_KEYS if entry.get(key)}
-    return entry and (PureWindowsPath(entry).name or ".")
+    return entry and (PureWindowsPath(_BUCKET.sub("", entry)).name or ".")
 
 
 def write_yaml(content: dict[str, Any]) -> str:

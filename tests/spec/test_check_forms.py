@@ -111,3 +111,9 @@ def test_periods_are_those_of_pandas(by, frequency):
     for day, period in zip(days.date, days.to_period(frequency), strict=True):
         assert read_period(period_name(day, by)) == (by, period.start_time.date(), period.end_time.date())
         assert count_periods(days.date[0], day, by) == len(pd.period_range(days[0], day, freq=frequency))
+
+
+@pytest.mark.parametrize("time", ["{column: at, labels_after: 7}", "{labels_after: 7}\nhistory: true"])
+def test_labels_that_take_time_may_be_blank(load, time):
+    assert load(f"time: {time}").spec.missing == "pending"
+    assert load(f"time: {time}\nmissing: drop").spec.missing == "drop"

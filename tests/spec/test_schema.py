@@ -42,6 +42,7 @@ def test_real_specs_are_valid(path):
         "datasets: {a: {path: a, where: {s: [1, x], t: y}, join: [b, {path: c, rename: {d: e}}]}}",
         "{time: {column: at, baseline: 2026}, class_names: {0: a}, ignore_labels: -100, theme: {omit: spec}}",
         "checks: [{metric: recall, threshold: 0.5, class: 1, min: 90%}]",
+        "{multi_label: true, headline: {metric: f1_micro}, checks: [{metric: hamming_loss, max: 0.1}]}",
     ],
 )
 def test_shorthands_are_valid(text):

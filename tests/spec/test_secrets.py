@@ -55,3 +55,8 @@ def test_no_message_repeats_a_secret(refusal, entry):
 
 def test_a_url_given_as_data_is_not_repeated_either(refusal):
     assert is_discreet("".join(refusal(data={"test": "s3://dana:hunter2@warehouse/d.csv"})))
+
+
+@pytest.mark.parametrize("url", ["s3://warehouse", "s3://warehouse/", "abfs://dana@warehouse.example/"])
+def test_a_whole_bucket_is_not_named_either(load, url):
+    assert is_discreet(load(f"  lake: {url}\n").public_text)
