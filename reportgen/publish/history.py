@@ -33,7 +33,7 @@ class History:
         self.folder = folder
         self.warnings: list[str] = []
         self._stored: list[StoredRun] = []
-        # Set by `place`: the runs that stand beside the new one, and the first that it only repeats.
+        # Set by `place`: the runs that stand beside the new one, and the one that it only repeats.
         self.past: list[StoredRun] = []
         self.repeated: Run | None = None
 
@@ -141,13 +141,16 @@ def _made_whole(results: Results, past: Sequence[Run] | None) -> Results:
 
 
 def _standing(stored: Sequence[StoredRun], now: DigestEntry) -> tuple[list[StoredRun], Run | None]:
-    """The stored runs that are not restated, and the first of the latest ones that `now` only repeats.
+    """The stored runs that are not restated, and the latest one if `now` only repeats it.
 
-    A run that was stored again with other checks counts once.
+    A run that was stored again with other verdicts counts once.
     """
     repeats = [list(group) for _, group in groupby(stored, key=lambda each: each.entry.figures)]
-    is_repeat = bool(repeats) and repeats[-1][0].entry.figures == now.figures
-    repeated = repeats.pop()[0].entry.run if is_repeat else None
+    repeated = None
+    if repeats and repeats[-1][0].entry.figures == now.figures:
+        # Its data is as old as its first copy, and whether a failure is new goes by its last.
+        copies = [each.entry.run for each in repeats.pop()]
+        repeated = copies[0].model_copy(update={"checks": copies[-1].checks})
     standing, later_by_date = [], defaultdict(list, {now.run.date: [now.run]})
     for *_, each in reversed(repeats):
         later = later_by_date[each.entry.run.date]

@@ -6,6 +6,7 @@ import json
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import reportgen
@@ -283,3 +284,16 @@ def test_a_stored_name_cannot_lead_out_of_the_output_folder(project, drawn):
 
     assert project.run("render", "sent.json", "--out", "site").status == 0
     assert (project.folder / "site/report/index.html").exists()
+
+
+@pytest.mark.parametrize("time", ["", "time: {column: at, by: day}\n"], ids=["runs", "column"])
+def test_a_stalled_export_is_new_once_and_then_stands(project, drawn, monkeypatch, time):
+    pd.read_csv("fraud.csv").assign(at="1970-01-01").to_csv("fraud.csv", index=False)
+    project.spec(more=f"history: true\n{time}checks: [{{metric: data_age, max: 1.5, level: warning}}]\n")
+    mails = []
+    for day in range(5):
+        monkeypatch.setenv("SOURCE_DATE_EPOCH", str(day * DAY))
+        mails.append(project.run("build", "fraud.yaml", "--quiet").err)
+
+    assert ["Warning (new)" in mail for mail in mails] == [False, False, True, False, False]
+    assert mails[3:] == ["", ""]
