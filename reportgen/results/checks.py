@@ -74,11 +74,12 @@ class CheckResult(Record):
 
     @property
     def id(self) -> str:
-        """What names it from run to run, as long as it judges the same figure by the same bounds."""
+        """What names it from run to run, as long as it judges the same figure in the same way."""
         key = self.row.key
         if self.period:
             key = key._replace(slice=f"{self.within or ''}@{self.period}")
-        return "|".join(str(part or "") for part in (self.table, *key, repr(self.min), repr(self.max)))
+        parts = (self.table, *key, repr(self.min), repr(self.max), self.judge)
+        return "|".join(str(part or "") for part in parts)
 
     @property
     def rang_for(self) -> tuple[str, str] | None:

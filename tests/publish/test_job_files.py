@@ -108,3 +108,15 @@ def test_neither_file_gives_the_verdict_of_an_earlier_build(project, slip):
     assert project.read("job.md").startswith("## Not built: ")
     assert "Pass" not in project.read("job.md")
     assert ElementTree.parse("junit.xml").getroot().attrib.items() >= {("tests", "1"), ("errors", "1")}
+
+
+def test_checks_that_differ_only_in_their_judge_each_stand(project):
+    bound = "metric: sensitivity, min: 0.75"
+    project.spec(more=f"history: true\nchecks: [{{{bound}, level: warning}}, {{{bound}, judge: estimate}}]\n")
+    mails = []
+    for day, caught in enumerate([8, 9], 1):
+        project.data(caught=caught)
+        mails.append(project.run("build", "fraud.yaml", "--quiet", "--as-of", f"2026-03-0{day}").err)
+
+    assert "Warning" in mails[0]
+    assert mails[1] == ""
