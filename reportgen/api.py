@@ -13,7 +13,7 @@ from reportgen.builder import Builder
 from reportgen.clock import run_date
 from reportgen.problems import InputError, Problem
 from reportgen.publish.brief import counted
-from reportgen.publish.build_inputs import BuildInputs, BuildOptions, Formats, figure_formats, table_formats
+from reportgen.publish.build_inputs import BuildInputs, BuildOptions, Formats
 from reportgen.publish.index import refresh_index
 from reportgen.spec.document import path_from
 from reportgen.workers import Scheduler
@@ -98,8 +98,7 @@ def evaluate(
     """
     from reportgen import pipeline
 
-    options = BuildOptions(as_of=run_date(as_of), scheduler=scheduler)
-    evaluated, messages = pipeline.evaluate(_inputs(spec, data), options)
+    evaluated, messages = pipeline.evaluate(_inputs(spec, data), run_date(as_of), scheduler)
     _warn(messages)
     return Results._of(evaluated)
 
@@ -121,10 +120,8 @@ def build(
     A failed check raises nothing: look at the `verdict` of what is returned.
     """
     inputs = _inputs(spec, data)
-    builder = Builder(
-        Path(out),
-        BuildOptions(pdf, figure_formats(figures), table_formats(tables), run_date(as_of), force, scheduler),
-    )
+    options = BuildOptions.read(figures, tables, as_of, pdf=pdf, force=force, scheduler=scheduler)
+    builder = Builder(Path(out), options)
     try:
         report = builder.build(inputs)
     except BaseException:

@@ -127,14 +127,12 @@ def build(
     """
     from reportgen import batch
     from reportgen.builder import Builder
-    from reportgen.publish.build_inputs import BuildOptions, figure_formats, table_formats
+    from reportgen.publish.build_inputs import BuildOptions
     from reportgen.publish.index import refresh_index
     from reportgen.publish.output import INDEX
 
     with _terminal(quiet) as terminal, batch.Job(summary, junit) as job:
-        options = BuildOptions(
-            not no_pdf, figure_formats(figures), table_formats(tables), run_date(as_of), force, scheduler
-        )
+        options = BuildOptions.read(figures, tables, as_of, pdf=not no_pdf, force=force, scheduler=scheduler)
         builder = Builder(out, options)
         files, problems = batch.find_specs(specs or [])
         inputs = batch.read_specs(files, batch.parse_data(data or []))
@@ -300,14 +298,14 @@ def render(
       reportgen render history/fraud/00012-2026-03-01.json.gz --out march
     """
     from reportgen.present.renderer import Renderer
-    from reportgen.publish.build_inputs import BuildOptions, figure_formats, table_formats
+    from reportgen.publish.build_inputs import BuildOptions
     from reportgen.publish.index import refresh_index
     from reportgen.publish.output import Site, site_holding
 
     with _terminal(quiet) as terminal:
         if templates and not templates.is_dir():
             raise InputError(Problem("there is no such folder", "Check --templates.", str(templates)))
-        options = BuildOptions(not no_pdf, figure_formats(figures), table_formats(tables))
+        options = BuildOptions.read(figures, tables, pdf=not no_pdf)
         site = Site(out or site_holding(results) or Path("out"))
         terminal.progress(results, "drawing the pages")
         with Renderer(options.pdf) as renderer:
@@ -362,8 +360,8 @@ def main() -> None:
     gc.set_threshold(200_000)
     # Evaluation holds BLAS to one thread anyway, and the others would spin for a while on starting.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # A scheduler may start the command with its output closed.
-    sys.stdout, sys.stderr = (stream or Path(os.devnull).open("w") for stream in (sys.stdout, sys.stderr))
+    # A job runner may start the command with its output closed.
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
     if sys.argv[1:2] in (["build"], ["render"]):
         from reportgen.present.renderer import start_chart_engine
 

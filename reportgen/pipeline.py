@@ -83,10 +83,10 @@ def build(
 
 
 @collecting_seldom()
-def evaluate(inputs: BuildInputs, options: BuildOptions) -> tuple[Results, list[str]]:
+def evaluate(inputs: BuildInputs, as_of: date | None, scheduler: Scheduler) -> tuple[Results, list[str]]:
     """The results that `build` would publish, and its warnings."""
-    loaded = load(inputs.source, inputs.data, options.as_of)
-    results, warnings = measure(loaded, options.scheduler)
+    loaded = load(inputs.source, inputs.data, as_of)
+    results, warnings = measure(loaded, scheduler)
     history = ownership.history_of(inputs, loaded)
     if history is None:
         if loaded.spec.history:
@@ -147,9 +147,7 @@ def load(source: Path | Mapping[str, Any], data: Mapping[str, Any], as_of: date 
 
 
 def _faults_of_run(spec: Spec) -> Iterator[SpecFault]:
-    if spec.archive and not spec.history:
-        message = "earlier runs can keep their pages only if they are stored"
-        yield SpecFault(("archive",), message, "Add `history: true`.")
+    """Those that depend on the as-of date, which the caller may have given."""
     if spec.as_of and clock.is_in_the_future(spec.as_of):
         yield SpecFault(("as_of",), f"the as-of date {spec.as_of} is in the future", clock.FUTURE_MEND)
     yield from check_baseline_is_near(spec)

@@ -21,6 +21,9 @@ from reportgen.workers import Scheduler
 
 SPEC_SUFFIXES = (".yaml", ".yml")
 
+Formats = str | Iterable[str] | None
+"""One name or several, which may have commas between them."""
+
 
 @dataclass(frozen=True)
 class BuildOptions:
@@ -33,23 +36,21 @@ class BuildOptions:
     force: bool = False
     scheduler: Scheduler = None
 
-
-Formats = str | Iterable[str] | None
-"""One name or several, which may have commas between them."""
-
-
-def figure_formats(given: Formats) -> tuple[str, ...]:
-    return _formats_among(FIGURE_FORMATS, given, "figures")
-
-
-def table_formats(given: Formats) -> tuple[str, ...]:
-    return _formats_among(TABLE_FORMATS, given, "tables")
+    @classmethod
+    def read(cls, figures: Formats, tables: Formats, as_of: str | date | None = None, **others: Any) -> Self:
+        """From the options as a user gives them."""
+        return cls(
+            figures=_formats_among(FIGURE_FORMATS, figures, "figures"),
+            tables=_formats_among(TABLE_FORMATS, tables, "tables"),
+            as_of=clock.run_date(as_of),
+            **others,
+        )
 
 
 def _formats_among(known: tuple[str, ...], given: Formats, what: str) -> tuple[str, ...]:
     if not given:
         return ()
-    texts = given if isinstance(given, list | tuple | set) else [given]
+    texts = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     names = {name.strip().lower() for text in texts for name in str(text).split(",")}
     if unknown := sorted(names.difference(known)):
         raise InputError(

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from reportgen.results.checks import Verdict
 from reportgen.results.rows import Record, Row
 
 NO_FIGURE = (None, None, None, 0)
@@ -43,7 +44,7 @@ class Period(Record):
     # Precision and accuracy, had its prevalence been the baseline's.
     at_baseline_prevalence: dict[str, float] = {}
     # What a stored run's checks came to, or what the checks on periods make of this period.
-    verdict: Literal["pass", "fail", "inconclusive"] | None = None
+    verdict: Verdict | None = None
 
     @property
     def is_shown(self) -> bool:

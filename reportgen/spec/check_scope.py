@@ -4,7 +4,7 @@ import itertools
 import re
 from collections.abc import Iterator
 
-from reportgen.results.groups import SliceInfo
+from reportgen.results.groups import SMALL, SliceInfo
 from reportgen.spec.baseline import example_period, period_length
 from reportgen.spec.document import Location
 from reportgen.spec.faults import SpecFault, not_both
@@ -105,7 +105,7 @@ def _settle_slice(spec: Spec, here: Location, check: Check, written: str) -> Ite
             values[column] = bands.get(value_key(value), value)
             if value == EVERY:
                 yield SpecFault(here, "* stands for every slice of a cross, not some", f"Write {slicing}=*.")
-            elif bands and value_key(value) not in (*bands, BLANK, "(small)"):
+            elif bands and value_key(value) not in (*bands, BLANK, SMALL):
                 yield SpecFault(
                     here,
                     f"{quoted(column)} has no band {quoted(value)}",

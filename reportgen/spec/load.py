@@ -113,7 +113,7 @@ def _settle(loaded: LoadedSpec) -> Iterator[SpecFault]:
 def _follows_from(fault: SpecFault, faulty: Iterable[Location]) -> bool:
     """Whether a fault may be a mere echo of a value that was already refused and left out."""
     places = (fault.location, *fault.relies_on)
-    return any(place[: len(fault)] == fault[: len(place)] for place in places for fault in faulty)
+    return any(place[: len(other)] == other[: len(place)] for place in places for other in faulty)
 
 
 def _is_frame(given: Any) -> bool:
@@ -163,8 +163,10 @@ def _apply_overrides(content: dict[str, Any], overrides: Mapping[str, Any]) -> N
         entry = datasets[name] if isinstance(datasets.get(name), dict) else {}
         is_path = isinstance(given, Path | str)
         stale = ["path", "counts", "database", "query"]
-        stale += [] if is_path else ["join", "by_position", "sheet", "encoding", "rows"]
-        # Beside a join, a key may be a column of the joined files alone.
-        stale += ["key"] if entry.get("join") and not is_path else []
+        if not is_path:
+            stale += ["join", "by_position", "sheet", "encoding", "rows"]
+            # Beside a join, a key may be a column of the joined files alone.
+            if entry.get("join"):
+                stale.append("key")
         kept = {key: value for key, value in entry.items() if key not in stale}
         datasets[name] = {"path": os.fsencode(given).decode(errors="replace"), **kept} if is_path else kept

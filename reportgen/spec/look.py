@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from reportgen.problems import InputError
+from reportgen.results.context import Look
+from reportgen.results.sections import OMITTABLE
 from reportgen.spec.document import shown_path
 from reportgen.spec.faults import SpecFault
 from reportgen.spec.fields import Mistake
@@ -14,7 +16,6 @@ from reportgen.spec.logo import embed_logo
 from reportgen.spec.names import choices, fold, quoted
 
 if TYPE_CHECKING:
-    from reportgen.results.context import Look
     from reportgen.spec.load import LoadedSpec
 
 
@@ -25,8 +26,7 @@ def check_theme(loaded: "LoadedSpec") -> Iterator[SpecFault]:
         yield SpecFault(
             ("theme", "accent"), "this is empty, since # starts a comment", 'Use quotes: "#0b5394".'
         )
-    if theme.omit:
-        yield from _settle_omitted(theme)
+    yield from _settle_omitted(theme)
     if theme.logo:
         try:
             embed_logo(loaded.path(theme.logo))
@@ -38,8 +38,6 @@ def check_theme(loaded: "LoadedSpec") -> Iterator[SpecFault]:
 
 
 def _settle_omitted(theme: Theme) -> Iterator[SpecFault]:
-    from reportgen.results.sections import OMITTABLE
-
     theme.omit = [re.sub("[ -]", "_", fold(section)) for section in theme.omit]
     for position, section in enumerate(theme.omit):
         if section not in OMITTABLE:
@@ -47,10 +45,8 @@ def _settle_omitted(theme: Theme) -> Iterator[SpecFault]:
             yield SpecFault(("theme", "omit", position), message, choices(section, OMITTABLE))
 
 
-def read_look(loaded: "LoadedSpec") -> "Look":
+def read_look(loaded: "LoadedSpec") -> Look:
     """The theme, with the logo embedded so that stored results draw without the file."""
-    from reportgen.results.context import Look
-
     theme = loaded.spec.theme
     try:
         logo = embed_logo(loaded.path(theme.logo)) if theme.logo else None

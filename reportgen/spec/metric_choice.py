@@ -88,13 +88,8 @@ def settle_margins(spec: Spec) -> Iterator[SpecFault]:
     margins: dict[str, float] = {}
     for name, margin in spec.margins.items():
         here = ("margins", name)
-        metric = find_metric(
-            spec,
-            here,
-            name,
-            per_class=metric_id(name) not in task_of(spec).metrics
-            and metric_id(name) in task_of(spec).per_class,
-        )
+        key, task = metric_id(name), task_of(spec)
+        metric = find_metric(spec, here, name, per_class=key in task.per_class and key not in task.metrics)
         if isinstance(metric, SpecFault):
             yield metric
         elif metric.id in margins:

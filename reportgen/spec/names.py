@@ -63,7 +63,7 @@ def printable(text: object, limit: int = 200) -> str:
     """Text that is safe in a terminal: one short line, with control characters spelt out and no password."""
     whole = _PASSWORD.sub("…@", str(text))
     shown = "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in whole[:limit])
-    return shown + "…" * (len(whole) > limit)
+    return f"{shown}…" if len(whole) > limit else shown
 
 
 def quoted(text: object) -> str:
@@ -98,4 +98,5 @@ def choices(name: str, known: Iterable[str]) -> str:
 
 def others(count: int, noun: str = "row") -> str:
     """The end of a message about the first of `count` like faults."""
-    return f" (and {count - 1:,} more {noun}{'s' * (count > 2)} like it)" if count > 1 else ""
+    nouns = f"{noun}s" if count > 2 else noun
+    return f" (and {count - 1:,} more {nouns} like it)" if count > 1 else ""

@@ -44,6 +44,9 @@ def settle_structure(spec: Spec, frames: Collection[str]) -> Iterator[SpecFault]
     spec.reference = spec.reference or next(iter(spec.models), None)
     yield from _settle_thresholds(spec)
     yield from _check_costs(spec)
+    if spec.archive and not spec.history:
+        message = "earlier runs can keep their pages only if they are stored"
+        yield SpecFault(("archive",), message, "Add `history: true`.", (("history",),))
 
 
 def _check_costs(spec: Spec) -> Iterator[SpecFault]:

@@ -1,6 +1,7 @@
 """A build replaces only what the same spec wrote, and never a user's file."""
 
 import getpass
+import gzip
 import shutil
 
 import pandas as pd
@@ -178,7 +179,8 @@ def test_nothing_stored_names_a_folder_or_the_user(project, tmp_path):
     project.run("build", spec, "--out", tmp_path / "www")
     data.unlink()
     project.run("build", spec, "--out", tmp_path / "www")
-    stored = b"".join([*project.snapshot("../www").values(), *project.snapshot("../runs").values()])
+    files = project.snapshot("../www") | project.snapshot("../runs")
+    stored = b"".join(gzip.decompress(files[name]) if name.endswith(".gz") else files[name] for name in files)
 
     assert b"today.csv" in stored
     for secret in ("private_folder", tmp_path.name, f"/{getpass.getuser()}/"):

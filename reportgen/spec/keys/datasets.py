@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from reportgen.spec.fields import KEYWORD, Count, DataPath, Encoding, Flag, Name, Secret, to_list
-from reportgen.spec.keys.section import DecimalMark, Names, SpecSection, short_for
+from reportgen.spec.keys.section import Names, SpecSection, short_for
 
 
 class PublishedTable(SpecSection):
@@ -81,7 +81,7 @@ class Dataset(SpecSection):
     """The sheet of a workbook. Needed only if several have the columns."""
     encoding: Encoding | None = None
     """The encoding of a text file that is not UTF-8, such as cp1252 or utf-16."""
-    decimal: DecimalMark | None = None
+    decimal: Annotated[Literal["point", "comma"], KEYWORD] | None = None
     """The decimal mark. Needed only if numbers such as 1,234 leave it open."""
     columns: Names = []
     """The names of the columns, for a file with no header."""

@@ -1,6 +1,6 @@
 """What every section of a spec shares."""
 
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import (
     BaseModel,
@@ -13,7 +13,7 @@ from pydantic import (
 )
 
 from reportgen.spec import limits
-from reportgen.spec.fields import KEYWORD, Name, to_list
+from reportgen.spec.fields import Name, to_list
 
 
 class Stray(NamedTuple):
@@ -56,4 +56,3 @@ def plain_or_section(plain: Any, section: type[SpecSection]) -> Any:
 
 Names = Annotated[list[Name], BeforeValidator(to_list, Name | list[Name])]
 Classes = Annotated[Names, Field(max_length=limits.CLASSES)]
-DecimalMark = Annotated[Literal["point", "comma"], KEYWORD]

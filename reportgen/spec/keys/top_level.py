@@ -1,6 +1,5 @@
 """The top-level keys of a spec."""
 
-import itertools
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PlainValidator, ValidatorFunctionWrapHandler, WrapValidator
@@ -147,11 +146,7 @@ class Spec(SpecSection):
     @property
     def slice_columns(self) -> dict[str, Slicing]:
         """Every column that is sliced by, alone or in a cross."""
-        columns: dict[str, Slicing] = {}
-        for slicing in itertools.chain.from_iterable(self.slices):
-            if slicing.column not in columns or slicing.bands or slicing.reference:
-                columns[slicing.column] = slicing
-        return columns
+        return {slicing.column: slicing for breakdown in self.slices for slicing in breakdown}
 
     @property
     def slicings(self) -> dict[str, list[str]]:
