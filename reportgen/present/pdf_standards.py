@@ -32,6 +32,7 @@ ARCHIVAL = re.compile(rb' pdfaid:(?:part|conformance)="\w"')
 def conform(pdf: Any, has_all_glyphs: bool) -> None:
     """A standard that the PDF cannot meet is not claimed. Both forbid a box in place of a letter."""
     _mend_tags(pdf)
+    _ungroup_labels(pdf)
     if "AF" in pdf.catalog:
         # WeasyPrint lists each attachment twice.
         pdf.catalog["AF"][:] = dict.fromkeys(pdf.catalog["AF"])
@@ -41,6 +42,17 @@ def conform(pdf: Any, has_all_glyphs: bool) -> None:
     if has_cmyk or not has_all_glyphs:
         xmp = ARCHIVAL.sub(b"", xmp)
     metadata.stream = [xmp.replace(b"</rdf:RDF>", ACCESSIBLE + b"</rdf:RDF>") if has_all_glyphs else xmp]
+
+
+def _ungroup_labels(pdf: Any) -> None:
+    """Chrome's viewer trims the first letter of a transparency group, so that an axis's 8 reads as 3.
+
+    WeasyPrint makes one of each aligned text in an SVG. Only such a group has a box that starts before 0.
+    """
+    for found in pdf.objects:
+        form = getattr(found, "extra", {})
+        if "Group" in form and max(form["BBox"][:2]) < 0 and b"BT" in found.stream:
+            del form["Group"]
 
 
 def _mend_tags(pdf: Any) -> None:

@@ -132,3 +132,10 @@ def test_without_pango_there_is_html_and_the_install_command(tmp_path, monkeypat
     assert b"report.pdf" not in pages.files["index.html"]
     [problem] = pages.problems
     assert "pango" in problem.mend
+
+
+def test_no_label_of_an_axis_is_a_transparency_group_which_chrome_would_trim(typical):
+    forms = read(typical).pages[2]["/Resources"]["/XObject"].values()
+    labels = [form for form in (each.get_object() for each in forms) if b"BT" in form.get_data()]
+    assert len(labels) > 20
+    assert not [label for label in labels if "/Group" in label]
