@@ -55,6 +55,13 @@ CASES = {
     ),
     "sites": with_sites,
     "amounts": with_amounts,
+    "deployed": lambda: binary(
+        scored(3000, 600, models=2),
+        models={"old": "p1", "new": "p0"},
+        costs={"false_positive": 1, "false_negative": 4},
+        deployment_prevalence=0.02,
+        thresholds=[0.2],
+    ),
     "counted": lambda: binary(scored(60, 20).assign(n=500), count="n"),
     "logged": lambda: binary(
         scored().assign(
@@ -270,6 +277,18 @@ def test_money_is_given_per_case_and_in_all():
     assert line_of(section("amounts", "thresholds"), "Cost in all")["Estimate"].startswith(f"{total:,.0f} (")
     assert "a miss 0.6 times its amount" in said(section("amounts", "decisions"))
     assert f"In all, that is {total:,.0f} against {blind:,.0f}." in said(section("amounts", "decisions"))
+
+
+def test_costs_that_are_judged_in_deployment_are_shown_there_and_not_only_as_observed():
+    frame, comparison = rows_of("deployed"), section("deployed", "comparison")
+    flagged = (frame[["p0", "p1"]] > 0.2).groupby(frame.is_fraud).mean()
+    new, old = 0.98 * flagged.loc[False] + 0.02 * 4 * (1 - flagged.loc[True])
+    line = line_of(comparison, "Cost per case in deployment")
+    assert (line["new"], line["old"]) == (f"{new:.3f}", f"{old:.3f}")
+    bold = [said(row[0]) for row in of_class(comparison, "strong") if row.tag == "tr"]
+    assert "Cost per case in deployment" in bold
+    assert "Cost per case" not in bold
+    assert f"its errors cost {new:.3f} (" in said(section("deployed", "decisions"))
 
 
 def test_counted_rows_are_called_cases():

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from reportgen.present import numbers
+from reportgen.present.grammar import label
 from reportgen.present.results_view import direction, side
 from reportgen.present.section_view import SectionView
 from reportgen.present.tables import Cell, Line, estimate_cell, line
@@ -30,8 +31,9 @@ class ComparisonView(SectionView):
 
     @property
     def metric(self) -> str:
-        """The one by which every rival is shown: the first that the finding weighs."""
-        return next(iter(self.judged), self.report.headline.metric)
+        """The one by which every rival is shown: the first that the finding weighs as it was observed."""
+        observed = (id for id, part in self.judged.items() if not part.details.get("deployed"))
+        return next(observed, self.report.headline.metric)
 
     def difference(self, metric: str, model: str | None = None) -> Row:
         return self.report.row(metric, model=model or self.model, versus=self.results.reference)
@@ -87,19 +89,26 @@ class ComparisonView(SectionView):
         """Whether a line in bold is not established although its own interval excludes 0."""
         return any(part.reason == "looks" for part in self.judged.values())
 
-    def metric_lines(self, outcomes: Mapping[str, str], total_cost: str) -> Iterator[Line]:
+    def metric_lines(self, outcomes: Mapping[str, str], total_cost: str, deployed: str) -> Iterator[Line]:
+        """What the finding weighs at the deployment prevalence has a line of its own, after the others."""
         report = self.report
         for difference in self.differences:
             id = difference.metric
             own, other = (report.row(id, model=name) for name in (self.model, self.results.reference))
-            outcome = Cell(outcomes[direction(difference)], style="muted")
-            if id in self.judged:
-                outcome = _outcome_cell(self.judged[id], outcomes)
-            cells = (estimate_cell(own), estimate_cell(other), difference, outcome)
-            yield line(report.metrics[id].label, cells, style="strong" if id in self.judged else "")
+            part = self.judged.get(id)
+            if part and not part.details.get("deployed"):
+                outcome, style = _outcome_cell(part, outcomes), "strong"
+            else:
+                outcome, style = Cell(outcomes[direction(difference)], style="muted"), ""
+            yield line(label(id), map(estimate_cell, (own, other)), difference, outcome, style=style)
             if id == "cost":
                 totals = [estimate_cell(report.in_all(row)) for row in (own, other)]
                 yield line(total_cost, totals, report.in_all(difference), "")
+        for id, part in self.judged.items():
+            if part.details.get("deployed"):
+                figures = [estimate_cell(part.evidence[name]) for name in ("own", "reference")]
+                difference, outcome = part.evidence["difference"], _outcome_cell(part, outcomes)
+                yield line(f"{label(id)} {deployed}", figures, difference, outcome, style="strong")
 
     @cached_property
     def _parts(self) -> dict[str, Finding]:
