@@ -12,6 +12,7 @@ from PIL import Image
 from pypdf import PdfReader
 from sklearn.metrics import average_precision_score, roc_auc_score
 
+import reportgen
 from reportgen.present.charts.catalogue import PLOTS, Choice, id_of
 from reportgen.present.charts.figures import Figures
 from reportgen.present.charts.focus import Focus
@@ -21,8 +22,9 @@ from reportgen.present.charts.sliders import cut_text
 from reportgen.present.colours import RED, model_colours
 from reportgen.present.renderer import CHART_ENGINE, FIGURE_FORMATS
 from reportgen.present.worker_process import borrowed
+from tests.present import hard_cases
 from tests.present.figure_cases import CASES, evaluated
-from tests.present.hard_cases import HOSTILE
+from tests.present.hard_cases import HOSTILE, binary, scored
 
 
 @pytest.fixture(scope="module")
@@ -213,6 +215,22 @@ def test_a_periods_tenths_fill_it_and_an_empty_one_is_a_gap(figures):
     assert len(january) == 10
     assert sum(january) == pytest.approx(1, abs=1e-4)
     assert {row["date"][:10] for row in layers if row["share"] is None} == {"2026-06-01"}
+
+
+@pytest.mark.parametrize(("positives", "scale"), [(700, "linear"), (40, "log")])
+def test_calibration_has_a_log_scale_only_for_a_rare_class(positives, scale):
+    spec, data = binary(scored(2000, positives, 3.5), bootstrap={"resamples": 200})
+    figure = Figures(reportgen.evaluate(spec, data=data), None).get("calibration")
+    assert figure.canvas.plot.options["scale"] == scale
+
+
+def test_the_figure_beside_a_classs_dot_is_its_share_of_the_answers(figures):
+    frame = hard_cases.CASES["four_classes"]()[1]["test"]
+    answers = frame.filter(regex=r"^p\d").idxmax(axis=1)
+    assert texts(figures("four_classes").get("class-sizes"))[:2] == [
+        f"cat ({(frame.y == 'cat').mean():.1%})",
+        f"{(answers == 'p0').mean():.1%}",
+    ]
 
 
 def test_each_fold_is_a_dot_around_the_mean(figures):

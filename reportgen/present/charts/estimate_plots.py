@@ -170,7 +170,9 @@ def class_sizes(focus: Focus) -> Plot | None:
     ranked = sorted(range(len(names)), key=lambda position: -weights[position])
     half = MOST_NAMED // 4
     shown = ranked if len(ranked) <= 2 * half else ranked[:half] + ranked[-half:]
-    plot = _in_rows([names[at] for at in shown], "Share", "prevalence", ROW_HEIGHT, len(names))
+    labels = {at: f"{names[at]} ({numbers.percent(weights[at] / sum(weights))})" for at in shown}
+    plot = _in_rows(list(labels.values()), "Share", "prevalence", ROW_HEIGHT, len(names))
+    plot.keys = [names[at] for at in shown]
     for place, position in enumerate(shown, start=1):
         name = names[position]
         actual, given = weights[position] / sum(weights), answers[position] / sum(answers)
@@ -179,10 +181,13 @@ def class_sizes(focus: Focus) -> Plot | None:
         plot.traces.append(Trace("dot", name, focus.colour, {"row": [place], "value": [given]}, tip=text))
         plot.traces.append(Trace("interval", name, BAR_COLOUR, bar, {"weight": 10}))
         plot.notes += [
-            MarginNote(place, name, INK, "left"),
-            MarginNote(place, numbers.percent(actual), GREY, "right"),
+            MarginNote(place, labels[position], INK, "left"),
+            MarginNote(place, numbers.percent(given), focus.colour, "right"),
         ]
-    plot.key = [KeyEntry("of the cases", GREY, "▬"), KeyEntry("of the model’s answers", focus.colour)]
+    plot.key = [
+        KeyEntry("of the cases, as in brackets", GREY, "▬"),
+        KeyEntry("of the model’s answers", focus.colour),
+    ]
     return plot
 
 

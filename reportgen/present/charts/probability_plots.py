@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from collections.abc import Sequence
+from statistics import fmean
 
 from reportgen.present import numbers
 from reportgen.present.charts.focus import Focus
@@ -42,7 +43,9 @@ def calibration(focus: Focus) -> Plot | None:
     top = max(value for fit in (groups, *shown.values()) for value in (*fit.predicted, *fit.observed))
     top = max(top, *(own.smooth or groups).upper)
     above_zero = sorted(value for value in groups.predicted if value > 0)
-    if above_zero and above_zero[len(above_zero) // 2] < top / 8:
+    # A sharp model of a common class has many tiny risks too, but a log scale would squeeze all its others.
+    is_rare = fmean(groups.predicted, groups.rows) < top / 4
+    if is_rare and above_zero and above_zero[len(above_zero) // 2] < top / 8:
         lowest = min(filter(None, (*groups.predicted, *groups.observed)))
         scale, low, high = "log", max(lowest / 2, top / 100_000), min(top * 1.5, 1.0)
     else:
