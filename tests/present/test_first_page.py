@@ -375,3 +375,8 @@ def test_a_rival_that_loses_only_in_a_slice_is_said_to():
     said = answer(reportgen.evaluate(spec, data=data), "worse_in_slice")
 
     assert text_of(said.statement) == "It is worse than old for g = west."
+
+
+def test_a_single_false_alarm_is_given_no_rate():
+    spec = {"datasets": {"paper": {"counts": {"tp": 78, "fp": 1, "fn": 12, "tn": 9}}}}
+    assert "and raises 1 false alarm. " in text_of(first_page(reportgen.evaluate(spec | FEW)))

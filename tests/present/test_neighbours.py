@@ -70,7 +70,7 @@ def test_a_target_within_the_interval_is_not_simply_held_or_missed(separation, w
 
 def test_every_metric_that_may_have_fallen_is_given_with_its_limit():
     assert re.search(
-        r"AUC down by at most [\d.]+, sensitivity by \d+ points", said("few_at_the_end", "got_worse")
+        r"AUC down by at most [\d.]+, sensitivity by at most \d+ points", said("few_at_the_end", "got_worse")
     )
 
 

@@ -39,6 +39,7 @@ def test_the_verdict_is_the_planted_truth(name, finding, verdict):
         ("patchy", "trend.periods", "July 2026 (too few rows to show) | |"),
         ("patchy", "trend.periods", "December 2026 (not judged) | 600 | 0.0% | – |"),
         ("patchy", "trend.lead", "Two months have under half their labels, and are not judged."),
+        ("against_training", "trend.figures", "in December 2026, against 0."),
         ("against_training", "trend.lead", "The baseline is train."),
         ("broken_in_the_west", "trend.slices", "AUC for region = west, by month"),
         ("daily", "trend.periods", "results.json has all 365 days"),
