@@ -23,9 +23,7 @@ from markupsafe import Markup
 from reportgen.present import grammar, numbers, tables, text
 from reportgen.present.fonts import font_faces
 from reportgen.present.results_view import side
-from reportgen.present.selection import at_most
 from reportgen.problems import InputError, Problem
-from reportgen.results.rows import Row
 from reportgen.version import VERSION
 
 BUILT_IN = Path(str(files("reportgen.templates")))
@@ -40,7 +38,6 @@ FILTERS = {
     "bound": numbers.bound,
     "side": side,
     "cell": tables.interval_cell,
-    "estimate": tables.estimate_cell,
     # Of a number.
     "percent": numbers.percent,
     "number": numbers.number,
@@ -49,10 +46,10 @@ FILTERS = {
     "exact": numbers.exact,
     "short_cut": numbers.short_cut,
     "stated": numbers.stated,
+    "limit": numbers.limit,
     "p_equals": numbers.p_equals,
     "counted": grammar.counted,
     "spelled": grammar.spelled,
-    "fraction": tables.fraction,
     # Of a metric's id.
     "label": grammar.label,
     "heading": grammar.heading,
@@ -119,8 +116,6 @@ def _create(folders: list[Path]) -> Environment:
         Table=tables.Table,
         Cell=tables.Cell,
         Text=tables.text_column,
-        Row=Row,
-        at_most=at_most,
     )
     return jinja
 

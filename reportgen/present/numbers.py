@@ -166,6 +166,17 @@ def stated(value: float, as_percent: bool = False) -> str:
     return score(100 * value, 10) + "%" if as_percent else score(value, 10)
 
 
+def limit(value: float, metric: str | None = None) -> str:
+    """The most that a size may be, rounded up so that it stays true: `0.17`, `12 points`."""
+    is_in_points = metric is not None and declared(metric).display == "percent"
+    size = abs(100 * value if is_in_points else value)
+    unit = 10.0 ** (math.floor(math.log10(size or 1)) - 1)
+    text = score(math.ceil(size / unit - 1e-9) * unit, 2)
+    if not is_in_points:
+        return text
+    return f"{text} point" if text == "1" else f"{text} points"
+
+
 def exact(value: float) -> str:
     """A cut with every digit, so that whoever applies it gets the counts shown."""
     return repr(value).removesuffix(".0").replace("-", "−", value < 0)

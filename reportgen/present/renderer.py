@@ -67,8 +67,9 @@ class Renderer(ExitStack):
         page = Page(results, templates, charts)
         pages = Pages({})
         printing = None
+        printed = page.html(for_print=True, has_pdf=True) if self._pdf or tables else ""
         if self._pdf:
-            html = charts.filled(page.html(for_print=True, has_pdf=True), for_print=True)
+            html = charts.filled(printed, for_print=True)
             printing = self._pdf.submit("write_pdf", html, attachments or {}, results.created)
         html = page.html(for_print=False, has_pdf=printing is not None)
         pages.files["summary.md"] = summary_markdown(results, templates).encode()
@@ -78,7 +79,7 @@ class Renderer(ExitStack):
         if tables:
             from reportgen.present.export import exported_tables
 
-            pages.files |= exported_tables(page.html(for_print=True, has_pdf=True), results, tables)
+            pages.files |= exported_tables(printed, results, tables)
         if self._pdf and printing:
             outcome = printing.result()
             if isinstance(outcome, Problem):

@@ -98,10 +98,6 @@ class ResultsView:
             "base_rate" if self.metrics[metric].kind == "probability" else "charlatan", metric
         )
 
-    def against(self, baseline: str, metric: str, **where: Unpack[Where]) -> Side:
-        """Whether the model's figure is clearly above or below the baseline's, on the same rows."""
-        return side(self.find("leads", metric, **(where | Where(versus=baseline))), 0)
-
     def counts(self, **where: Unpack[Where]) -> Outcomes | None:
         tp, fp, fn, tn = (self.find("metrics", cell, **where).value for cell in Outcomes._fields)
         return None if tp is None or fp is None or fn is None or tn is None else Outcomes(tp, fp, fn, tn)

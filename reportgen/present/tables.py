@@ -141,7 +141,7 @@ class Table:
         for line in self.lines:
             for place, cell in enumerate(line.cells if len(line.cells) > 1 else ()):
                 detail = "" if "glossed" in cell.style else cell.detail
-                letters = _unbroken(cell.text, detail) + 0.7 * bool(cell.note)
+                letters = _unbroken(cell.text, detail) + (0.7 if cell.note else 0)
                 least[place] = max(least[place], (letters + PADDING) / page)
         # In a crowded table the names wrap and the strips shrink, so that no figure has to.
         for place, column in enumerate(self.columns):
@@ -220,7 +220,8 @@ def interval_cell(
 
 def fraction(part: float, whole: float) -> str:
     """`46/50`. A long one may break after the stroke."""
-    return f"{numbers.count(part)}/{ZERO_WIDTH_SPACE * (whole >= 100_000)}{numbers.count(whole)}"
+    gap = ZERO_WIDTH_SPACE if whole >= 100_000 else ""
+    return f"{numbers.count(part)}/{gap}{numbers.count(whole)}"
 
 
 def _unbroken(text: str, detail: str) -> float:

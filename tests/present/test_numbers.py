@@ -68,3 +68,18 @@ def test_zero_never_has_a_sign(figures, metric):
 def test_carets_block_has_carets_digits():
     assert numbers.as_caret(52 / 54) == "0.9630"
     assert numbers.as_caret(2.9243e-12, is_p_value=True) == "2.924e-12"
+
+
+@pytest.mark.parametrize(
+    ("value", "metric", "text"),
+    [
+        (0.1201, "psi", "0.13"),
+        (-0.07, "roc_auc", "0.07"),
+        (0.2101, "fnr", "22 points"),
+        (0.01, "fnr", "1 point"),
+        (1.41, None, "1.5"),
+        (0, None, "0"),
+    ],
+)
+def test_a_limit_is_rounded_up(value, metric, text):
+    assert numbers.limit(value, metric) == text

@@ -69,8 +69,9 @@ class AnswerView:
     finding: Finding
 
 
-def view_of(report: ResultsView, finding: Finding) -> object:
+def view_of(report: ResultsView, finding: Finding) -> AnswerView | None:
     """What the finding's template knows as `view`, or None if it needs none."""
     if finding.id not in WITH_VIEWS:
         return None
-    return import_module(f"{__name__}.{finding.id}").View(report, finding)
+    view: type[AnswerView] = import_module(f"{__name__}.{finding.id}").View
+    return view(report, finding)

@@ -1,15 +1,16 @@
 """For the words on what the model does."""
 
 from reportgen.present import numbers
+from reportgen.present.answers import AnswerView
 from reportgen.present.results_view import Outcomes, ResultsView
 from reportgen.results.conclusions import Finding
 
 DEPLOYED_CASES = 10_000
 
 
-class View:
+class View(AnswerView):
     def __init__(self, report: ResultsView, finding: Finding) -> None:
-        self._report = report
+        super().__init__(report, finding)
         self.cut = report.cut(report.headline.threshold)
         self.counts = counts = self._over_labels() if report.task.has_several_labels else report.counts()
         self.positives = counts.tp + counts.fn if counts else 0
@@ -21,12 +22,12 @@ class View:
     @property
     def abstentions(self) -> float:
         """How many cases it gives no answer to."""
-        answered = self._report.row("answered_share").value
-        return 0 if answered is None else round((1 - answered) * sum(self._report.dataset.class_weights), 6)
+        answered = self.report.row("answered_share").value
+        return 0 if answered is None else round((1 - answered) * sum(self.report.dataset.class_weights), 6)
 
     def _over_labels(self) -> Outcomes | None:
         """The counts of several labels added up, or None if some label's are undefined."""
-        each = [self._report.counts(class_name=name) for name in self._report.results.classes]
+        each = [self.report.counts(class_name=name) for name in self.report.results.classes]
         defined = [counts for counts in each if counts is not None]
         return Outcomes(*map(sum, zip(*defined, strict=True))) if len(defined) == len(each) else None
 
@@ -39,5 +40,5 @@ class View:
     @property
     def deployed_false_alarms(self) -> float | None:
         """In 10,000 cases at the deployment prevalence."""
-        share = self._report.find("deployment", "fp").value
+        share = self.report.find("deployment", "fp").value
         return None if share is None else round(DEPLOYED_CASES * share) or DEPLOYED_CASES * share

@@ -1,14 +1,15 @@
 """For the words on `better_model`."""
 
+from reportgen.present.answers import AnswerView
 from reportgen.present.results_view import ResultsView
 from reportgen.results.conclusions import Finding
 
 MOST_GAINS = 2
 
 
-class View:
+class View(AnswerView):
     def __init__(self, report: ResultsView, finding: Finding) -> None:
-        self._finding = finding
+        super().__init__(report, finding)
         self.model = finding.evidence["difference"].model
         self.is_own = self.model == report.model.name
         pair = (self.model, report.results.reference)
@@ -26,7 +27,7 @@ class View:
     @property
     def cited(self) -> list[Finding]:
         """The grounds whose figures are given."""
-        return self._gains[:MOST_GAINS] + self._losses or [self._finding]
+        return self._gains[:MOST_GAINS] + self._losses or [self.finding]
 
     @property
     def first(self) -> Finding:
@@ -35,5 +36,5 @@ class View:
 
     @property
     def other_better_models(self) -> list[str]:
-        better = (part.subjects[0] for part in self._finding.parts if part.answer == "yes")
+        better = (part.subjects[0] for part in self.finding.parts if part.answer == "yes")
         return [model for model in better if model != self.model]

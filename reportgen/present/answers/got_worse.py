@@ -1,15 +1,14 @@
 """For the words on `got_worse`."""
 
-from reportgen.present.answers.amounts import at_most_text
-from reportgen.present.results_view import ResultsView
+from reportgen.present.answers import AnswerView
 from reportgen.results.conclusions import Finding
 from reportgen.results.rows import Row
 
 
-class View:
-    def __init__(self, report: ResultsView, finding: Finding) -> None:
-        self.report, self.finding = report, finding
-        self._parts = [part for part in finding.parts if part.id == "got_worse"]
+class View(AnswerView):
+    @property
+    def _parts(self) -> list[Finding]:
+        return [part for part in self.finding.parts if part.id == "got_worse"]
 
     @property
     def where(self) -> Row | None:
@@ -46,12 +45,12 @@ class View:
         return next(others).evidence["change"]
 
     @property
-    def open_falls(self) -> dict[str, str]:
+    def open_falls(self) -> dict[str, float]:
         """For each metric in which a fall that matters is not ruled out, the largest such fall."""
         watched = [*self.report.task.watched, "answered_share"]
         open_parts = (part for part in self._parts if part.answer == "not_established")
-        falls: dict[str, str] = {}
+        falls: dict[str, float] = {}
         for part in sorted(open_parts, key=lambda part: watched.index(part.subjects[0])):
             if (lower := part.evidence["change"].lower) is not None and lower < 0:
-                falls.setdefault(part.subjects[0], at_most_text(part.subjects[0], lower))
+                falls.setdefault(part.subjects[0], lower)
         return falls

@@ -1,14 +1,13 @@
-"""What page 1 says of the inputs that moved."""
+"""For the words on `inputs_shifted`."""
 
 from reportgen.present.answers import AnswerView
-from reportgen.present.answers.amounts import at_most_text
 from reportgen.results.groups import BLANK
 
 
 class View(AnswerView):
     @property
-    def largest_psi(self) -> str:
-        return at_most_text("psi", max(float(part.details["upper"] or 0) for part in self.finding.parts))
+    def largest_psi(self) -> float:
+        return max(float(part.details["upper"] or 0) for part in self.finding.parts)
 
     @property
     def has_gone_blank(self) -> bool:

@@ -3,7 +3,6 @@
 from typing import Literal
 
 from reportgen.present.answers import AnswerView
-from reportgen.present.answers.amounts import at_most_text
 from reportgen.present.results_view import side
 
 
@@ -25,8 +24,3 @@ class View(AnswerView):
             return "totals"
         low, given, high = (float(details[f"worst_{end}"] or 0) for end in ("lower", "predicted", "upper"))
         return "slope" if low <= given <= high and shows.get("slope") else "worst_group"
-
-    @property
-    def largest_error(self) -> str:
-        """The most that the probabilities may be off on average, in points."""
-        return at_most_text("error_rate", float(self.finding.details["error_upper"] or 0))

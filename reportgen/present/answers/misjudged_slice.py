@@ -1,6 +1,5 @@
 """For the words on `misjudged_slice`."""
 
-from reportgen.present.answers.amounts import rounded_up
 from reportgen.present.answers.slice_view import SliceView
 from reportgen.present.results_view import side
 
@@ -22,8 +21,3 @@ class View(SliceView):
         if self.finding.details["understated"]:
             return side(self.own, 1) == "above" and product >= 1
         return side(self.own, 1) == "below" and product <= 1
-
-    @property
-    def largest_factor(self) -> float | None:
-        factor = self.finding.details["factor"]
-        return rounded_up(factor) if isinstance(factor, float) else None

@@ -1,16 +1,17 @@
 """What the answers about slices have in common."""
 
-from reportgen.present.answers.amounts import at_most_text
+from reportgen.present import numbers
+from reportgen.present.answers import AnswerView
 from reportgen.present.results_view import ResultsView, innermost
 from reportgen.results.conclusions import Finding
 from reportgen.results.groups import SliceInfo
 
 
-class SliceView:
+class SliceView(AnswerView):
     """A finding whose evidence is one slice's `own` figure, that of the `rest`, and their `difference`."""
 
     def __init__(self, report: ResultsView, finding: Finding) -> None:
-        self.report, self.finding = report, finding
+        super().__init__(report, finding)
         self.own, self.rest, self.difference = (
             finding.evidence[part] for part in ("own", "rest", "difference")
         )
@@ -36,7 +37,7 @@ class SliceView:
         ends = [row.upper if is_error else row.lower for row in rows]
         if None in ends:
             return None
-        return at_most_text(self.own.metric, max((end or 0) if is_error else -(end or 0) for end in ends))
+        return numbers.limit(max((end or 0) if is_error else -(end or 0) for end in ends), self.own.metric)
 
     def concern_of(self, finding_id: str) -> Finding | None:
         """The part of another finding that names this slice as a concern."""

@@ -38,7 +38,6 @@ class View(NamedTuple):
 
     model: str
     dataset: str
-    has_scores: bool
     # Their places among the results' models and datasets.
     model_number: int
     dataset_number: int
@@ -111,7 +110,7 @@ class Figures:
             focus = self._focus(None, dataset)
             offered = [name for name in focus.drawn_models if _has_view(focus, name, scored)]
             views += [
-                View(name, dataset, name in focus.curves, focus.tag(name), known.index(dataset))
+                View(name, dataset, focus.tag(name), known.index(dataset))
                 for name in offered[: MOST_VIEWS // len(datasets)]
             ]
         return views

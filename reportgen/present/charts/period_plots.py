@@ -164,7 +164,7 @@ def period_tenths(focus: Focus) -> Plot | None:
         )
 
     def tip(at: int) -> str:
-        first, *_, last = map(numbers.percent, shown[at].tenths * 2)
+        first, last = numbers.percent(shown[at].tenths[0]), numbers.percent(shown[at].tenths[-1])
         return f"{numbers.period(shown[at].key)}: {first} in the likeliest tenth, {last} in the least likely"
 
     points: Columns = {

@@ -107,22 +107,18 @@ class ChecksView(SectionView):
         return not self.fit_page_one
 
     @property
-    def _checks(self) -> list[CheckResult]:
-        return self.results.checks
-
-    @property
     def fit_page_one(self) -> bool:
-        return len(self._checks) <= ON_PAGE_ONE
+        return len(self.results.checks) <= ON_PAGE_ONE
 
     @cached_property
     def are_of_one_model(self) -> bool:
-        return all(check.row.model == self.report.model.name for check in self._checks)
+        return all(check.row.model == self.report.model.name for check in self.results.checks)
 
     @cached_property
     def verdicts(self) -> dict[str, int]:
         """How many checks have each, the worst first. A warning that is not met counts as `warning`."""
         counts = Counter[str](
-            c.verdict if c.is_blocking or c.verdict == "pass" else "warning" for c in self._checks
+            c.verdict if c.is_blocking or c.verdict == "pass" else "warning" for c in self.results.checks
         )
         return {kind: counts[kind] for kind in ("fail", "inconclusive", "warning", "pass") if counts[kind]}
 
@@ -130,7 +126,7 @@ class ChecksView(SectionView):
     def worst_first(self) -> list[CheckLine]:
         """With the results of one check on several slices or classes as one line."""
         lines = []
-        for _, group in groupby(self._checks, self._family):
+        for _, group in groupby(self.results.checks, self._family):
             checks = list(group)
             column = self._column(checks[0])
             if len(checks) > 1 and (column or checks[0].row.class_name is not None):
@@ -142,7 +138,7 @@ class ChecksView(SectionView):
     @property
     def on_page_one(self) -> list[CheckLine]:
         if self.fit_page_one and not any(line.is_of_all for line in self.worst_first):
-            return [CheckLine([check]) for check in sorted(self._checks, key=_order)]
+            return [CheckLine([check]) for check in sorted(self.results.checks, key=_order)]
         return (
             self.worst_first if len(self.worst_first) <= ON_PAGE_ONE else self.worst_first[: ON_PAGE_ONE - 1]
         )
@@ -150,9 +146,9 @@ class ChecksView(SectionView):
     @property
     def in_section(self) -> list[CheckLine]:
         """In the order of the spec. Of too many, those that fare worst."""
-        places = range(len(self._checks))
-        urgent = sorted(places, key=lambda place: _urgency(self._checks[place]))
-        return [CheckLine([self._checks[place]]) for place in at_most(MOST_LINES, places, urgent)]
+        places = range(len(self.results.checks))
+        urgent = sorted(places, key=lambda place: _urgency(self.results.checks[place]))
+        return [CheckLine([self.results.checks[place]]) for place in at_most(MOST_LINES, places, urgent)]
 
     def slices_like(self, check: CheckResult) -> list[str]:
         """The values that there are in the column of a slice that is not there."""

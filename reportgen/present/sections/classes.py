@@ -50,7 +50,7 @@ class ClassesView(SectionView):
             shown = list(dict.fromkeys((*confused, *largest)))[:most]
         # Classes that are not shown share the place after the last.
         places = defaultdict(lambda: len(shown), {position: place for place, position in enumerate(shown)})
-        size = len(shown) + (len(shown) < len(names))
+        size = min(len(shown) + 1, len(names))
         grid = [[0.0] * size for _ in range(size)]
         for (actual, given), count in self._confusion.items():
             grid[places[actual]][places[given]] += count

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from reportgen.present import numbers
 from reportgen.present.grammar import label
-from reportgen.present.results_view import Side
+from reportgen.present.results_view import Side, side
 from reportgen.present.section_view import SectionView
 from reportgen.present.tables import Cell, Line, estimate_cell, line
 
@@ -64,7 +64,7 @@ class ImbalanceView(SectionView):
 
     @property
     def accuracy_side(self) -> Side:
-        return self.report.against("charlatan", "accuracy")
+        return side(self.report.find("leads", "accuracy", versus="charlatan"), 0)
 
     @property
     def could_mislead(self) -> bool:
