@@ -23,7 +23,8 @@ from tests.present.group_words import auc, html, rows_of, said, text, worded
         ("rarer", "got_worse", "Its precision has fallen with the prevalence."),
         ("few_at_the_end", "got_worse", "Cannot be told: change over time (AUC down by at most"),
         ("steady", "scores_shifted", "Fine: drift in scores"),
-        ("unlabelled", "scores_shifted", "Its scores have moved"),
+        ("unlabelled", "scores_shifted", "Its scores moved in December 2026."),
+        ("slid", "scores_shifted", "Its scores have moved since November 2026."),
         ("unlike_training", "scores_shifted", "Its scores differ from those on train."),
     ],
 )

@@ -46,6 +46,8 @@ def test_nothing_of_the_program_shows(name):
         ("useless", "At no marked risk does the model beat both flagging all and none"),
         ("useless", "scores overlap almost entirely"),
         ("backwards", "matches or beats the model on all 6 metrics"),
+        ("backwards", "does the model beat both flagging all and none"),
+        ("history", "Find the cause of the fall first."),
         ("backwards", "A higher probability means a lower risk"),
         ("counts", "as R’s caret prints them"),
         ("crowded", "The cuts are 0.1, 0.2, 0.3, 0.5 and 0.7. At 0.1"),
