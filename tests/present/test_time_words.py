@@ -80,7 +80,7 @@ def test_a_fall_in_precision_is_put_down_to_prevalence():
 def test_a_fall_has_its_amount_and_an_interval_around_it():
     aucs = [auc(rows) for _, rows in rows_of("broken_in_the_west").groupby("at")]
     before, since = sum(aucs[:4]) / 4, sum(aucs[9:]) / 3
-    pattern = r"averages ([\d.]+) \(([\d.]+) to ([\d.]+)\) on 4,050 cases, down from ([\d.]+)"
+    pattern = r"averages ([\d.]+) \(([\d.]+) to ([\d.]+)\) on 4,050 cases in all, down from ([\d.]+)"
     recent, lower, upper, was = map(
         float, re.search(pattern, said("broken_in_the_west", "got_worse")).groups()
     )
