@@ -152,3 +152,14 @@ def test_rows_that_where_leaves_out_need_no_partner(read, scores):
     labels = "id,y,split\n1,well,train\n3,other,train\n1,sick,test\n2,well,test\n"
 
     assert read.columns({**joined(read, scores, labels), "where": {"split": "test"}}) == CLEAN
+
+
+@pytest.mark.parametrize(("lacking", "text"), [("y", "id,p\n3,0.5\n"), ("p", "id,y\n3,sick\n")])
+def test_one_file_without_a_column_does_not_take_it_from_the_others(read, lacking, text):
+    read.file("id,y,p\n1,sick,0.9\n2,well,0.25\n", "in/a.csv")
+    read.file(text, "in/b.csv")
+    dataset = {"path": "in/*.csv", "join": read.file("id,s\n1,a\n2,b\n3,a\n"), "key": "id"}
+
+    problem = read.problem(dataset, missing="pending", slices="s")
+
+    assert problem.startswith(f'in/b.csv: there is no column "{lacking}", though the files beside it')

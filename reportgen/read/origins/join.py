@@ -1,6 +1,6 @@
 """Origins with different columns for the same rows, matched one to one on a key or by position."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -44,7 +44,7 @@ class JoinPartition:
         pairs = self._pair()
         owners = self._owners(pairs)
         rows_from = {path: rows for side, _ in pairs for path, rows in side.rows_from.items()}
-        header = list(dict.fromkeys(cell for side, _ in pairs for cell in side.header))
+        header = _header_of(side for side, _ in pairs)
         for start in range(0, len(pairs[0].rows), CHUNK_ROWS):
             part = slice(start, start + CHUNK_ROWS)
             columns = {name: owner.take(name, part) for name, owner in owners.items()}
@@ -101,16 +101,27 @@ class JoinPartition:
                     mend = "Keep the column in one file, or give it another name with the join's `rename`."
                     rows = _marked(pair.rows[differs], pair.side.rows)
                     pair.side.refuse(rows, name, "differs from that column in another joined file", mend)
-        # A file that has rows and gives nothing is there for its labels, so their name has a slip in it.
-        is_idle = any(side.rows and not side.columns.keys() - {self.request.key} for side, _ in pairs)
-        needed = self.request.required
-        if is_idle and self.request.pending_label:
-            needed.append(self.request.pending_label)
-        if absent := [name for name in dict.fromkeys(needed) if name not in owners]:
-            header = list(dict.fromkeys(cell for side, _ in pairs for cell in side.header))
-            pairs[-1].side.problems += absent_columns(absent, header, self.request, " and ".join(self.names))
-        _raise_problems([side for side, _ in pairs])
+        sides = [side for side, _ in pairs]
+        self._refuse_absent(sides, owners)
+        _raise_problems(sides)
         return owners
+
+    def _refuse_absent(self, sides: Sequence[Side], found: Collection[str]) -> None:
+        request, absent = self.request, []
+        # A file that has rows and gives nothing is there for its labels, so their name has a slip in it.
+        is_idle = any(side.rows and not side.columns.keys() - {request.key} for side in sides)
+        for name in dict.fromkeys(filter(None, [*request.required, request.pending_label])):
+            if name in found:
+                continue
+            if patchy := [side for side in sides if name in side.patchy]:
+                patchy[0].refuse_patchy(name)
+            elif is_idle or name in request.required:
+                absent.append(name)
+        sides[-1].problems += absent_columns(absent, _header_of(sides), request, " and ".join(self.names))
+
+
+def _header_of(sides: Iterable[Side]) -> list[str]:
+    return list(dict.fromkeys(cell for side in sides for cell in side.header))
 
 
 def _pair_by_position(sides: Sequence[Side], waiting: Side | None) -> list[Paired]:

@@ -42,13 +42,17 @@ class Side:
         self._partitions, self._request, self._keep_case = partitions, request, keep_case
         self._starts: list[int] = []
         self._parts: dict[str, list[pa.Array]] = {}
+        # By column, the first row of a file that lacks it.
+        self._first_without: dict[str, int] = {}
         self._key_parts: list[tuple[HashArray, BoolArray]] = []
         self._wanted_parts = [np.empty(0, bool)]
         # The first row, column, cells and decimal mark of each block with cells that are not numbers.
         self._doubtful: list[tuple[int, str, pa.Array, DecimalMark | None]] = []
         self._read()
-        whole = (name for name, parts in self._parts.items() if sum(map(len, parts)) == self.rows)
-        self.columns = {name: _concatenate(self._parts.pop(name)) for name in list(whole)}
+        whole = [name for name in self._parts if name not in self._first_without]
+        self.columns = {name: _concatenate(self._parts.pop(name)) for name in whole}
+        # The same, for the columns that only some of its files have.
+        self.patchy = {name: self._first_without[name] for name in self._parts}
         self.keys = np.concatenate([np.empty(0, np.uint64), *(keys for keys, _ in self._key_parts)])
         self.lacks_key = np.concatenate([np.empty(0, bool), *(missing for _, missing in self._key_parts)])
         # The rows that `where` keeps, as far as this side's columns tell.
@@ -65,6 +69,11 @@ class Side:
             message = f"{quoted(cell_text(*self._find(row), column))} in column {quoted(column)} {what}"
             fault = Fault(what, column, row, count, message, mend)
             self.problems.append(fault.problem(self.place(fault)))
+
+    def refuse_patchy(self, column: str) -> None:
+        file = self.place(Fault("absent", column, self.patchy[column], 1, "", "")).file
+        message = f"there is no column {quoted(column)}, though the files beside it have one"
+        self.problems.append(Problem(message, "Add it. For labels that are pending, leave it blank.", file))
 
     def refuse_other_than_numbers(self, kept: BoolArray) -> None:
         """Only now, since `where` may leave a row out by a column of another side."""
@@ -96,7 +105,10 @@ class Side:
         if request.key:
             texts, missing = to_identifiers(block.columns[request.key], self._keep_case)
             self._key_parts.append((hash_texts(texts), missing))
-        for name in filter(block.columns.__contains__, request.columns):
+        for name in request.columns:
+            if name not in block.columns:
+                self._first_without.setdefault(name, self.rows)
+                continue
             values = block.columns[name]
             # Each file has its own decimal mark, so its numbers are read before they are mixed with others.
             if request.is_numeric(name):
