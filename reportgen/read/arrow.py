@@ -53,7 +53,12 @@ def in_one_piece(values: pa.Array | pa.ChunkedArray) -> pa.Array:
         return values
     if values.num_chunks == 0:
         return pa.nulls(0)
-    return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
+    if values.num_chunks == 1:
+        return values.chunk(0)
+    if pa.types.is_dictionary(kind := values.type):
+        # Together the pieces may have more values than the codes of any one can number.
+        values = values.cast(pa.dictionary(pa.int32(), kind.value_type, kind.ordered))
+    return values.combine_chunks()
 
 
 def in_chunks(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:

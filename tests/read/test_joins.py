@@ -163,3 +163,12 @@ def test_one_file_without_a_column_does_not_take_it_from_the_others(read, lackin
     problem = read.problem(dataset, missing="pending", slices="s")
 
     assert problem.startswith(f'in/b.csv: there is no column "{lacking}", though the files beside it')
+
+
+def test_a_join_of_more_folders_than_a_byte_can_number(read):
+    days = list(map(str, range(100, 230)))
+    for day in days:
+        read.file(f"id,y\n{day},sick\n", f"t/day={day}/part-0.csv")
+    scores = read.file("id,p\n" + "".join(f"{day},0.5\n" for day in days))
+
+    assert read.columns({"path": "t", "join": scores, "key": "id"}, slices="day")["day"] == days

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.problems import Problem
-from reportgen.read.arrow import from_numpy, to_numpy
+from reportgen.read.arrow import from_numpy, in_one_piece, to_numpy
 from reportgen.read.partitions import (
     Block,
     DecimalMark,
@@ -138,4 +138,4 @@ def _concatenate(arrays: list[pa.Array]) -> pa.Array:
     if arrays[0].type == pa.string():
         # Plain strings end at 2 GiB.
         arrays = [values.cast(pa.large_string()) for values in arrays]
-    return pa.concat_arrays(arrays)
+    return in_one_piece(pa.chunked_array(arrays))
