@@ -47,8 +47,8 @@ def sightings_in(coded: Coded, block: Parsed) -> list[Sighting]:
 
 
 def recoded(coded: Coded, codes: dict[str, int]) -> IntArray:
-    # A text that has no code is one that no kept row has.
-    table = [codes.get(value_key(text) or BLANK, 0) for text in coded.texts]
+    # A text that has no code is a blank, or one that no kept row has.
+    table = [codes.get(value_key(text), codes.get(BLANK, 0)) for text in coded.texts]
     return np.array(table, code_type(max(codes.values(), default=0) + 1)).take(coded.codes)
 
 

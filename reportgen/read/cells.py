@@ -11,10 +11,11 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.read.arrow import from_numpy, from_texts
+from reportgen.spec.names import BLANK
 
 # What spreadsheets, R, pandas and databases write for no value, folded.
 MISSING_MARKERS = frozenset(
-    {"", "na", "n/a", "n.a.", "nan", "-nan", "null", "none", "<na>", "nat", "\\n", "?", "."}
+    {"", BLANK, "na", "n/a", "n.a.", "nan", "-nan", "null", "none", "<na>", "nat", "\\n", "?", "."}
     | {"#n/a", "#na", "#null!", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#spill!", "#calc!"}
 )
 

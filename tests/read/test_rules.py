@@ -231,3 +231,11 @@ def test_a_blank_in_a_joined_file_is_told_as_a_blank(read):
     problem = read.problem({"path": labels, "join": scores, "key": "id"})
 
     assert problem.startswith('e.csv:2: column "p" has a missing value\n')
+
+
+def test_a_pivot_tables_blank_is_missing_unless_the_spec_makes_it_a_class(read):
+    data = frame("sick (blank)")
+
+    assert 'has a missing value, "(blank)"' in read.problem(data)
+    assert read.columns(data, negative_class="(blank)")["label"] == [1, 0]
+    assert read.columns(data, class_names={"(blank)": "well"})["label"] == [1, 0]

@@ -13,7 +13,7 @@ from reportgen.read.partitions import REPEATED_HEADER, Fault
 from reportgen.spec import limits
 from reportgen.spec.faults import SpecFault
 from reportgen.spec.keys.top_level import Spec
-from reportgen.spec.names import BLANK, did_you_mean, fold, listed, natural_order, quoted, value_key
+from reportgen.spec.names import did_you_mean, fold, listed, natural_order, quoted, value_key
 
 _STRANGERS_TOLD = 5
 _YES_OR_NO = {"1": 1, "0": 0}
@@ -66,7 +66,7 @@ class ClassResolver:
         for reading in self._readings:
             for role in reading.roles:
                 if isinstance(role, ClassColumn | WinningClass):
-                    role.codes = classes.codes | {BLANK: PENDING if isinstance(role, Label) else ABSTAINED}
+                    role.codes = classes.codes | {NO_CLASS: PENDING if isinstance(role, Label) else ABSTAINED}
                 if isinstance(role, Flagged):
                     role.codes = _YES_OR_NO | role.codes
         return classes
