@@ -122,3 +122,11 @@ def test_faulty_named_scores_are_refused(read, second, words):
 
 def test_plain_lists_still_need_an_order(read):
     assert "add `order" in read.problem({"y": ["sick"], "p": [[0.2, 0.8]]}, **NAMED)
+
+
+@pytest.mark.parametrize(
+    "keys", [{"classes": [0, 1]}, {"classes": ["a", "b"], "class_names": {0: "a", 1: "b"}}]
+)
+@pytest.mark.parametrize("lists", [[[0], [0, 1], [1], []], [[1, 0], [1, 1], [0, 1], [0, 0]]])
+def test_two_labels_that_are_numbered_0_and_1(read, lists, keys):
+    assert read.columns({"y": lists}, **keys, **SEVERAL)["label"] == [[1, 1, 0, 0], [0, 1, 1, 0]]

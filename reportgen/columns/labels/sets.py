@@ -90,7 +90,10 @@ class ClassSet(Role[IntArray, set[str]]):
         # A list of 0 and 1 as long as the classes says of each class in turn whether the case has it.
         bits = np.array([{"0": 0, "1": 1}.get(value_key(text), -1) for text in items.texts])[items.codes]
         is_indicator = (lengths == len(places)) & (np.bincount(owners[bits < 0], minlength=len(rows)) == 0)
-        if places.keys() != {"0", "1"} and (in_indicator := is_indicator[owners]).any():
+        in_indicator = is_indicator[owners]
+        # But where 0 and 1 are classes, a list such as [1] shows that [0, 1] names both.
+        are_names = (~in_indicator & (bits >= 0) & (positions >= 0)).any()
+        if in_indicator.any() and not are_names:
             positions = np.where(in_indicator, places_in_lists(lengths), positions)
             is_set = ~in_indicator | (bits == 1)
 
