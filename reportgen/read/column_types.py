@@ -5,6 +5,7 @@ A dictionary is `ordered` if its source gave the values an order.
 """
 
 import json
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -139,11 +140,12 @@ def from_pandas(column: Any, is_numeric: bool, is_date: bool = False) -> pa.Arra
         return with_own_order(
             pa.DictionaryArray.from_arrays(from_numpy(codes, codes < 0), names, ordered=ordered)
         )
-    try:
-        values = in_one_piece(pa.array(column, from_pandas=True))
-    except (pa.ArrowException, TypeError, ValueError, OverflowError):
-        return from_cells(column.astype(object).where(column.notna(), None).tolist(), is_numeric)
-    return from_arrow(values, is_numeric)
+    # Arrow would move Python's times to the first one's zone, and take a number among them for a time in 1970.
+    is_misread = column.dtype == object and pd.api.types.infer_dtype(column) in ("datetime", "mixed-integer")
+    if not is_misread:
+        with suppress(pa.ArrowException, TypeError, ValueError, OverflowError):
+            return from_arrow(in_one_piece(pa.array(column, from_pandas=True)), is_numeric)
+    return from_cells(column.astype(object).where(column.notna(), None).tolist(), is_numeric)
 
 
 def _period_as_dates(period: Any) -> str:

@@ -217,6 +217,7 @@ BERLIN_MIDNIGHTS = pd.to_datetime(["2025-01-01", "2025-07-01"]).tz_localize("Eur
 WAYS_TO_SAVE = {
     "typed": lambda times: times,
     "objects": lambda times: pd.Series(list(times.to_pydatetime()), dtype=object),
+    "offsets": lambda times: pd.Series([datetime.fromisoformat(str(time)) for time in times], dtype=object),
     "iso": lambda times: [time.isoformat() for time in times],
     "compact": lambda times: times.strftime("%Y%m%dT%H%M%S%z"),
     "american": lambda times: times.strftime("%b %d, %Y %I:%M %p %z"),
@@ -321,3 +322,9 @@ def test_zones_agree_with_the_standard_library(drawn, form):
 
     for written_as in (None, form):
         assert DayReader(written_as, zone="UTC").read(texts).tolist() == [expected]
+
+
+@pytest.mark.parametrize("first", [date(2026, 3, 13), datetime(2026, 3, 13)])
+@pytest.mark.parametrize("number", [46095, 46095.5, 20260314])
+def test_a_number_among_pythons_dates(read, first, number):
+    assert days(read, dated(pd.Series([first, number], dtype=object))) == ["2026-03-13", "2026-03-14"]
