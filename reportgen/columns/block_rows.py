@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reportgen.read.arrow import from_numpy
-from reportgen.read.cells import as_text
+from reportgen.read.cells import as_text, python_cells
 from reportgen.read.partitions import Block, Fault, Request, first_and_count
 from reportgen.read.values.categories import Coded, few_texts
 from reportgen.read.values.numbers import to_numbers
@@ -159,9 +159,7 @@ class BlockRows:
         self.faults += [replace(fault, row=int(self.places[fault.row])) for fault in faults]
 
     def text(self, column: str, row: int) -> str:
-        try:
-            cell = self.columns[column][row].as_py()
-        except (KeyError, OverflowError, ValueError):
-            # An optional column may be absent, and a timestamp beyond what Python can hold.
+        if column not in self.columns:
             return ""
+        (cell,) = python_cells(self.columns[column].slice(row, 1))
         return str(cell).removesuffix(".0") if isinstance(cell, float) else as_text(cell).strip()

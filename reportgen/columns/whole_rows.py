@@ -9,6 +9,7 @@ import numpy as np
 from reportgen.columns.reading import Reading
 from reportgen.columns.scan import Scanned
 from reportgen.read.arrow import from_numpy
+from reportgen.read.cells import python_cells
 from reportgen.read.partitions import Partition
 from reportgen.spec.names import fold
 from reportgen.stats.arrays import IntArray
@@ -56,7 +57,7 @@ def _cells_of(numbers: IntArray, start: int, partition: Partition) -> dict[int, 
     for block in partition.blocks():
         own = numbers[(numbers >= start) & (numbers < start + len(block))]
         columns = {
-            name: cells.take(from_numpy(own - start)).to_pylist() for name, cells in block.columns.items()
+            name: python_cells(cells.take(from_numpy(own - start))) for name, cells in block.columns.items()
         }
         for position, number in enumerate(own.tolist()):
             found[number] = {name: cells[position] for name, cells in columns.items()}

@@ -17,7 +17,7 @@ from reportgen.first_spec.columns import Column
 from reportgen.first_spec.tables import Table, find_tables
 from reportgen.problems import InputError
 from reportgen.read.arrow import from_texts, only
-from reportgen.read.cells import MISSING_MARKERS, as_text
+from reportgen.read.cells import MISSING_MARKERS, as_text, python_cells
 from reportgen.read.origins.choice import path_origin
 from reportgen.read.origins.origin import Origin
 from reportgen.read.partitions import Block, DecimalMark, Request
@@ -95,7 +95,7 @@ def _thinned(blocks: Iterable[Block], share: float) -> Iterator[Block]:
 
 def _column(name: str, blocks: list[Block]) -> Column:
     parts = [block.columns[name] for block in blocks]
-    texts = [as_text(cell) for part in parts for cell in part.to_pylist()]
+    texts = [as_text(cell) for part in parts for cell in python_cells(part)]
     is_named_for_labels = not (words.TRUTH | words.LABEL | words.TAGS).isdisjoint(words.words_of(name))
     has_brackets = any(sign in text for text in texts[:100] for sign in "[({")
     if has_brackets and not is_named_for_labels and (lists := _lists(parts)) is not None:

@@ -44,6 +44,21 @@ def as_text(cell: Any) -> str:
     return "" if cell is None else str(cell)
 
 
+def python_cells(values: pa.Array) -> list[Any]:
+    """The values as Python's. It has no dates beyond the year 9999, such as a database's `infinity`."""
+    try:
+        return values.to_pylist()
+    except OverflowError:
+        return list(map(_python_cell, values))
+
+
+def _python_cell(cell: pa.Scalar) -> Any:
+    try:
+        return cell.as_py()
+    except OverflowError:
+        return "(out of range)"
+
+
 def _as_json(item: Any) -> Any:
     """What JSON has no form for: PostgreSQL's numeric[] holds Decimals, and a frame's lists NumPy's types."""
     if isinstance(item, np.ndarray):

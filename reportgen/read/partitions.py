@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.problems import Problem
-from reportgen.read.cells import as_text
+from reportgen.read.cells import as_text, python_cells
 from reportgen.read.nested import splits
 from reportgen.read.storage.data_file import DataFile
 from reportgen.spec.limits import CHUNK_ROWS
@@ -218,7 +218,7 @@ def cell_text(partition: Partition, row: int, column: str) -> str:
     """One cell, read again for a message."""
     for block in partition.blocks():
         if row < len(block):
-            return as_text(block.columns[column][row].as_py())
+            return as_text(python_cells(block.columns[column].slice(row, 1))[0])
         row -= len(block)
     raise IndexError(row)
 

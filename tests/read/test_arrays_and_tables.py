@@ -223,3 +223,10 @@ def test_a_column_that_occurs_twice_must_agree(read):
     frame = pd.DataFrame(COLUMNS)
     assert read.columns(saved(COLUMNS["p"])) == read.columns(pd.concat([frame, frame], axis=1)) == CLEAN
     assert "columns 1 and 3" in read.problem(saved([0.9, 0.3]))
+
+
+def test_parquet_text_that_is_not_utf_8(read):
+    labels = pa.array([b"sick", "genesen ä".encode("cp1252")]).view(pa.string())
+    pq.write_table(pa.table(COLUMNS | {"y": labels}), "d.parquet")
+
+    assert "damaged" in read.problem("d.parquet")

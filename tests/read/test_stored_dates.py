@@ -2,6 +2,7 @@
 
 import datetime
 
+import duckdb
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -44,3 +45,12 @@ def test_a_fiscal_quarter_starts_when_pandas_says(read, save):
 
     assert days(read, dataset, "quarter") == ["2024-04-01", "2025-01-01"]
     assert read.columns(dataset, slices="at")["at"] == ["2025Q1", "2025Q4"]
+
+
+def test_a_databases_infinity(read):
+    rows = "values ('sick', 0.9, date '2026-03-01'), ('well', 0.25, date 'infinity')"
+    duckdb.sql(f"from ({rows}) t(y, p, until)").write_parquet("d.parquet")
+
+    assert read.columns("d.parquet", slices="until")["until"] == ["2026-03-01", "(out of range)"]
+    assert read.inputs("d.parquet", features="all").features["until"].kind == "category"
+    assert '"(out of range)" in column "until" is not' in read.problem("d.parquet", time={"column": "until"})

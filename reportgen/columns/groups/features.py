@@ -14,7 +14,7 @@ from reportgen.columns.chunk import UNDATED
 from reportgen.columns.role import Column, Role
 from reportgen.columns.sightings import Sighting, recoded, sightings_in
 from reportgen.read.arrow import from_numpy, from_texts, is_null, is_text, to_numpy
-from reportgen.read.cells import MISSING_MARKERS, as_text
+from reportgen.read.cells import MISSING_MARKERS, as_text, python_cells
 from reportgen.read.values.categories import Coded
 from reportgen.read.values.numbers import to_numbers, widen
 from reportgen.spec.keys.top_level import Spec
@@ -129,7 +129,7 @@ def _sample_of(values: pa.Array) -> list[str]:
     if pa.types.is_temporal(values.type):
         return []
     first = values.take(from_numpy(np.flatnonzero(~is_null(values))[:_SAMPLED]))
-    texts = (as_text(cell).strip() for cell in first.to_pylist())
+    texts = (as_text(cell).strip() for cell in python_cells(first))
     return [text for text in texts if fold(text) not in MISSING_MARKERS]
 
 

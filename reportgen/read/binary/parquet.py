@@ -32,6 +32,7 @@ def _arrays_at(file: DataFile, place: int) -> Iterator[pa.Array]:
     with open_parquet(file) as parquet:
         name = parquet.schema_arrow.names[place]
         for batch in parquet.iter_batches(ROWS_LISTED, columns=[name], use_threads=False):
+            batch.validate(full=True)
             yield batch.column(batch.schema.names.index(name))
 
 
@@ -82,6 +83,8 @@ class ParquetPartition:
             stored = parquet.schema_arrow.names
             # Arrow gives the columns of one name side by side, and takes "a.b" also for a field of "a".
             for batch in parquet.iter_batches(CHUNK_ROWS, self.groups, self.names, use_threads=False):
+                # Arrow does not check that this format's text is UTF-8.
+                batch.validate(full=True)
                 given = {name: iter(batch.schema.get_all_field_indices(name)) for name in self.names}
                 in_order = batch.select([next(given[stored[place]]) for place in self.table.stored_places])
                 yield self.table.block(in_order, first_row)

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from reportgen.read.arrow import from_numpy, from_texts, is_text, to_numpy
-from reportgen.read.cells import as_text
+from reportgen.read.cells import as_text, python_cells
 from reportgen.stats.arrays import IntArray
 
 _FEW = 16
@@ -41,7 +41,7 @@ def few_texts(values: pa.Array, most: int) -> Coded | None:
     if values.null_count == len(values):
         return Coded(np.zeros(len(values), np.int8), [""])
     if isinstance(values.type, pa.BaseExtensionType) or pa.types.is_nested(values.type):
-        values = from_texts([as_text(cell) for cell in values.to_pylist()])
+        values = from_texts([as_text(cell) for cell in python_cells(values)])
     if values.type == pa.float16():
         values = values.cast(pa.float32())
     encoded = values if pa.types.is_dictionary(values.type) else values.dictionary_encode()
@@ -53,7 +53,7 @@ def few_texts(values: pa.Array, most: int) -> Coded | None:
         if len(used) > most:
             return None
         distinct = distinct.take(from_numpy(used[used < len(distinct)]))
-    cells = to_numpy(distinct, np.nan) if pa.types.is_floating(distinct.type) else distinct.to_pylist()
+    cells = to_numpy(distinct, np.nan) if pa.types.is_floating(distinct.type) else python_cells(distinct)
     return Coded(codes.astype(code_type(len(cells) + 1)), [*map(as_text, cells), ""])
 
 
