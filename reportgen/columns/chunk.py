@@ -77,10 +77,13 @@ class LoadedTable:
     logged: frozenset[str] = frozenset()
 
 
+Kind = Literal["number", "date", "category"]
+
+
 class Feature(NamedTuple):
     """Numbers are floats and dates are float days since 1970, NaN if blank. A category indexes `values`."""
 
-    kind: Literal["number", "date", "category"]
+    kind: Kind
     # In natural order, `(blank)` last, and the same for every dataset.
     values: tuple[str, ...] = ()
 

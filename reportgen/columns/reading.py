@@ -81,11 +81,8 @@ class Reading:
     def bytes_needed(self) -> int:
         """About the most memory that reading and evaluating the rows takes in one process."""
         rows = [origin.rows for origin in self._open]
-        # A column of lists takes as much as a column for each class.
-        lists = self.request.lists * max(len(self.request.classes), 1)
-        request = replace(self.request, outputs=lists)
-        evaluating = memory.to_evaluate(max(rows, default=0), request)
-        return max(evaluating, memory.to_join(rows, request)) if len(rows) > 1 else evaluating
+        evaluating = memory.to_evaluate(max(rows, default=0), self.request)
+        return max(evaluating, memory.to_join(rows, self.request)) if len(rows) > 1 else evaluating
 
     def split(self) -> None:
         sides = list(self._for_each(self._open, operator.methodcaller("partitions")).values())

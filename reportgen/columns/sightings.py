@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.columns.block_rows import COUNT, Parsed
-from reportgen.columns.role import Role
 from reportgen.read.values.categories import Coded, code_type, count_and_first
 from reportgen.spec.names import BLANK, tidy, value_key
 from reportgen.stats.arrays import IntArray
@@ -18,22 +17,6 @@ class Sighting(NamedTuple):
     text: str
     cases: int
     first_row: int
-
-
-@dataclass
-class CodedRole(Role[Coded, list[Sighting]]):
-    """Each block has codes of its own. They become the `codes` that are settled for the values' keys."""
-
-    codes: dict[str, int] = field(default_factory=dict, kw_only=True)
-
-    def nothing_seen(self) -> list[Sighting]:
-        return []
-
-    def record(self, values: Coded, block: Parsed, seen: list[Sighting]) -> None:
-        seen += sightings_in(values, block)
-
-    def finish(self, block: Parsed) -> IntArray | None:
-        return recoded(block.values[self.slot], self.codes)
 
 
 def sightings_in(coded: Coded, block: Parsed) -> list[Sighting]:
@@ -47,6 +30,7 @@ def sightings_in(coded: Coded, block: Parsed) -> list[Sighting]:
 
 
 def recoded(coded: Coded, codes: dict[str, int]) -> IntArray:
+    """A block's own codes as the `codes` that are settled for the values' keys."""
     # A text that has no code is a blank, or one that no kept row has.
     table = [codes.get(value_key(text), codes.get(BLANK, 0)) for text in coded.texts]
     return np.array(table, code_type(max(codes.values(), default=0) + 1)).take(coded.codes)

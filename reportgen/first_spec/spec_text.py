@@ -31,7 +31,7 @@ def summary(settings: Settings) -> Iterator[str]:
     """What the user should check, and each question that is still open."""
     for key in (key for paragraph in _PARAGRAPHS for key in paragraph):
         setting = settings.get(key)
-        if isinstance(setting, Setting) and not setting.is_suggestion and key not in ("negative_class",):
+        if isinstance(setting, Setting) and not setting.is_suggestion and key != "negative_class":
             value = list(setting.value) if key in ("models", "datasets") else setting.value
             yield "  " + _commented(f"{key}: {_flow(value)}", "" if key == "datasets" else setting.why)
     questions = dict.fromkeys(gap.question for gap in settings.values() if isinstance(gap, Gap))

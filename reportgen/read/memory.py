@@ -38,8 +38,8 @@ def to_join(rows: Sequence[int], request: Request) -> int:
 
 
 def _row_bytes(request: Request) -> int:
-    # A column of lists is among the outputs once for each class.
-    listed = sum(column in request.lists for column in request.outputs)
+    # A column of lists takes as much as a column for each class.
+    listed = len(request.lists) * max(len(request.classes), 1)
     return 8 * (len(request.numbers) + listed + len(request.identifiers)) + len(request.categories)
 
 

@@ -96,9 +96,7 @@ class DayReader:
         self.has_times |= not are_midnights
 
     def _in_calendar(self, utc_seconds: IntArray) -> IntArray:
-        if self.zone in (None, "UTC"):
-            return utc_seconds // SECONDS_A_DAY
-        return local_seconds(utc_seconds, str(self.zone)) // SECONDS_A_DAY
+        return local_seconds(utc_seconds, self.zone or "UTC") // SECONDS_A_DAY
 
     def _day_of(self, span: Span | None) -> int:
         if span is None:

@@ -1,16 +1,15 @@
 """Columns of the model's inputs, which may be numbers, dates or categories."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 
 from reportgen.columns.block_rows import BlockRows, Parsed, Slot
-from reportgen.columns.chunk import UNDATED
+from reportgen.columns.chunk import UNDATED, Kind
 from reportgen.columns.role import Column, Role
 from reportgen.columns.sightings import Sighting, recoded, sightings_in
 from reportgen.read.arrow import from_numpy, from_texts, is_null, is_text, to_numpy
@@ -20,8 +19,6 @@ from reportgen.read.values.numbers import to_numbers, widen
 from reportgen.spec.keys.top_level import Spec
 from reportgen.spec.names import fold
 from reportgen.stats.arrays import FloatArray, IntArray
-
-Kind = Literal["number", "date", "category"]
 
 # So many cells tell which kinds a column cannot be, without the cost of trying them on all.
 _SAMPLED = 200
@@ -95,7 +92,7 @@ class FeatureColumn(Role[Coded | FloatArray, FeatureScan]):
             seen.lowest, seen.highest = min(seen.lowest, numbers.min()), max(seen.highest, numbers.max())
             first = numbers[: 10 * _SAMPLED]
             seen.is_whole &= bool((first == np.floor(first)).all())
-            seen.has_repeats |= max(Counter(first.tolist()).values()) > 1
+            seen.has_repeats |= len(np.unique(first)) < len(first)
 
     def finish(self, block: Parsed) -> IntArray | FloatArray:
         values = block.values[self.slot]

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from reportgen.columns.chunk import Feature
-from reportgen.columns.groups.features import FeatureColumn, FeatureScan, Kind
+from reportgen.columns.chunk import Feature, Kind
+from reportgen.columns.groups.features import FeatureColumn, FeatureScan
 from reportgen.columns.groups.slice_order import in_natural_order
 from reportgen.columns.reading import Reading, header_and_free_columns
 from reportgen.columns.sightings import commonest_spellings, values_in

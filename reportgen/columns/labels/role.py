@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from reportgen.columns.block_rows import DAY, BlockRows, Parsed, Slot
 from reportgen.columns.chunk import PENDING
 from reportgen.columns.dates.role import last_day_due
 from reportgen.columns.role import Column, Role, own_or_shared
-from reportgen.columns.sightings import CodedRole, Sighting, recoded
+from reportgen.columns.sightings import Sighting, recoded, sightings_in
 from reportgen.read.cells import MISSING_MARKERS
 from reportgen.read.partitions import Fault
 from reportgen.read.values.categories import Coded
@@ -109,10 +109,20 @@ def refuse_misspelt_label(rows: BlockRows, label: str) -> None:
 
 
 @dataclass
-class ClassColumn(CodedRole):
+class ClassColumn(Role[Coded, list[Sighting]]):
     """Its values must be among the classes, which `ClassResolver` finds and gives codes to."""
 
     naming: Naming
+    codes: dict[str, int] = field(default_factory=dict, kw_only=True)
+
+    def nothing_seen(self) -> list[Sighting]:
+        return []
+
+    def record(self, values: Coded, block: Parsed, seen: list[Sighting]) -> None:
+        seen += sightings_in(values, block)
+
+    def finish(self, block: Parsed) -> IntArray | None:
+        return recoded(block.values[self.slot], self.codes)
 
     def _read_classes(self, rows: BlockRows, set_aside: Collection[str] = ()) -> Named:
         coded = rows.categories(self.column)

@@ -60,7 +60,7 @@ def is_empty(cells: Sequence[str]) -> bool:
 def header_candidates(lines: Sequence[str], separators: str = _SEPARATORS) -> Iterator[Candidate]:
     """Each line as each separator splits it. The context is the separator and the header's last line."""
     for index, line in enumerate(lines[: limits.HEADER_LINES]):
-        line, below = line, lines[index + 1 : index + _LINES_IN_A_HEADER]
+        below = lines[index + 1 : index + _LINES_IN_A_HEADER]
         if _is_numpy_header(line, below):
             line = line[2:]
         present = sorted((s for s in separators if s in line), key=line.count, reverse=True)
