@@ -140,11 +140,12 @@ def from_pandas(column: Any, is_numeric: bool, is_date: bool = False) -> pa.Arra
         return with_own_order(
             pa.DictionaryArray.from_arrays(from_numpy(codes, codes < 0), names, ordered=ordered)
         )
-    # Arrow would move Python's times to the first one's zone, and take a number among them for a time in 1970.
-    is_misread = column.dtype == object and pd.api.types.infer_dtype(column) in ("datetime", "mixed-integer")
-    if not is_misread:
-        with suppress(pa.ArrowException, TypeError, ValueError, OverflowError):
-            return from_arrow(in_one_piece(pa.array(column, from_pandas=True)), is_numeric)
+    with suppress(pa.ArrowException, TypeError, ValueError, OverflowError):
+        values = in_one_piece(pa.array(column, from_pandas=True))
+        # Arrow moves Python's times to the first one's zone, and counts a number among them from 1970.
+        are_times = column.dtype == object and pa.types.is_temporal(values.type)
+        if not are_times or pd.api.types.infer_dtype(column) in ("date", "timedelta"):
+            return from_arrow(values, is_numeric)
     return from_cells(column.astype(object).where(column.notna(), None).tolist(), is_numeric)
 
 
