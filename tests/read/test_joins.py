@@ -172,3 +172,11 @@ def test_a_join_of_more_folders_than_a_byte_can_number(read):
     scores = read.file("id,p\n" + "".join(f"{day},0.5\n" for day in days))
 
     assert read.columns({"path": "t", "join": scores, "key": "id"}, slices="day")["day"] == days
+
+
+def test_two_rows_without_a_key_are_no_partners(read):
+    dataset = joined(read, "id,p\n1,0.9\n,0.25\n", "id,y,split\n1,sick,test\n,well,train\n")
+
+    assert 'scores.csv:3: "" in column "id" is missing' in read.problem(
+        dataset | {"where": {"split": "test"}}
+    )

@@ -200,7 +200,7 @@ class _KeyMatch:
     def _exclude_partners(self) -> None:
         """A row that `where` leaves out needs no partner, and takes any that it has along."""
         gone = [
-            np.setdiff1d(side.keys[~side.is_wanted], side.keys[side.is_wanted])
+            np.setdiff1d(side.keys[~side.is_wanted & ~side.lacks_key], side.keys[side.is_wanted])
             for side in self._sides
             if not side.is_wanted.all()
         ]
