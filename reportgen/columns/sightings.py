@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.columns.block_rows import COUNT, Parsed
-from reportgen.read.values.categories import Coded, code_type, count_and_first
+from reportgen.read.values.categories import Coded, code_type
 from reportgen.spec.names import BLANK, tidy, value_key
 from reportgen.stats.arrays import IntArray
 
@@ -20,8 +20,9 @@ class Sighting(NamedTuple):
 
 
 def sightings_in(coded: Coded, block: Parsed) -> list[Sighting]:
-    rows, firsts = zip(*count_and_first(coded.codes, len(coded.texts)), strict=True)
-    cases = np.bincount(coded.codes, block.values[COUNT], len(rows)) if COUNT in block.values else rows
+    cases = np.bincount(coded.codes, block.values.get(COUNT), len(coded.texts))
+    firsts = np.full(len(coded.texts), len(coded.codes))
+    np.minimum.at(firsts, coded.codes, np.arange(len(coded.codes)))
     return [
         Sighting(text, int(count), int(block.places[first]))
         for text, count, first in zip(coded.texts, cases, firsts, strict=True)

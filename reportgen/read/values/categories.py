@@ -10,8 +10,6 @@ from reportgen.read.arrow import from_numpy, from_texts, is_text, to_numpy
 from reportgen.read.cells import as_text, python_cells
 from reportgen.stats.arrays import IntArray
 
-_FEW = 16
-
 
 class Coded(NamedTuple):
     codes: IntArray
@@ -55,13 +53,3 @@ def few_texts(values: pa.Array, most: int) -> Coded | None:
         distinct = distinct.take(from_numpy(used[used < len(distinct)]))
     cells = to_numpy(distinct, np.nan) if pa.types.is_floating(distinct.type) else python_cells(distinct)
     return Coded(codes.astype(code_type(len(cells) + 1)), [*map(as_text, cells), ""])
-
-
-def count_and_first(codes: IntArray, size: int) -> list[tuple[int, int]]:
-    """For each code, how many rows have it, and the first of them."""
-    if size <= _FEW:
-        rows = (codes == code for code in range(size))
-        return [(int(np.count_nonzero(r)), int(r.argmax()) if len(r) else 0) for r in rows]
-    firsts = np.full(size, len(codes))
-    np.minimum.at(firsts, codes, np.arange(len(codes)))
-    return list(zip(np.bincount(codes, minlength=size).tolist(), firsts.tolist(), strict=True))

@@ -80,11 +80,8 @@ def to_numbers(
         explanation = _explain("not a number", column, as_text(values[row].as_py()))
         return np.zeros(len(values)), [Fault("not a number", column, row, count, *explanation)]
     values = as_texts(values)
-    mark = stated or suggested
-    if mark == "point" and (plain := _read_plain(values)) is not None:
+    if (stated or suggested) == "point" and (plain := _read_plain(values)) is not None:
         return plain, []
-    if mark and (shares := _read_percentages(values, mark)) is not None:
-        return shares, []
     encoded = values.dictionary_encode(null_encoding="encode")
     numbers, faulty = _read_texts(encoded.dictionary, stated, suggested)
     codes = to_numpy(encoded.indices)
@@ -107,12 +104,6 @@ def _read_plain(texts: pa.Array) -> FloatArray | None:
         filled.slice(0, 200).cast(pa.float64())
         return to_numpy(filled.cast(pa.float64()), np.nan)
     return None
-
-
-def _read_percentages(texts: pa.Array, mark: DecimalMark) -> FloatArray | None:
-    """A short cut for a column that a spreadsheet has formatted like 12.5% throughout."""
-    is_uniform = matching(texts, rf"^\d+({re.escape(_MARKS[mark][0])}\d+)?%$").all()
-    return _to_floats(texts, mark) if is_uniform else None
 
 
 def _to_floats(texts: pa.Array, mark: DecimalMark) -> FloatArray:
