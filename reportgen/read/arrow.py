@@ -56,8 +56,10 @@ def in_one_piece(values: pa.Array | pa.ChunkedArray) -> pa.Array:
     if values.num_chunks == 1:
         return values.chunk(0)
     if pa.types.is_dictionary(kind := values.type):
-        # Together the pieces may have more values than the codes of any one can number.
-        values = values.cast(pa.dictionary(pa.int32(), kind.value_type, kind.ordered))
+        # Arrow merges no dictionaries that hold a null, nor into more values than their codes can number.
+        wider = pa.dictionary(pa.int32(), kind.value_type, kind.ordered)
+        has_null = any(piece.dictionary.null_count for piece in values.chunks)
+        values = values.cast(kind.value_type if has_null else wider)
     return values.combine_chunks()
 
 

@@ -230,3 +230,10 @@ def test_parquet_text_that_is_not_utf_8(read):
     pq.write_table(pa.table(COLUMNS | {"y": labels}), "d.parquet")
 
     assert "damaged" in read.problem("d.parquet")
+
+
+def test_batches_whose_dictionaries_hold_a_null(read):
+    pieces = [pa.array([name, None]).dictionary_encode("encode") for name in "ab"]
+    table = pa.concat_tables(pa.table(COLUMNS | {"s": piece}) for piece in pieces)
+
+    assert read.columns(given(table), slices="s")["s"] == ["a", "(blank)", "b", "(blank)"]
