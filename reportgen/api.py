@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 from reportgen import results
 from reportgen.builder import Builder
 from reportgen.clock import run_date
-from reportgen.problems import InputError, Problem
-from reportgen.publish.brief import counted
+from reportgen.problems import InputError, Problem, counted
 from reportgen.publish.build_inputs import BuildInputs, BuildOptions, Formats
 from reportgen.publish.index import refresh_index
 from reportgen.spec.document import path_from

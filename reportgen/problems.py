@@ -28,3 +28,7 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return "\n\n".join(map(str, self.problems))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Self, TextIO
 
 import typer
 
-from reportgen.problems import InputError, Problem
-from reportgen.publish.brief import Brief, Statement, alert_label, concerns, counted, has_passed
+from reportgen.problems import InputError, Problem, counted
+from reportgen.publish.brief import Brief, Statement, alert_label, concerns, has_passed
 from reportgen.publish.output import FIGURE_FILE, FIGURES, INDEX, REPORT_FILES, TABLE_FILES, Outcome, Report
 
 if TYPE_CHECKING:

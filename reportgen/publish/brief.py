@@ -90,7 +90,3 @@ def alert_label(alert: Alert) -> str:
     if alert["is_standing"] is None:
         return label
     return f"{label} ({'standing' if alert['is_standing'] else 'new'})"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -9,7 +9,8 @@ from reportgen.present.answers import Answer
 from reportgen.present.environment import blaming
 from reportgen.present.text import sentence_of
 from reportgen.present.wording import Wording
-from reportgen.publish.brief import Alert, Brief, Figure, Statement, Trend, counted
+from reportgen.problems import counted
+from reportgen.publish.brief import Alert, Brief, Figure, Statement, Trend
 from reportgen.results import Results
 
 MOST_ALERTS = 5

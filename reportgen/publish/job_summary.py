@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from reportgen.present.text import markdown
-from reportgen.publish.brief import Alert, Brief, alert_label, concerns, counted, has_passed
+from reportgen.problems import counted
+from reportgen.publish.brief import Alert, Brief, alert_label, concerns, has_passed
 from reportgen.publish.output import Outcome, Report
 
 NO_VERDICT = "The build failed, so there is no verdict. Its log gives the cause."

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from reportgen.problems import InputError, Problem
+from reportgen.problems import InputError, Problem, counted
 from reportgen.read.absent import absent_columns
 from reportgen.read.arrow import from_numpy, from_texts
 from reportgen.read.column_types import to_column
@@ -210,7 +210,3 @@ def check_width(request: Request, width: int, source: str, line: int | None = No
         raise InputError(
             Problem(message, "Name every column in order, also those that are not used.", source, line)
         )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count} {noun}s"

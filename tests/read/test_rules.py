@@ -206,6 +206,14 @@ def test_whole_classes_may_have_a_decimal_comma(read, positive):
     assert read.columns(file, positive_class=positive)["label"] == [1, 0, 0]
 
 
+def test_where_keeps_a_whole_number_that_has_a_decimal_comma(read):
+    file = read.file("y;p;site\n1;0,9;1,0\n0;0,1;1\n0;0,2;1,5\n1;0,3;1,000\n0;0,4;10\n")
+
+    found = read.columns(file, positive_class=1, datasets={"test": {"path": str(file), "where": {"site": 1}}})
+
+    assert found["label"] == [1, 0]
+
+
 @pytest.mark.parametrize("cut", [50, {"name": "live", "value": {"m": 50}}])
 def test_a_cut_on_another_scale_than_the_probabilities_is_refused(read, cut):
     file = read.file("y,p\nsick,90%\nwell,10%\n")

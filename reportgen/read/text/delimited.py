@@ -8,9 +8,8 @@ from dataclasses import dataclass, replace
 import pyarrow as pa
 import pyarrow.csv
 
-from reportgen.problems import InputError, Problem
+from reportgen.problems import InputError, Problem, counted
 from reportgen.read.arrow import from_texts, in_one_piece
-from reportgen.read.header import counted
 from reportgen.read.partitions import Block, Fault, Place, Request, places_by_line
 from reportgen.read.storage.data_file import DataFile
 from reportgen.read.text.dialect import Dialect, find_dialect, is_empty, split_rows
