@@ -119,11 +119,10 @@ class ClusterWorkers(Workers):
         return self.map(operator.getitem, handles, [key] * len(handles), priority=1)
 
     def transpose(self, handles: Sequence[Handle], length: int) -> list[list[Handle]]:
-        # One list at a time, or each would come back from disk once for every item.
-        items = [
-            self.map(operator.getitem, [handle] * length, range(length), priority=1) for handle in handles
-        ]
-        return [list(same_place) for same_place in zip(*items, strict=True)]
+        # Dask keeps the order only within one call. Out of order, a list comes back from disk for every item.
+        lists = [handle for handle in handles for _ in range(length)]
+        items = self.map(operator.getitem, lists, [*range(length)] * len(handles), priority=1)
+        return [items[place::length] for place in range(length)]
 
 
 class ThreadWorkers(Workers):
