@@ -12,6 +12,7 @@ from reportgen.results import Results
 from reportgen.results.checks import CheckResult, Reason, Verdict
 from reportgen.results.groups import BASELINE, PREVIOUS
 from reportgen.results.rows import Key, Row
+from reportgen.results.runs import Run
 from reportgen.results.timeline import Period, Timeline
 from reportgen.spec.keys.checks import Check
 from reportgen.spec.keys.groups import Time
@@ -136,11 +137,21 @@ class CheckOverTime:
         """The last run's failure, until finished periods clear it. Later rows may have diluted it."""
         runs = [run for run in self.results.history[:-1] if run.date <= self.results.date]
         last_run = max(reversed(runs), key=lambda run: run.date, default=None)
-        keys = last_run.alarms.get(self._without_a_figure("undefined").id, ()) if last_run else ()
-        places = [at for key in keys for at in self._watched.places if self._periods[at].key == key]
+        # Where the runs are the periods, no later rows join them.
+        if last_run is None or self.timeline.column is None or self._replaces_baseline_of(last_run):
+            return None
+        keys = last_run.alarms.get(self._without_a_figure("undefined").id, ())
+        judged = [at for at in self._watched.places if self._is_judged_in(self._periods[at])]
+        places = [at for key in keys for at in judged if self._periods[at].key == key]
         if len(places) < 2 or all(watch.recovery(*places) for watch in self._watches):
             return None
         return self._ringing(Stretch(*places), "rang_earlier")
+
+    def _replaces_baseline_of(self, run: Run) -> bool:
+        """Whether the spec has since accepted a change, so that the run's alarm was against another norm."""
+        stated = read_period(self.results.settings.baseline_from or "")
+        is_later = stated and run.baseline_end and run.baseline_end < stated.start.isoformat()
+        return self.check.since == BASELINE and bool(is_later)
 
     def _ringing(self, stretch: Stretch, reason: Reason | None) -> CheckResult:
         result = result_of(self.check, self._table, self._watched_row(stretch))

@@ -194,9 +194,9 @@ def test_a_fall_in_one_slice_is_seen_where_the_whole_hides_it():
     assert results.timeline.tracks[0].figures[-1][0] == pytest.approx(roc_auc_score(last.y, last.p))
 
 
-def nightly(nights, checks=(ALARM,), **time):
+def nightly(nights, checks=(ALARM,), past=None, **time):
     """The first check on each night, with stored runs. `nights` are the rows that each export holds."""
-    past, found = [], []
+    past, found = [] if past is None else past, []
     for frame in nights:
         keys = {"time": {"column": "at", "by": "week"} | time, "checks": list(checks), "history": "runs"}
         keys |= {"name": "runs", "as_of": str(MONDAY + timedelta(int(frame.day.max()) + 1))}
@@ -218,6 +218,19 @@ def test_an_alarm_that_rang_early_in_a_week_stands_until_a_finished_week_clears_
     assert [check.verdict for check in found] == ["fail"] * 5 + ["pass"]
     assert (found[4].reason, found[4].since, found[4].is_standing) == ("rang_earlier", "at=2024-W07", True)
     assert "It failed in an earlier run, and no finished week shows that to be over." in found[4].message
+
+
+@pytest.mark.parametrize("accepted_on", [52, 58, 73, 80, 87], ids=lambda day: f"day {day}")
+@pytest.mark.parametrize(
+    "check", [ALARM, {"metric": "psi", "since": "baseline", "max": 0.1, "judge": "alarm"}], ids=["AUC", "PSI"]
+)
+def test_an_alarm_against_the_old_baseline_ends_on_the_night_that_a_new_one_is_stated(check, accepted_on):
+    frame, past = weeks(*[GOOD] * 6, *[0.7] * 7, rows=300), []
+    frame["p"] = frame.p.mask(frame.day >= 42, frame.p**2)
+    (before,) = nightly([frame[frame.day < accepted_on - 1]], [check], past, baseline="2024-W04")
+    (after,) = nightly([frame[frame.day < accepted_on]], [check], past, baseline={"from": "2024-W07"})
+
+    assert (before.verdict, after.verdict) == ("fail", "pass")
 
 
 @pytest.mark.parametrize("first_day", [28, 56], ids=["a rolling window", "one week"])
