@@ -131,8 +131,8 @@ def live_through(night, connection):
     )
     connection.execute("truncate tonight")
     connection.execute("insert into tonight values (%s, %s, %s)", state)
-    # The owner accepts the deploy, as its mail says to.
-    accepted = {"baseline": {"from": f"{FIRST_DAY + timedelta(DEPLOY_DAY):%G-W%V}"}}
+    # The owner accepts the deploy, as its mail says to: from the week after it.
+    accepted = {"baseline": {"from": f"{FIRST_DAY + timedelta(DEPLOY_DAY + 7):%G-W%V}"}}
     time = SPEC["time"] | (accepted if night >= DEPLOY.ended else {})
     spec = harness.write_spec(FOLDER / "fraud.yaml", SPEC | {"time": time})
     options = ["--as-of", FIRST_DAY + timedelta(night), "--out", FOLDER / "out", "--no-pdf", "--quiet"]

@@ -27,6 +27,9 @@ Progress = Callable[[str], None]
 Scheduler: TypeAlias = "str | Client | None"
 """A Dask client, a scheduler's address, or "local"."""
 
+BUNDLE = 8
+"""Chunks whose pieces travel together. A cluster takes longer over a task than over a small piece."""
+
 MOST_THREADS = 8
 MEMBERSHIPS = Path("/proc/self/cgroup")
 CGROUPS = Path("/sys/fs/cgroup")

@@ -19,10 +19,7 @@ from reportgen.spec.limits import CHUNK_ROWS
 from reportgen.stats.arrays import BoolArray, FloatArray, IntArray, ascending_order
 from reportgen.stats.cuts import Budget, Rule
 from reportgen.stats.roc_counts import Piece, Points, RocCounts, Sorted, delong_variance, moments
-from reportgen.workers import Handle
-
-BUNDLE = 8
-"""Chunks whose pieces travel together. A cluster takes longer over a task than over a small piece."""
+from reportgen.workers import BUNDLE, Handle
 
 
 @dataclass(frozen=True)

@@ -19,12 +19,10 @@ from reportgen.measure.target import Target
 from reportgen.spec.limits import CHUNK_ROWS
 from reportgen.stats.arrays import FloatArray, IntArray, cache_sized, distinct, ratio, tally
 from reportgen.stats.binning import stretch_of
-from reportgen.workers import Handle
+from reportgen.workers import BUNDLE, Handle
 
 STRETCH_ROWS = CHUNK_ROWS // 2
 """So many are put in order within the cache. Up to four stretches do not repay the splitting."""
-BUNDLE = 8
-"""Chunks whose pieces travel together. A cluster takes longer over a task than over a small piece."""
 
 
 def rank_groups(grouped: GroupedCases, target: Target, requests: Sequence[RankingRequest]) -> list[Ranking]:
