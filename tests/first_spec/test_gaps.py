@@ -84,10 +84,14 @@ def test_a_terminal_is_asked_again_until_it_answers(monkeypatch):
         patch.setattr(sys, "stdin", stdin)
         patch.setattr(sys, "stdout", stdout)
         init_command("d.csv")
-        shown = os.read(keyboard, 10_000).decode()
+        # A terminal hands on its output in pieces, so one read may not reach the end.
+        print("THE END", flush=True)
+        shown = b""
+        while b"THE END" not in shown:
+            shown += os.read(keyboard, 10_000)
     os.close(keyboard)
 
-    assert '2. "bought"' in shown
+    assert b'2. "bought"' in shown
     assert load_spec("d.yaml").spec.label == "bought"
 
 
