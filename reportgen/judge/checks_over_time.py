@@ -137,12 +137,10 @@ class CheckOverTime:
         """The last run's failure, until finished periods clear it. Later rows may have diluted it."""
         runs = [run for run in self.results.history[:-1] if run.date <= self.results.date]
         last_run = max(reversed(runs), key=lambda run: run.date, default=None)
-        # Where the runs are the periods, no later rows join them.
-        if last_run is None or self.timeline.column is None or self._replaces_baseline_of(last_run):
+        if last_run is None or self._replaces_baseline_of(last_run):
             return None
         keys = last_run.alarms.get(self._without_a_figure("undefined").id, ())
-        judged = [at for at in self._watched.places if self._is_judged_in(self._periods[at])]
-        places = [at for key in keys for at in judged if self._periods[at].key == key]
+        places = [at for key in keys for at in self._watched.places if self._periods[at].key == key]
         if len(places) < 2 or all(watch.recovery(*places) for watch in self._watches):
             return None
         return self._ringing(Stretch(*places), "rang_earlier")

@@ -16,6 +16,7 @@ from reportgen.present.check_messages import add_messages
 
 MONDAY = date(2024, 1, 1)
 ALARM = {"metric": "roc_auc", "since": "baseline", "min": -0.03, "judge": "alarm"}
+DRIFT = {"metric": "psi", "since": "baseline", "max": 0.1, "judge": "alarm"}
 GOOD, BROKEN = 0.85, 0.5
 
 
@@ -194,17 +195,28 @@ def test_a_fall_in_one_slice_is_seen_where_the_whole_hides_it():
     assert results.timeline.tracks[0].figures[-1][0] == pytest.approx(roc_auc_score(last.y, last.p))
 
 
+def deployed():
+    """From the seventh week on, a weaker model with scores on another scale."""
+    frame = weeks(*[GOOD] * 6, *[0.7] * 7, rows=300)
+    return frame.assign(p=frame.p.mask(frame.day >= 42, frame.p**2))
+
+
+def after_runs(spec, frame, past):
+    """The first check of a run, which is then added to `past`."""
+    loaded = pipeline.load(spec, {"test": frame})
+    results = conclude(pipeline.measure(loaded, None)[0], loaded.spec, past)
+    add_messages(results)
+    past.append(run_of(results))
+    return results.checks[0]
+
+
 def nightly(nights, checks=(ALARM,), past=None, **time):
     """The first check on each night, with stored runs. `nights` are the rows that each export holds."""
     past, found = [] if past is None else past, []
     for frame in nights:
         keys = {"time": {"column": "at", "by": "week"} | time, "checks": list(checks), "history": "runs"}
         keys |= {"name": "runs", "as_of": str(MONDAY + timedelta(int(frame.day.max()) + 1))}
-        loaded = pipeline.load(RANKED | keys | {"bootstrap": {"resamples": 300}}, {"test": frame})
-        results = conclude(pipeline.measure(loaded, None)[0], loaded.spec, past)
-        add_messages(results)
-        past.append(run_of(results))
-        found.append(results.checks[0])
+        found.append(after_runs(RANKED | keys | {"bootstrap": {"resamples": 300}}, frame, past))
     return found
 
 
@@ -220,13 +232,37 @@ def test_an_alarm_that_rang_early_in_a_week_stands_until_a_finished_week_clears_
     assert "It failed in an earlier run, and no finished week shows that to be over." in found[4].message
 
 
+def weekly_runs(frame, check, past, **keys):
+    """The check's verdict on each week's rows alone, so that the stored runs are the periods."""
+    verdicts = []
+    for week, rows in frame.groupby(frame.day // 7):
+        spec = RANKED | keys | {"checks": [check], "history": "runs", "bootstrap": {"resamples": 200}}
+        spec |= {"name": "runs", "as_of": str(MONDAY + timedelta(7 * int(week) + 6))}
+        verdicts.append(after_runs(spec, rows, past).verdict)
+    return verdicts
+
+
+def test_a_failure_of_stored_runs_stands_while_the_default_baseline_grows_into_the_fault():
+    verdicts = weekly_runs(weeks(*[GOOD] * 6, *[0.79] * 18, rows=120), ALARM, [])
+
+    assert set(verdicts[verdicts.index("fail") :]) == {"fail"}
+
+
+@pytest.mark.parametrize("accepted_in", [8, 10, 12], ids=lambda week: f"week {week}")
+@pytest.mark.parametrize("check", [ALARM, DRIFT], ids=["AUC", "PSI"])
+def test_a_failure_of_stored_runs_ends_once_a_new_baseline_is_stated(check, accepted_in):
+    frame, past = deployed(), []
+    week = frame.day // 7
+    before = weekly_runs(frame[week < accepted_in], check, past)
+    after = weekly_runs(frame[week == accepted_in], check, past, time={"baseline": {"from": "2024-W07"}})
+
+    assert (before[-1], after) == ("fail", ["pass"])
+
+
 @pytest.mark.parametrize("accepted_on", [52, 58, 73, 80, 87], ids=lambda day: f"day {day}")
-@pytest.mark.parametrize(
-    "check", [ALARM, {"metric": "psi", "since": "baseline", "max": 0.1, "judge": "alarm"}], ids=["AUC", "PSI"]
-)
+@pytest.mark.parametrize("check", [ALARM, DRIFT], ids=["AUC", "PSI"])
 def test_an_alarm_against_the_old_baseline_ends_on_the_night_that_a_new_one_is_stated(check, accepted_on):
-    frame, past = weeks(*[GOOD] * 6, *[0.7] * 7, rows=300), []
-    frame["p"] = frame.p.mask(frame.day >= 42, frame.p**2)
+    frame, past = deployed(), []
     (before,) = nightly([frame[frame.day < accepted_on - 1]], [check], past, baseline="2024-W04")
     (after,) = nightly([frame[frame.day < accepted_on]], [check], past, baseline={"from": "2024-W07"})
 
