@@ -147,8 +147,8 @@ class CheckOverTime:
 
     def _replaces_baseline_of(self, run: Run) -> bool:
         """Whether the spec has since accepted a change, so that the run's alarm was against another norm."""
-        stated = read_period(self.results.settings.baseline_from or "")
-        is_later = stated and run.baseline_end and run.baseline_end < stated.start.isoformat()
+        stated = self._stated_start
+        is_later = stated and run.baseline_end and run.baseline_end < stated.isoformat()
         return self.check.since == BASELINE and bool(is_later)
 
     def _ringing(self, stretch: Stretch, reason: Reason | None) -> CheckResult:
@@ -186,13 +186,18 @@ class CheckOverTime:
         settings, first = self.results.settings, next((p for p in self._periods if p.is_shown), None)
         if self.check.since != BASELINE or settings.baseline or not (self.timeline.column and first):
             return None
-        stated = read_period(settings.baseline_from or "")
-        start = stated.start if stated else date.min
+        start = self._stated_start or date.min
         ends = (run.baseline_end for run in self.results.history if run.baseline_end)
-        is_late = stated and (date.fromisoformat(first.start) - start).days > self._max_age
+        is_late = self._stated_start and (date.fromisoformat(first.start) - start).days > self._max_age
         if not (is_late or any(start.isoformat() <= end < first.start for end in ends)):
             return None
         return self._without_a_figure("lost_baseline").model_copy(update={"details": {"first": first.key}})
+
+    @property
+    def _stated_start(self) -> date | None:
+        """The first day of the baseline, where the spec gives its `from`."""
+        period = read_period(self.results.settings.baseline_from or "")
+        return period.start if period else None
 
     @property
     def _max_age(self) -> float:
