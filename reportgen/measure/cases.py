@@ -105,6 +105,12 @@ class Cases:
         """One pass: the sum of the arrays that `function(chunk, buckets, *columns, **options)` gives."""
         return self.workers.total(partial(function, **options), add, self.chunks, self.buckets, *columns)
 
+    def stretch_edges(self, sample: Callable[..., FloatArray], parts: list[Handle], count: int) -> FloatArray:
+        """Scores that split the rows into `count` even stretches. `sample(part, every=n)` gives each nth."""
+        every = max(self.stored_rows // count // 512, 1)
+        scores = np.sort(np.concatenate(self.workers.collect(partial(sample, every=every), parts)))
+        return scores[len(scores) * np.arange(1, count) // count]
+
     def side_by_side(self, function: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
         """Independent jobs on these cases, which run together if there are cores to spare."""
         return list(map(function, items)) if self.fills_the_cores else Workers().map(function, items)

@@ -16,7 +16,7 @@ from reportgen.columns.chunk import Chunk
 from reportgen.measure.cases import Cases, add
 from reportgen.measure.target import Target
 from reportgen.spec.limits import CHUNK_ROWS
-from reportgen.stats.arrays import BoolArray, FloatArray, IntArray, ascending_order
+from reportgen.stats.arrays import BoolArray, FloatArray, IntArray, ascending_order, cache_sized
 from reportgen.stats.cuts import Budget, Rule
 from reportgen.stats.roc_counts import Piece, Points, RocCounts, Sorted, delong_variance, moments
 from reportgen.workers import BUNDLE, Handle
@@ -107,15 +107,11 @@ def _sort(chunk: Chunk, target: Target) -> Piece:
 
 def _split_into_stretches(cases: Cases, pieces: list[Handle]) -> tuple[list[Handle], int]:
     """For each bundle of chunks, its pieces by stretch; and the number of stretches."""
-    workers, edges = cases.workers, np.empty(0)
     # Stretches grow before they become very many.
     count = min(math.ceil(cases.stored_rows / CHUNK_ROWS), max(64, cases.stored_rows // (8 * CHUNK_ROWS)))
-    if count > 1:
-        every = max(cases.stored_rows // count // 512, 1)
-        sample = np.sort(np.concatenate(workers.collect(partial(_sample, every=every), pieces)))
-        edges = sample[len(sample) * np.arange(1, count) // count]
-    bundles = [pieces[start : start + BUNDLE] for start in range(0, len(pieces), BUNDLE)]
-    return workers.map(partial(_split, edges=edges), bundles), count
+    edges = cases.stretch_edges(_sample, pieces, count) if count > 1 else np.empty(0)
+    bundles = [pieces[block] for block in cache_sized(len(pieces), BUNDLE)]
+    return cases.workers.map(partial(_split, edges=edges), bundles), count
 
 
 def _sample(piece: Piece, every: int) -> FloatArray:

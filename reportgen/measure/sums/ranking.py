@@ -64,11 +64,7 @@ def _stretches(grouped: GroupedCases, target: Target) -> tuple[list[list[Handle]
     if count <= 4:
         rows = workers.map(partial(_rows, target=target), cases.chunks, grouped.cells)
         return [rows], grouped.class_weights[None]
-    every = max(cases.stored_rows // count // 512, 1)
-    sample = np.sort(
-        np.concatenate(workers.collect(partial(_sample, target=target, every=every), cases.chunks))
-    )
-    edges = sample[len(sample) * np.arange(1, count) // count]
+    edges = cases.stretch_edges(partial(_sample, target=target), cases.chunks, count)
     # A score that fills more than a stretch gets one to itself, where its rows can be merged.
     edges = distinct(np.append(edges, np.nextafter(edges[1:][edges[1:] == edges[:-1]], np.inf)))
     split = partial(_split, target=target, edges=edges, classes=len(cases.class_rows))
