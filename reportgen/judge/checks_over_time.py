@@ -186,9 +186,10 @@ class CheckOverTime:
         settings, first = self.results.settings, next((p for p in self._periods if p.is_shown), None)
         if self.check.since != BASELINE or settings.baseline or not (self.timeline.column and first):
             return None
-        start = self._stated_start or date.min
+        stated = self._stated_start
+        start = stated or date.min
         ends = (run.baseline_end for run in self.results.history if run.baseline_end)
-        is_late = self._stated_start and (date.fromisoformat(first.start) - start).days > self._max_age
+        is_late = stated and (date.fromisoformat(first.start) - start).days > self._max_age
         if not (is_late or any(start.isoformat() <= end < first.start for end in ends)):
             return None
         return self._without_a_figure("lost_baseline").model_copy(update={"details": {"first": first.key}})
