@@ -10,9 +10,7 @@ from sklearn.metrics import roc_auc_score
 import reportgen
 from benchmarks.findings.worlds import RANKED, separation
 from reportgen import pipeline
-from reportgen.judge.conclude import conclude
-from reportgen.measure.time.stored_runs import run_of
-from reportgen.present.check_messages import add_messages
+from tests.judge.stored_runs import after_runs
 
 MONDAY = date(2024, 1, 1)
 ALARM = {"metric": "roc_auc", "since": "baseline", "min": -0.03, "judge": "alarm"}
@@ -201,22 +199,13 @@ def deployed():
     return frame.assign(p=frame.p.mask(frame.day >= 42, frame.p**2))
 
 
-def after_runs(spec, frame, past):
-    """The first check of a run, which is then added to `past`."""
-    loaded = pipeline.load(spec, {"test": frame})
-    results = conclude(pipeline.measure(loaded, None)[0], loaded.spec, past)
-    add_messages(results)
-    past.append(run_of(results))
-    return results.checks[0]
-
-
 def nightly(nights, checks=(ALARM,), past=None, **time):
     """The first check on each night, with stored runs. `nights` are the rows that each export holds."""
     past, found = [] if past is None else past, []
     for frame in nights:
-        keys = {"time": {"column": "at", "by": "week"} | time, "checks": list(checks), "history": "runs"}
-        keys |= {"name": "runs", "as_of": str(MONDAY + timedelta(int(frame.day.max()) + 1))}
-        found.append(after_runs(RANKED | keys | {"bootstrap": {"resamples": 300}}, frame, past))
+        keys = {"time": {"column": "at", "by": "week"} | time, "checks": list(checks)}
+        keys |= {"as_of": str(MONDAY + timedelta(int(frame.day.max()) + 1))}
+        found.append(after_runs(RANKED | keys | {"bootstrap": {"resamples": 300}}, frame, past).checks[0])
     return found
 
 
@@ -236,9 +225,9 @@ def weekly_runs(frame, check, past, **keys):
     """The check's verdict on each week's rows alone, so that the stored runs are the periods."""
     verdicts = []
     for week, rows in frame.groupby(frame.day // 7):
-        spec = RANKED | keys | {"checks": [check], "history": "runs", "bootstrap": {"resamples": 200}}
-        spec |= {"name": "runs", "as_of": str(MONDAY + timedelta(7 * int(week) + 6))}
-        verdicts.append(after_runs(spec, rows, past).verdict)
+        spec = RANKED | keys | {"checks": [check], "bootstrap": {"resamples": 200}}
+        spec |= {"as_of": str(MONDAY + timedelta(7 * int(week) + 6))}
+        verdicts.append(after_runs(spec, rows, past).checks[0].verdict)
     return verdicts
 
 

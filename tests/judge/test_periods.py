@@ -7,11 +7,8 @@ from sklearn import metrics as sk
 
 import reportgen
 from benchmarks.findings.worlds import SPEC, Group, draw
-from reportgen import pipeline
-from reportgen.judge.conclude import conclude
-from reportgen.measure.time.stored_runs import run_of
-from reportgen.present.check_messages import add_messages
 from reportgen.results.rows import Key, by_key
+from tests.judge.stored_runs import after_runs
 
 GOOD, BAD = Group(1500, 0.2, 0.88), Group(1500, 0.2, 0.7)
 TIME = {"time": {"column": "at", "by": "month"}, "bootstrap": {"resamples": 400}}
@@ -36,9 +33,7 @@ def by_runs(frames, **spec):
     """`frames` are (date, rows), in the order in which they are run."""
     past, spec = [], SPEC | {"bootstrap": {"resamples": 400}} | spec
     for date, frame in frames:
-        loaded = pipeline.load(spec | {"history": "runs", "name": "runs", "as_of": date}, {"test": frame})
-        results = conclude(pipeline.measure(loaded, None)[0], loaded.spec, past)
-        past = [*past, run_of(results)]
+        results = after_runs(spec | {"as_of": date}, frame, past)
     return results
 
 
@@ -321,7 +316,6 @@ def test_runs_whose_labels_have_stopped_do_not_pass_once_those_are_due(grows):
 def test_a_slice_that_a_run_has_lost_is_missed_by_a_check_on_all_slices():
     frame = months(*[Group(400, 0.3)] * 3).query("g < 2 or region != 'west'")
     results = by_runs(as_runs(frame), slices=["region"], checks=[ALARM | {"slice": "region=*"}])
-    add_messages(results)
 
     assert [check.verdict for check in results.checks] == ["pass", "pass", "inconclusive"]
     assert "region = west cannot be judged: every run of the baseline had" in results.checks[2].message
